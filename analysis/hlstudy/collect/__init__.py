@@ -1,0 +1,1 @@
+"""The two annotation tasks and their server."""

@@ -1,0 +1,1 @@
+"""Sentences in, scores out: one method per module."""

@@ -1,0 +1,30 @@
+"""Shared ways to lay estimates out as columns."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hlstudy.stats.arrays import Ints
+from hlstudy.stats.intervals import Estimate, holm, share_interval
+
+
+def codes(column: pd.Series) -> Ints:
+    numbers: Ints = pd.factorize(column)[0]
+    return numbers
+
+
+def with_interval(name: str, estimate: Estimate, confidence_level: float, *, share: bool = False) -> dict[str, Any]:
+    """The value under ``name``, then ci_low, ci_high and note. A ``share`` stays within 0 and 1."""
+    low, high = share_interval(estimate, confidence_level) if share else estimate.interval(confidence_level)
+    return {name: estimate.value, "ci_low": low, "ci_high": high, "note": estimate.note}
+
+
+def with_holm(tests: pd.DataFrame) -> pd.DataFrame:
+    """Add p_adjusted after p."""
+    tests.insert(tests.columns.get_loc("p") + 1, "p_adjusted", holm(tests["p"].to_numpy(dtype=np.float64)))
+    return tests
+
+
+def joined_notes(*notes: str) -> str:
+    return "; ".join(filter(None, notes))

@@ -1,0 +1,116 @@
+"""How many annotators, raters and documents does a study need?"""
+
+from collections.abc import Sequence
+from itertools import product
+
+import numpy as np
+import pandas as pd
+
+from hlstudy.errors import MissingData, StudyError
+from hlstudy.measures.agreement import mean_agreement
+from hlstudy.measures.judgements import By, coded_views, judged_by, resolve
+from hlstudy.stats.power import Variation, estimate_variation, power
+from hlstudy.study.model import Study
+from hlstudy.study.settings import PlanSettings
+
+ASSUMED_ALPHA = 0.16
+_ASSUMED_SYSTEMS = 5
+_DEFAULT_GAP = 0.25
+"""In standard deviations of one score."""
+
+
+def annotators_needed(
+    study: Study | None = None, *, alpha: float | None = None, reliability: Sequence[float] = (0.7, 0.8, 0.9)
+) -> pd.DataFrame:
+    """Annotators per document for a consensus of each reliability, by Spearman-Brown.
+
+    It uses ``alpha`` if given, or else the study's, or else assumes 0.16, the paper's.
+
+    Returns
+    -------
+    DataFrame
+        reliability, annotators, ci_low, ci_high (from alpha's interval), alpha, source. Annotators are
+        infinite where alpha is not above zero.
+    """
+    alphas, source = np.array([ASSUMED_ALPHA if alpha is None else alpha, np.nan, np.nan]), "assumed"
+    if alpha is None and study is not None and study.has("highlights"):
+        measured = mean_agreement(study)[["alpha", "ci_high", "ci_low"]].to_numpy()[0]
+        if np.isfinite(measured[0]):
+            alphas, source = measured, "this study"
+    target = np.atleast_1d(np.asarray(reliability, dtype=float))[:, None]
+    if not ((target > 0) & (target < 1)).all():
+        raise StudyError("A reliability lies between 0 and 1.")
+    with np.errstate(divide="ignore"):
+        needed = target * (1 - alphas) / (np.maximum(alphas, 0) * (1 - target))
+    table = pd.DataFrame(np.maximum(np.ceil(needed - 1e-9), 1), columns=["annotators", "ci_low", "ci_high"])
+    table.insert(0, "reliability", target)
+    return table.assign(alpha=alphas[0], source=source)
+
+
+def variation(study: Study, *, by: By | None = None) -> Variation:
+    """The standard deviations that make up the study's scores. A part that its design cannot show is 0."""
+    by = resolve(study, by)
+    return study.remember(("variation", by), lambda: estimate_variation(coded_views(study, by)[0]))
+
+
+def plan(
+    study: Study | None = None,
+    *,
+    by: By | None = None,
+    gap: float | None = None,
+    documents: int | Sequence[int] = (10, 20, 40, 80),
+    raters: int | Sequence[int] = (10, 20, 40, 80, 160, 320),
+    per_rater: int = 5,
+    systems: int | None = None,
+    assume: Variation | None = None,
+    level: float = 0.05,
+) -> pd.DataFrame:
+    """The power of `compare` to find a gap between two systems, for each mix of documents and raters.
+
+    Each rater judges a random pair of systems on ``per_rater`` documents. Scores vary as in ``assume``, or
+    else as in the study, or else as in ``Variation()``. Costs come from ``[plan]`` in study.toml.
+
+    Parameters
+    ----------
+    gap : float, optional
+        The true difference, in the score's units. By default a quarter of one score's standard deviation.
+
+    Returns
+    -------
+    DataFrame
+        documents, raters, comparisons, power (one planned pair), power_all_pairs (at least, after Holm
+        over every pair), cost, gap, systems, source.
+    """
+    parts, source, count = assume or Variation(), "assumed", _ASSUMED_SYSTEMS
+    if study is not None and (by or judged_by(study)):
+        by = resolve(study, by)
+        count = max(len(coded_views(study, by)[1]), 2)
+        if assume is None:
+            parts, source = variation(study, by=by), f"this study's {by}s"
+            if by == "preference":
+                # One system's win is the other's loss, so a pair holds one observation where ratings hold two.
+                parts = Variation(0, *(np.sqrt(2) * sd for sd in (parts.by_document, parts.by_rater, parts.noise)))
+    spread = float(np.linalg.norm([parts.shared, parts.by_document, parts.by_rater, parts.noise]))
+    if not parts.by_document + parts.by_rater + parts.noise > 1e-9:
+        raise MissingData("The scores do not vary, so there is nothing to plan from. Give assume=Variation(...).")
+    gap = float(f"{_DEFAULT_GAP * spread:.1g}") if gap is None else gap
+    systems = count if systems is None else systems
+    mixes = list(product(np.atleast_1d(documents).tolist(), np.atleast_1d(raters).tolist()))
+    if min(systems, *(min(mix) for mix in mixes)) < 2 or per_rater < 1:
+        raise StudyError("A plan needs at least 2 systems, 2 documents, 2 raters and 1 comparison per rater.")
+    prices = study.settings.plan if study else PlanSettings()
+    rows = []
+    for d, r in mixes:
+        design = (parts, gap, systems, d, r, min(per_rater, d))
+        comparisons = r * min(per_rater, d)
+        rows.append(
+            {
+                "documents": d,
+                "raters": r,
+                "comparisons": comparisons,
+                "power": power(*design, level),
+                "power_all_pairs": power(*design, level / (systems * (systems - 1) / 2)),
+                "cost": comparisons * prices.cost_per_judgement + d * prices.cost_per_document,
+            }
+        )
+    return pd.DataFrame(rows).assign(gap=gap, systems=systems, source=source)

@@ -1,0 +1,112 @@
+"""Who took part, and did their answers change from before to after?"""
+
+import numpy as np
+import pandas as pd
+from scipy.stats import wilcoxon
+
+from hlstudy.errors import MissingData
+from hlstudy.measures.columns import with_holm, with_interval
+from hlstudy.stats.intervals import sample_mean
+from hlstudy.study.model import Study
+
+_TASKS = ("assignments", "ratings", "votes", "preferences")
+_MOST_ANSWERS = 8
+_RARE = "other (given by few)"
+
+
+def survey_answers(study: Study) -> pd.DataFrame:
+    """How often each answer was given before and after, among people who gave both.
+
+    Returns
+    -------
+    DataFrame
+        item, phase, answer, people, share. Answers are in the order of their scale.
+    """
+    paired = _paired(study).melt(["item"], ["before", "after"], "phase", "answer")
+    paired["value"] = _values(paired["answer"], study)
+    counts = paired.groupby(["item", "phase", "answer", "value"], sort=False, dropna=False).size()
+    counts = counts.rename("people").reset_index().sort_values(["value", "answer"], kind="stable")
+    counts["share"] = counts["people"] / counts.groupby(["item", "phase"])["people"].transform("sum")
+    order = pd.Index(paired["item"].unique()).get_indexer(counts["item"])
+    return counts.iloc[np.argsort(order, kind="stable")].drop(columns="value").reset_index(drop=True)
+
+
+def survey_shift(study: Study, *, confidence_level: float = 0.95) -> pd.DataFrame:
+    """Each item's change from before to after, paired by person, with Wilcoxon's signed-rank test.
+
+    Returns
+    -------
+    DataFrame
+        item, people, before, after (means), change, ci_low, ci_high, note, p, p_adjusted (Holm), direction:
+        "higher" or "lower", or "better" or "worse" once study.toml says which end is best, or "no clear change".
+    """
+    rows = []
+    for item, answers in _paired(study).groupby("item", sort=False):
+        before, after = (_values(answers[phase], study) for phase in ("before", "after"))
+        usable = before.notna() & after.notna()
+        change = (after - before)[usable].to_numpy().round(9)
+        row = {"item": item, "people": len(change), "before": before[usable].mean(), "after": after[usable].mean()}
+        row |= with_interval("change", sample_mean(change), confidence_level)
+        row["note"] = row["note"].replace("documents", "people")
+        if not usable.all():
+            row["note"] = f"{(~usable).sum()} left out: not numbers, and not in [survey] scale in study.toml"
+        rows.append(row | {"p": wilcoxon(change).pvalue if change.any() else 1.0 if len(change) else np.nan})
+    shift = with_holm(pd.DataFrame(rows))
+    up, down = {None: ("higher", "lower"), "high": ("better", "worse"), "low": ("worse", "better")}[
+        study.settings.survey.best
+    ]
+    clear = shift["p_adjusted"] < 1 - confidence_level
+    cases = [shift["p"].isna(), ~clear, shift["change"] > 0]
+    return shift.assign(direction=np.select(cases, ["not tested", "no clear change", up], down))
+
+
+def participants(study: Study) -> pd.DataFrame:
+    """The profile answers of the people who did a task, or of all who answered if none of them can be linked.
+
+    An item with many answers has its numbers put into bands, or its rare answers merged.
+
+    Returns
+    -------
+    DataFrame
+        item, answer, people, share.
+    """
+    profile = study.survey[study.survey["phase"] == "profile"]
+    if profile.empty:
+        raise MissingData("The study has no survey answers with the phase 'profile'.")
+    active = profile["annotator"].isin(pd.concat([getattr(study, task)["annotator"] for task in _TASKS]).unique())
+    frames = []
+    for item, answers in (profile[active] if active.any() else profile).groupby("item", sort=False)["answer"]:
+        counts = _counted(answers)
+        frames.append(pd.DataFrame({"item": item, "answer": counts.index.astype("str"), "people": counts.array}))
+    table = pd.concat(frames, ignore_index=True)
+    return table.assign(share=table["people"] / table.groupby("item")["people"].transform("sum"))
+
+
+def _counted(answers: pd.Series) -> pd.Series:
+    numbers = pd.to_numeric(answers, errors="coerce")
+    if answers.nunique() <= _MOST_ANSWERS:
+        return answers.value_counts().sort_index()
+    if numbers.notna().all():
+        bands = numbers.groupby(pd.qcut(numbers, 4, duplicates="drop"), observed=True).agg(["min", "max", "size"])
+        return pd.Series(bands["size"].array, [f"{a:g} to {b:g}" for a, b in bands[["min", "max"]].to_numpy()])
+    counts = answers.value_counts()
+    common = counts[counts > 1].head(_MOST_ANSWERS - 1)
+    return pd.concat([common, pd.Series({_RARE: counts.sum() - common.sum()})])
+
+
+def _paired(study: Study) -> pd.DataFrame:
+    study.require("survey")
+    before, after = (
+        study.survey.loc[study.survey["phase"] == phase, ["annotator", "item", "answer"]].rename(columns={"answer": phase})
+        for phase in ("before", "after")
+    )
+    paired = before.merge(after)
+    if paired.empty:
+        raise MissingData("Nobody answered the same survey item both before and after.")
+    return paired
+
+
+def _values(answers: pd.Series, study: Study) -> pd.Series:
+    """Answers as numbers: their place on the scale in study.toml, from 1, or else as written."""
+    scale = {label.lower(): place for place, label in enumerate(study.settings.survey.scale, start=1)}
+    return answers.str.lower().map(scale).astype(float).fillna(pd.to_numeric(answers, errors="coerce").astype(float))

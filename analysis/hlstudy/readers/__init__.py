@@ -1,0 +1,1 @@
+"""Files to tables: one export format per module."""

@@ -1,0 +1,6 @@
+from hlstudy.readers.context import Context
+from hlstudy.readers.files import File
+
+
+def read(files: list[File], context: Context) -> list[File]:
+    return files

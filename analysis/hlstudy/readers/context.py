@@ -1,0 +1,98 @@
+"""What the readers of one study share: its settings, its account, and its documents' ids."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+
+import pandas as pd
+
+from hlstudy.readers.sheets import Sheet
+from hlstudy.study.read_settings import ReadSettings
+from hlstudy.study.reading import Part, Reading
+from hlstudy.study.schema import ROW
+
+UNIDENTIFIED = "(no identity)"
+NO_IDENTITY = (
+    "This export names no annotator, so it counts as one person. Agreement needs an identity for each."
+)
+DOCUMENT_ID_FIELDS = ("document", "document_id", "doc_id")
+"""Fields of a task in which the analyst names its document."""
+
+
+class Catalogue:
+    """Gives each document one id, across batches and tools.
+
+    A tool's own id is often not the document, so each reader says what is: a ``key`` within a ``layout``.
+    Equal keys are one document. Across layouts, equal texts are.
+    """
+
+    def __init__(self) -> None:
+        self._by_key: dict[tuple[Hashable, Hashable], str] = {}
+        self._by_text: dict[str, list[str]] = {}
+        self._layouts: dict[str, set[Hashable]] = {}
+
+    def id_of(self, layout: Hashable, key: Hashable, text: str | None, wanted: str) -> str:
+        """The document's id: ``wanted``, unless it has one already or another document has that one."""
+        if (name := self._by_key.get((layout, key))) is None:
+            same_text = self._by_text.setdefault(text, []) if text else []
+            free = [known for known in same_text if layout not in self._layouts[known]]
+            name = wanted if wanted in free else free[0] if free else self._unused(wanted)
+            if not free:
+                same_text.append(name)
+            self._by_key[layout, key] = name
+            self._layouts.setdefault(name, set()).add(layout)
+        return name
+
+    def _unused(self, wanted: str) -> str:
+        name, copy = wanted, 1
+        while name in self._layouts:
+            copy += 1
+            name = f"{wanted} ({copy})"
+        return name
+
+
+@dataclass
+class Context:
+    settings: ReadSettings
+    reading: Reading = field(default_factory=Reading)
+    catalogue: Catalogue = field(default_factory=Catalogue)
+    labels_seen: set[str] = field(default_factory=set)
+
+    def add(self, table: str, frame: pd.DataFrame, file: str, read_as: str, note: str = "") -> None:
+        """Add rows to a table."""
+        if "annotator" in frame.columns and frame["annotator"].eq(UNIDENTIFIED).any(axis=None):
+            note = f"{NO_IDENTITY} {note}".strip()
+        self.reading.parts.append(Part(table, frame, file, read_as, note))
+
+    def leave_out(
+        self, file: str, reason: str, row: int | None = None, table: str | None = None, **who: object
+    ) -> None:
+        """Record one file or row as left out. ``who`` may give its annotator and document."""
+        self.reading.notes.append({"table": table, "file": file, "row": row, **who, "reason": reason})
+
+    def keep(self, sheet: Sheet, unwanted: pd.Series, annotators: pd.Series, reason: str) -> Sheet:
+        """The sheet less its unwanted rows, which are recorded as left out."""
+        if not unwanted.any():
+            return sheet
+        rows = pd.DataFrame({ROW: sheet.frame[ROW], "annotator": annotators})
+        self.reading.drop(None, rows[unwanted], reason, file=sheet.name)
+        return sheet.where(~unwanted)
+
+    def nobody(self, file: str) -> str:
+        """The annotator of an export that names none."""
+        return str(PurePosixPath(file).with_suffix("")) if self.settings.annotator_per_file else UNIDENTIFIED
+
+
+@dataclass(frozen=True)
+class Export:
+    """A tool's rows, less those that do not count.
+
+    ``defaults`` has the columns that the tool itself supplies to a mapping, such as annotator. ``standard``
+    reads the tool's standard layouts into ``tables``; it is None if the file holds none of them.
+    """
+
+    tool: str
+    sheet: Sheet
+    defaults: dict[str, pd.Series] = field(default_factory=dict)
+    standard: Callable[[], None] | None = None
+    tables: tuple[str, ...] = ("highlights",)

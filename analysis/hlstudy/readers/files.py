@@ -1,0 +1,115 @@
+"""The input files as bytes and text, with zips opened in memory, within stated limits."""
+
+import io
+import zipfile
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+
+import chardet
+
+from hlstudy.errors import Problem, StudyError
+from hlstudy.paths import StudyPaths, is_clutter
+
+MAX_FILE_BYTES = 2**30
+MAX_UNPACKED_BYTES = 2**30
+MAX_ZIP_MEMBERS = 200_000
+MAX_ZIP_DEPTH = 3
+
+_OFFICE = (".xlsx", ".xlsm", ".ods", ".docx", ".pptx")
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
+    *("cp1252", "cp1251", "cp1253", "cp1255", "cp1256", "cp932", "cp949", "gb18030"),
+)
+
+
+class Unreadable(StudyError):
+    """A file that cannot be read at all."""
+
+    def __init__(self, file: str, message: str, remedy: str, row: int | None = None) -> None:
+        super().__init__([Problem(file, row, message, remedy)])
+
+
+@dataclass(frozen=True, eq=False)
+class File:
+    """One input. ``name`` is its path below raw/, through any zips; ``path`` is set if it is on disk."""
+
+    name: str
+    data: bytes
+    path: Path | None = None
+
+    @cached_property
+    def place(self) -> PurePosixPath:
+        return PurePosixPath(self.name)
+
+    @property
+    def suffix(self) -> str:
+        return self.place.suffix.lower()
+
+    @cached_property
+    def text(self) -> str:
+        """The text exactly as saved: offsets count its line ends as they are."""
+        found = chardet.detect(self.data, max_bytes=len(self.data) + 1, include_encodings=_ENCODINGS)
+        try:
+            return self.data.decode(found["encoding"] or "utf-8")
+        except UnicodeDecodeError as error:
+            message = f"not text in any one encoding (byte {error.start})"
+            raise Unreadable(self.name, message, "Save it again as UTF-8.") from None
+
+    @cached_property
+    def head(self) -> str:
+        """The ASCII of its start, enough to tell formats apart."""
+        return self.data[:4096].replace(b"\0", b"").decode("ascii", "ignore").lstrip()
+
+
+def gather(paths: StudyPaths, problems: list[Problem]) -> list[File]:
+    """Every input file, with each zip replaced by its members. Nothing is written to disk."""
+    files: list[File] = []
+    for path in paths.inputs():
+        name = path.relative_to(paths.raw).as_posix()
+        try:
+            if path.stat().st_size > MAX_FILE_BYTES:
+                raise Unreadable(name, "larger than the limit of 1 GiB", "Split it into several files.")
+            files.extend(_Unpacker().members(File(name, path.read_bytes(), path), depth=0))
+        except OSError as error:
+            problems.append(Problem(name, None, f"cannot be read ({error.strerror})", "Check the file."))
+        except Unreadable as error:
+            problems.extend(error.problems)
+    return files
+
+
+class _Unpacker:
+    """Opens one zip and the zips in it, counting the sizes that they declare before unpacking anything."""
+
+    def __init__(self) -> None:
+        self._bytes = self._members = 0
+
+    def members(self, file: File, depth: int) -> Iterator[File]:
+        if not file.data.startswith(b"PK\x03\x04") and file.suffix != ".zip":
+            yield file
+            return
+        if depth >= MAX_ZIP_DEPTH and file.suffix not in _OFFICE:
+            raise Unreadable(file.name, f"zips nest deeper than the limit of {MAX_ZIP_DEPTH}", "Unpack it.")
+        try:
+            with zipfile.ZipFile(io.BytesIO(file.data)) as archive:
+                entries = sorted(archive.infolist(), key=lambda entry: entry.filename)
+                self._count(file, entries)
+                if file.suffix in _OFFICE:
+                    yield file
+                    return
+                for entry in entries:
+                    parts = [p for p in entry.filename.replace("\\", "/").split("/") if p.strip(".")]
+                    if not entry.is_dir() and not any(map(is_clutter, parts)):
+                        member = File("/".join([file.name, *parts]), archive.read(entry))
+                        yield from self.members(member, depth + 1)
+        except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError) as error:
+            raise Unreadable(file.name, f"not a readable zip ({error})", "Export it again.") from None
+
+    def _count(self, file: File, entries: list[zipfile.ZipInfo]) -> None:
+        self._bytes += sum(entry.file_size for entry in entries)
+        self._members += len(entries)
+        if self._bytes > MAX_UNPACKED_BYTES or self._members > MAX_ZIP_MEMBERS:
+            message = f"unpacks to more than the limit of 1 GiB or {MAX_ZIP_MEMBERS:,} files"
+            raise Unreadable(file.name, message, "Put only the annotation files in raw/.")

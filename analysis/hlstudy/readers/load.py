@@ -1,0 +1,160 @@
+"""Loading a study from disk: each file goes to the reader that recognises it."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from os import PathLike
+from typing import TypeVar
+
+from hlstudy.errors import Problem, StudyError, suggest
+from hlstudy.paths import StudyPaths, snapshot_of
+from hlstudy.readers import (
+    brat,
+    collected,
+    doccano,
+    duc,
+    inception,
+    label_studio,
+    mturk,
+    potato,
+    prodigy,
+    prolific,
+    qualtrics,
+    tables,
+)
+from hlstudy.readers.advice import not_understood
+from hlstudy.readers.context import Context, Export
+from hlstudy.readers.files import File, Unreadable, gather
+from hlstudy.readers.mapping import apply_mapping, mapped_columns, names_file
+from hlstudy.readers.sheets import ROW_FORMATS, Sheet, plain, read_sheets
+from hlstudy.study.model import Study
+from hlstudy.study.read_settings import TableMapping
+from hlstudy.study.schema import TABLES
+from hlstudy.study.settings import SETTINGS_FILE, read_settings
+
+T = TypeVar("T", File, Sheet)
+_FILE_READERS = (collected.read, inception.read, brat.read, duc.read, tables.read_texts)
+_SHEET_READERS = (qualtrics.read, prolific.read, mturk.read, prodigy.read, label_studio.read, doccano.read)
+_VOCABULARY = {
+    plain(name)
+    for names in (
+        *(table.columns for table in TABLES.values()),
+        *(tool.VOCABULARY for tool in (qualtrics, prolific, mturk, label_studio)),
+    )
+    for name in names
+}
+
+
+def load(path: str | PathLike[str]) -> Study:
+    """Read and check a study: a folder with ``raw/``, a folder of exports, or one export.
+
+    Raises
+    ------
+    StudyError
+        With every problem found, each with its file, row and remedy.
+    """
+    paths = StudyPaths.of(path)
+    if opened := snapshot_of.get(paths):
+        study: Study = opened()
+        return study
+    settings = read_settings(paths.settings)
+    context = Context(settings.read)
+    _read_inputs(paths, context)
+    if not context.reading.parts and not context.reading.problems:
+        remedy = "Add an export or a table such as highlights.csv; docs/inputs.md lists what hlstudy reads."
+        raise StudyError([Problem(paths.raw.name, None, "nothing here is a table or an export", remedy)])
+    return Study.from_reading(context.reading, settings)
+
+
+def _read_inputs(paths: StudyPaths, context: Context) -> None:
+    files = []
+    for file in gather(paths, context.reading.problems):
+        if any(names_file(pattern, file.name) for pattern in context.settings.ignore):
+            context.leave_out(file.name, "ignored in study.toml")
+        else:
+            files.append(file)
+    if paths.path.is_dir():
+        names = [file.name for file in files]
+        for pattern in dict.fromkeys(mapping.file for mapping in context.settings.tables):
+            if not any(names_file(pattern, name) or pattern.startswith(f"{name}/") for name in names):
+                message = f"read.tables: no file is named {pattern!r}"
+                context.reading.problems.append(
+                    Problem(SETTINGS_FILE, None, message, suggest(pattern, names))
+                )
+    # The analyst's own documents come first, so that every export takes their ids.
+    own = [
+        f for f in files if tables.table_named(f.name) == "documents" and f.suffix in (*ROW_FORMATS, ".txt")
+    ]
+    first = set(own)
+    for batch in (own, [file for file in files if file not in first]):
+        for reader in _FILE_READERS:
+            batch = _rest(reader, batch, context)
+        sheets = [sheet for file in batch for sheet in _sheets(file, context)]
+        mapped = [sheet for sheet in sheets if _mappings(sheet.name, context)]
+        for sheet in mapped + _rest(potato.read, [s for s in sheets if s not in mapped], context):
+            with _as_problems(sheet.name, context):
+                _read_sheet(sheet, context)
+    seen = {label.lower() for label in context.labels_seen}
+    for label in context.settings.labels:
+        if seen and label.lower() not in seen:
+            remedy = suggest(label, sorted(context.labels_seen))
+            context.reading.problems.append(
+                Problem(SETTINGS_FILE, None, f"no span is labelled {label!r}", remedy)
+            )
+
+
+def _mappings(name: str, context: Context) -> list[TableMapping]:
+    return [mapping for mapping in context.settings.tables if names_file(mapping.file, name)]
+
+
+def _sheets(file: File, context: Context) -> list[Sheet]:
+    mappings = _mappings(file.name, context)
+    first_cells = file.head.partition("\n")[0].replace("\t", ",").replace(";", ",").split(",")
+    has_header = sum(plain(cell) in _VOCABULARY for cell in first_cells) > 1
+    has_records = file.suffix in ("", ".txt") and file.head.startswith(("[{", '{"', "[\n"))
+    if not (file.suffix in ROW_FORMATS or mappings or has_header or has_records):
+        context.leave_out(file.name, "not a table or an export")
+        return []
+    with _as_problems(file.name, context):
+        return read_sheets(file, _VOCABULARY | {plain(c) for m in mappings for c in mapped_columns(m)})
+    return []
+
+
+def _read_sheet(sheet: Sheet, context: Context) -> None:
+    export = next(filter(None, (read(sheet, context) for read in _SHEET_READERS)), Export("table", sheet))
+    mappings = _mappings(sheet.name, context)
+    if export.standard and not any(mapping.table in export.tables for mapping in mappings):
+        export.standard()
+    for mapping in mappings:
+        with _as_problems(sheet.name, context):
+            apply_mapping(mapping, export, context)
+    if mappings or export.standard:
+        return
+    if not export.defaults and (table := tables.table_of(sheet)):
+        tables.add_table(sheet, table, context)
+    elif export.sheet.frame.empty:
+        context.leave_out(sheet.name, "no rows")
+    else:
+        context.reading.problems.append(not_understood(export))
+
+
+def _rest(reader: Callable[[list[T], Context], list[T]], inputs: list[T], context: Context) -> list[T]:
+    """What a reader of several files leaves for the others. After a fault, it goes on without that file."""
+    while inputs:
+        before = len(context.reading.problems)
+        with _as_problems(inputs[0].name, context):
+            return reader(inputs, context)
+        faulty = {problem.file for problem in context.reading.problems[before:]}
+        inputs = [one for one in inputs if one.name not in faulty] if before < 20 else []
+    return []
+
+
+@contextmanager
+def _as_problems(file: str, context: Context) -> Iterator[None]:
+    """Turn a file's failure into a problem, so that the other files are still checked."""
+    try:
+        yield
+    except Unreadable as error:
+        context.reading.problems.extend(error.problems)
+    except (KeyError, TypeError, ValueError, AttributeError, IndexError) as error:
+        message = f"not laid out as its tool writes it ({type(error).__name__}: {error})"
+        context.reading.problems.append(Problem(file, None, message, "Export it again, or add a mapping."))

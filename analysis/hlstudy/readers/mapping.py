@@ -1,0 +1,225 @@
+"""Applying a ``[[read.tables]]`` mapping. Paths into cells are JMESPath, which runs no code."""
+
+import re
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from typing import Any
+
+import jmespath
+import pandas as pd
+from jmespath.exceptions import JMESPathError
+
+from hlstudy.errors import suggest
+from hlstudy.readers.context import Context, Export
+from hlstudy.readers.files import Unreadable
+from hlstudy.readers.passes import labels_of, passes_filter
+from hlstudy.readers.sheets import parse_cell
+from hlstudy.study.cells import as_text
+from hlstudy.study.read_settings import TableMapping
+from hlstudy.study.schema import PLACE, ROW, TABLES
+from hlstudy.study.settings import SETTINGS_FILE
+
+_UNMARKED = ("false", "0", "0.0", "no", "off", "n", "unchecked")
+_ITEM_FIELDS = ("item", "index", "key", "value", "part")
+_MARKS = ("highlights", "systems")
+
+Row = dict[str, Any]
+
+
+def names_file(pattern: str, name: str) -> bool:
+    """Whether a pattern such as ``batch*.csv`` names this file, or a folder, zip or workbook that holds it."""
+    pattern, name = pattern.lower().removeprefix("raw/").rstrip("/"), name.lower()
+    shapes = (pattern, f"*/{pattern}", f"{pattern}/*", f"*/{pattern}/*")
+    return pattern == name or any(fnmatchcase(name, shape) for shape in shapes)
+
+
+def mapped_columns(mapping: TableMapping) -> Iterator[str]:
+    """Names that the mapping may expect in the header."""
+    for source in mapping.columns.values():
+        for name in (source,) if isinstance(source, str) else source:
+            yield from (name.replace("{part}", part) for part in mapping.parts or [""])
+
+
+def apply_mapping(mapping: TableMapping, export: Export, context: Context) -> None:
+    """Add the export's rows to the mapping's table."""
+    try:
+        frame = _Mapper(mapping, export, context).frame()
+    except (JMESPathError, RecursionError) as error:
+        remedy = "Give a column of the file, or a JMESPath in which names with dots or spaces are in double quotes."
+        message = f"in the mapping for {mapping.table}: {' '.join(str(error).split())}"
+        raise Unreadable(SETTINGS_FILE, message, remedy) from None
+    context.add(mapping.table, frame, export.sheet.name, f"{export.tool}, by mapping")
+
+
+class _Mapper:
+    def __init__(self, mapping: TableMapping, export: Export, context: Context) -> None:
+        self._mapping, self._sheet, self._context = mapping, export.sheet, context
+        self._schema = TABLES[mapping.table]
+        self._defaults = {k: v.tolist() for k, v in export.defaults.items() if k in self._schema.columns}
+        patterns = (mapping.match,) if isinstance(mapping.match, str) else mapping.match
+        self._patterns = [_pattern(pattern) for pattern in patterns]
+        self._captures = [name for pattern in self._patterns for name in pattern.groupindex]
+        self._matches: dict[str, dict[str, str] | None] = {}
+        self._parsed: set[str] = set()
+        self._each, self._where = (
+            self._getter(path) if path else None for path in (mapping.each, mapping.where)
+        )
+        sources = dict(mapping.columns)
+        for column in self._schema.columns:
+            given = column in (*sources, *mapping.constants, *self._defaults)
+            if not given and (column in self._captures or self._sheet.find(column)):
+                sources[column] = column
+        if self._patterns and self._schema.present and self._schema.present[0] not in sources:
+            sources[self._schema.present[0]] = "value"
+        if self._patterns and mapping.table == "survey" and "item" not in mapping.constants:
+            sources.setdefault("item", "key")
+        self._getters = {
+            part: {column: self._joined(source, part) for column, source in sources.items()}
+            for part in mapping.parts or [""]
+        }
+
+    def frame(self) -> pd.DataFrame:
+        rows: list[Row] = []
+        for index, record in enumerate(self._sheet.records()):
+            base = {
+                ROW: record[ROW],
+                **{k: v[index] for k, v in self._defaults.items()},
+                **self._mapping.constants,
+            }
+            fields = record | {name: parse_cell(record[name]) for name in self._parsed if name in record}
+            if self._where and not self._where(fields):
+                self._context.leave_out(
+                    self._sheet.name, "not selected by `where`", record[ROW], self._mapping.table
+                )
+                continue
+            rows += self._rows(base, record, fields)
+        if (
+            self._patterns
+            and len(self._sheet.frame)
+            and not any(m is not None for m in self._matches.values())
+        ):
+            raise self._error(f"match = {self._mapping.match!r} fits nothing", suggest("", self._matches))
+        if self._each and len(self._sheet.frame) and not any("_item" in row for row in rows):
+            raise self._error(f"each = {self._mapping.each!r} finds nothing in any row", "Check the path.")
+        frame = (
+            pd.DataFrame(rows, dtype=object) if rows else pd.DataFrame(columns=[*self._schema.columns, ROW])
+        )
+        return self._translated(frame.drop(columns="_item", errors="ignore"))
+
+    def _rows(self, base: Row, record: Row, fields: Row) -> list[Row]:
+        mapping, rows = self._mapping, []
+        if mapping.table == "highlights" and (self._each or self._patterns or mapping.split):
+            base["pass"] = record[ROW]  # the row holds all that the person marked
+        items = list(self._items(record, fields))
+        for part, getters in self._getters.items():
+            for item in items or [None] * (mapping.table in _MARKS):
+                known = {**fields, "part": part, **(item or {})}
+                row = base | {column: get(known) for column, get in getters.items()}
+                if mapping.table in _MARKS and (item is None or not self._is_marked(item, row)):
+                    row |= {column: None for column in PLACE if column in row}
+                rows.append(row if item is None else row | {"_item": True})
+        if mapping.parts and "comparison" in self._schema.columns:
+            shown = "|".join(sorted({str(row.get("system")) for row in rows}))
+            rows = [{"comparison": shown, **row} for row in rows]
+        return rows
+
+    def _items(self, record: Row, fields: Row) -> Iterator[Row]:
+        """What one row of the file unfolds into: list items, matching keys or columns, or itself."""
+        if not self._each and not self._patterns:
+            yield {}
+            return
+        found = parse_cell(self._each(fields)) if self._each else record
+        if isinstance(found, str):
+            raise self._error(
+                f"each = {self._mapping.each!r} is not a list or an object", "Check the cell.", record
+            )
+        if isinstance(found, dict):
+            for index, (key, value) in enumerate(found.items()):
+                if key != ROW and (captured := self._match(str(key))) is not None:
+                    yield {"item": value, "index": index, "key": key, "value": value, **captured}
+        elif isinstance(found, list | tuple):
+            yield from ({"item": item, "index": index, "value": item} for index, item in enumerate(found))
+
+    def _match(self, key: str) -> dict[str, str] | None:
+        if key not in self._matches:
+            found = next(filter(None, (pattern.fullmatch(key) for pattern in self._patterns)), None)
+            self._matches[key] = found.groupdict() if found else None if self._patterns else {}
+        return self._matches[key]
+
+    def _is_marked(self, item: Row, row: Row) -> bool:
+        if row.get("label") is not None and not passes_filter(labels_of(row["label"]), self._context):
+            self._context.leave_out(
+                self._sheet.name, "label not in read.labels", row[ROW], self._mapping.table
+            )
+            return False
+        if "key" not in item and "marked" not in row:
+            return True
+        value = row.pop("marked") if "marked" in row else item["value"]
+        if isinstance(value, dict):  # a checkbox: {"on": true}
+            value = any(value.values())
+        word = "" if value is None else str(value).strip().lower()
+        if self._mapping.marked:
+            return word in map(str.lower, self._mapping.marked)
+        return word not in ("", *map(str.lower, self._mapping.unmarked or _UNMARKED))
+
+    def _joined(self, source: str | tuple[str, ...], part: str) -> Any:
+        if isinstance(source, str):
+            return self._getter(source.replace("{part}", part))
+        getters = [self._getter(name.replace("{part}", part)) for name in source]
+        return lambda fields: "|".join(str(get(fields) or "").strip() for get in getters)
+
+    def _getter(self, source: str) -> Any:
+        """A function from a row's fields to the value that a column name or a JMESPath gives."""
+        if source in self._captures or (source in _ITEM_FIELDS and source not in self._sheet.columns):
+            return lambda fields: fields.get(source)
+        if source in self._sheet.columns or (
+            "'" not in source and "[" not in source and self._sheet.find(source)
+        ):
+            column = self._sheet.find(source)
+            return lambda fields: fields.get(column)
+        path = jmespath.compile(source)
+        for root in _roots(path.parsed):
+            if root not in (*self._sheet.columns, *_ITEM_FIELDS, *self._captures):
+                raise self._error(f"no column {source!r}", suggest(source, self._sheet.columns))
+            self._parsed.add(root)
+        return path.search
+
+    def _translated(self, frame: pd.DataFrame) -> pd.DataFrame:
+        for column, separator in self._mapping.split.items():
+            if column in frame:
+                frame = frame.assign(**{column: as_text(frame[column]).str.split(separator, regex=False)})
+                frame = frame.explode(column, ignore_index=True)
+        for column, values in self._mapping.values.items():
+            if column in frame:
+                cells = as_text(frame[column])
+                table = {key.strip().lower(): value for key, value in values.items()}
+                frame[column] = cells.str.lower().map(table).fillna(cells)
+        return frame
+
+    def _error(self, message: str, remedy: str, record: Row | None = None) -> Unreadable:
+        message = f"{message}, in study.toml's mapping for {self._mapping.table}"
+        return Unreadable(self._sheet.name, message, remedy, record[ROW] if record else None)
+
+
+def _pattern(template: str) -> re.Pattern[str]:
+    """``Answer.{sentence}.on`` as a regular expression. ``*`` matches anything without naming it."""
+    pieces = re.split(r"\{([A-Za-z]\w*)\}", template)
+    if len(set(pieces[1::2])) < len(pieces[1::2]) or len(pieces) + 2 * template.count("*") > 9:
+        raise Unreadable(
+            SETTINGS_FILE, f"match = {template!r} has too many blanks", "Use up to four, each once."
+        )
+    parts = (f"(?P<{p}>.+?)" if i % 2 else re.escape(p).replace(r"\*", ".*") for i, p in enumerate(pieces))
+    return re.compile("".join(parts), re.IGNORECASE)
+
+
+def _roots(node: dict[str, Any]) -> Iterator[str]:
+    """The fields of the row itself that a parsed JMESPath starts from."""
+    if node["type"] == "field":
+        yield node["value"]
+    elif node["type"] != "expref":
+        chained = (
+            node["type"] in ("subexpression", "index_expression", "pipe") or "projection" in node["type"]
+        )
+        for child in node["children"][: 1 if chained else None]:
+            if isinstance(child, dict):
+                yield from _roots(child)

@@ -1,0 +1,230 @@
+"""Any file of rows (CSV, Excel, Parquet, JSON, JSON Lines) as a DataFrame, each row with its number."""
+
+import ast
+import csv
+import io
+import re
+import warnings
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pydantic_core import from_json
+
+from hlstudy.readers.files import File, Unreadable
+from hlstudy.study.cells import as_text
+from hlstudy.study.schema import ROW
+
+EXCEL = (".xlsx", ".xlsm", ".xls", ".ods")
+JSON = (".json", ".jsonl", ".ndjson")
+ROW_FORMATS = (".csv", ".tsv", ".tab", ".parquet", *EXCEL, *JSON)
+
+_SEPARATORS = ",;\t|"
+_HEADER_WITHIN = 30
+_SPARE_CELLS = 4
+_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n|\Z)")
+_FENCE = re.compile(r"\A\s*```\w*[ \t]*(?=[\r\n])(.*)```\s*\Z", re.DOTALL)
+_WORDS_OR_STRING = re.compile(r'"(?:[^"\\]|\\.)*"|\b(True|False|None)\b')
+_AS_JSON = {"True": "true", "False": "false", "None": "null"}
+
+
+def plain(name: object) -> str:
+    """A column name or keyword without case, spaces or punctuation."""
+    return re.sub(r"[\W_]+", "", str(name)).lower()
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """The rows of one file, or of one sheet of a workbook. JSON values stay as they are; the rest is text."""
+
+    name: str
+    frame: pd.DataFrame
+
+    @cached_property
+    def columns(self) -> list[str]:
+        return [column for column in self.frame.columns if column != ROW]
+
+    @cached_property
+    def _by_plain_name(self) -> dict[str, str]:
+        return {plain(column): column for column in reversed(self.columns)}
+
+    def find(self, *names: str) -> str | None:
+        """The first of these columns that the sheet has, however it spells it."""
+        spelt = (name if name in self.frame else self._by_plain_name.get(plain(name)) for name in names)
+        return next(filter(None, spelt), None)
+
+    def cells(self, *names: str) -> pd.Series:
+        """That column as stripped text, or missing values if the sheet has none of them."""
+        column = self.find(*names)
+        return as_text(self.frame[column]) if column else pd.Series(np.nan, self.frame.index, dtype="str")
+
+    def keywords(self, *names: str) -> pd.Series:
+        """That column as `plain` words."""
+        return self.cells(*names).str.normalize("NFKC").str.lower().str.replace(r"[\W_]+", "", regex=True)
+
+    def records(self) -> list[dict[str, Any]]:
+        """Each row as a dict, without its blank cells."""
+        names = list(self.frame.columns)
+        rows = zip(*(self.frame[name].tolist() for name in names), strict=True)
+        return [
+            {k: v for k, v in zip(names, row, strict=True) if v is not None and v == v and v != ""}
+            for row in rows
+        ]
+
+    def where(self, keep: Any) -> "Sheet":
+        return Sheet(self.name, self.frame[keep])
+
+
+def read_sheets(file: File, vocabulary: Collection[str]) -> list[Sheet]:
+    """The file's sheets. Its header is the first row that names columns from the `plain` ``vocabulary``."""
+    if not file.data.strip():
+        raise Unreadable(file.name, "the file is empty", "Export it again, or take it out of raw/.")
+    if file.suffix == ".parquet" or file.suffix in EXCEL:
+        return _binary_sheets(file, vocabulary)
+    text = file.text
+    if file.head.startswith("```") and (fenced := _FENCE.match(text)):
+        text = fenced[1]
+    if file.suffix in JSON or (file.suffix not in ROW_FORMATS and file.head.startswith(("[", "{"))):
+        return [from_records(file.name, *_json_records(file, text))]
+    return [_delimited(file.name, text, vocabulary)]
+
+
+def from_records(name: str, records: Sequence[dict[str, Any]], rows: Iterable[int]) -> Sheet:
+    frame = pd.DataFrame(list(records), dtype=object)
+    frame[ROW] = np.fromiter(rows, dtype=np.int64)
+    return Sheet(name, frame)
+
+
+def parse_cell(cell: Any) -> Any:
+    """A cell that holds JSON, or a Python literal as re-saved files do, as data. Other cells are unchanged."""
+    if not isinstance(cell, str) or not cell.lstrip().startswith(("[", "{")):
+        return cell
+    try:
+        return from_json(cell)
+    except ValueError:
+        pass
+    try:
+        return from_json(_WORDS_OR_STRING.sub(lambda word: _AS_JSON.get(word[0], word[0]), cell))
+    except ValueError:
+        pass
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.literal_eval(cell.strip())
+    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+        return cell
+
+
+def parse_json(file: File, text: str, row: int | None = None) -> Any:
+    """Parsed JSON. The parser refuses nesting deeper than 200 levels."""
+    try:
+        return from_json(text)
+    except ValueError as error:
+        reason = str(error).replace("recursion limit exceeded", "nested deeper than the limit of 200 levels")
+        raise Unreadable(file.name, f"not valid JSON: {reason}", "Export it again.", row) from None
+
+
+def _json_records(file: File, text: str) -> tuple[list[dict[str, Any]], Iterable[int]]:
+    if re.match(r"\s*\{[^\r\n]*\}\s*[\r\n]\s*\{", text):
+        lines = [(n, line) for n, line in enumerate(re.split(r"\r\n|\r|\n", text), start=1) if line.strip()]
+        records, rows = [parse_json(file, line, n) for n, line in lines], [n for n, _ in lines]
+    else:
+        whole = parse_json(file, text)
+        records = whole if isinstance(whole, list) else [whole]
+        rows = list(range(1, len(records) + 1))
+    for row, record in zip(rows, records, strict=True):
+        if not isinstance(record, dict):
+            remedy = "Give one JSON object per row, or list the file under `ignore` in study.toml's [read]."
+            raise Unreadable(file.name, "not a JSON object", remedy, row)
+    return records, rows
+
+
+def _header_index(rows: Sequence[Sequence[object]], vocabulary: Collection[str]) -> int:
+    known = [min(2, sum(plain(cell) in vocabulary for cell in row)) for row in rows]
+    filled = [min(2, sum(bool(plain(cell)) for cell in row)) for row in rows]
+    return max(range(len(rows)), key=lambda i: (known[i] == 2, filled[i], known[i] * (i == 0), -i))
+
+
+def _delimited(name: str, text: str, vocabulary: Collection[str]) -> Sheet:
+    lines = list(islice(_LINE.finditer(text), _HEADER_WITHIN))
+    above = _header_index([re.split(f"[{_SEPARATORS}]", line[0][:100_000]) for line in lines], vocabulary)
+    header = lines[above][0]
+    try:
+        dialect = csv.Sniffer().sniff(header[:2000].rstrip("\r\n"), _SEPARATORS)
+        return _below_header(
+            name,
+            pd.read_csv(
+                io.BytesIO(text[lines[above].start() :].replace("\0", " ").encode()),
+                sep=dialect.delimiter,
+                skipinitialspace=dialect.skipinitialspace,
+                names=range(header.count(dialect.delimiter) + 1 + _SPARE_CELLS),
+                dtype="str",
+                na_filter=False,
+                skip_blank_lines=False,
+                index_col=False,
+            ),
+            above,
+        )
+    except csv.Error:
+        remedy = "Separate the columns with commas, semicolons or tabs, under a row of column names."
+        raise Unreadable(name, f"no columns found in {header.strip()[:60]!r}", remedy, above + 1) from None
+    except pd.errors.ParserError as error:
+        message = str(error).strip().removeprefix("Error tokenizing data. C error: ")
+        remedy = "Put quotes around cells that hold the separator, and close every quote."
+        raise Unreadable(name, message, remedy) from None
+
+
+def _below_header(name: str, cells: pd.DataFrame, above: int) -> Sheet:
+    """A sheet from text cells whose first row is the header, which has ``above`` rows over it in the file."""
+    names = [cell.strip() for cell in cells.iloc[0].fillna("")]
+    body = cells.iloc[1:].fillna("")
+    rows = np.arange(len(body)) + above + 2
+    width = max((i + 1 for i, column in enumerate(names) if column), default=0)
+    blank = np.ones(len(body), dtype=bool)
+    for i in range(len(names)):
+        if i >= width or blank.any():
+            filled = (body.iloc[:, i].str.strip() != "").to_numpy()
+            blank &= ~filled
+            if i >= width and filled.any():
+                remedy = "Put quotes around cells that hold the separator, or give the column a name."
+                raise Unreadable(name, "more cells than the header has names", remedy, rows[filled][0])
+    body = body.iloc[:, :width].set_axis(
+        [n or f"column {i + 1}" for i, n in enumerate(names[:width])], axis=1
+    )
+    for twice in body.columns[body.columns.duplicated()].unique():
+        if len(body[twice].T.drop_duplicates()) > 1:
+            raise Unreadable(name, f"two columns are named {twice!r}", "Rename one.", above + 1)
+    body = pd.concat([body.loc[:, ~body.columns.duplicated()], pd.Series(rows, body.index, name=ROW)], axis=1)
+    return Sheet(name, body[~blank].reset_index(drop=True))
+
+
+def _binary_sheets(file: File, vocabulary: Collection[str]) -> list[Sheet]:
+    try:
+        if file.suffix == ".parquet":
+            frame = pd.read_parquet(io.BytesIO(file.data))
+            frame = frame.reset_index(drop=not any(frame.index.names))
+            return [Sheet(file.name, frame.assign(**{ROW: np.arange(1, len(frame) + 1)}))]
+        book = pd.read_excel(
+            io.BytesIO(file.data),
+            sheet_name=None,
+            header=None,
+            dtype=object,
+            na_filter=False,
+            engine="calamine",
+        )
+    except Exception as error:  # each engine has exception types of its own
+        raise Unreadable(
+            file.name, f"not a readable {file.suffix} file ({error})", "Save it again."
+        ) from None
+    book = {tab: cells for tab, cells in book.items() if not cells.empty}
+    sheets = []
+    for tab, cells in book.items():
+        cells = cells.apply(as_text, strip=False).fillna("")
+        above = _header_index(cells.head(_HEADER_WITHIN).to_numpy().tolist(), vocabulary)
+        sheets.append(
+            _below_header(f"{file.name}/{tab}" if len(book) > 1 else file.name, cells[above:], above)
+        )
+    return sheets

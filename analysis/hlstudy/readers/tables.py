@@ -1,0 +1,57 @@
+"""Files that are already one of hlstudy's tables, and ``documents/<id>.txt``."""
+
+import re
+from pathlib import PurePosixPath
+
+import pandas as pd
+
+from hlstudy.readers.context import Context
+from hlstudy.readers.files import File
+from hlstudy.readers.sheets import Sheet
+from hlstudy.study.schema import ROW, TABLES
+
+
+def table_named(name: str) -> str | None:
+    """The table that a file, sheet or folder is named after: ``ratings.csv``, ``ratings-2.csv``, ``ratings/``."""
+    for part in reversed(PurePosixPath(name.lower()).parts[-2:]):
+        if (word := re.split(r"[^a-z]", part)[0]) in TABLES:
+            return word
+    return None
+
+
+def table_of(sheet: Sheet) -> str | None:
+    """The table that the sheet is named after, or else the only one that its columns fit best."""
+    fitting = {name: len(table.required) for name, table in TABLES.items() if _fits(sheet, name)}
+    named = table_named(sheet.name)
+    if named in fitting or (named and PurePosixPath(sheet.name).stem.lower() == named):
+        return named
+    if "highlights" in fitting and sheet.find("system"):
+        del fitting["highlights"]
+    if "documents" in fitting and len(fitting) > 2:
+        del fitting["documents"], fitting["references"]
+    best = [name for name, size in fitting.items() if size == max(fitting.values())]
+    return best[0] if len(best) == 1 and best[0] != "intentions" else None
+
+
+def add_table(sheet: Sheet, table: str, context: Context) -> None:
+    """Add a sheet that has the table's own columns."""
+    if table == "documents" and _fits(sheet, table):
+        for name, text in zip(sheet.cells("document"), sheet.frame[sheet.find("text")], strict=True):
+            context.catalogue.id_of("table", name, str(text), name)
+    context.add(table, sheet.frame, sheet.name, "table")
+
+
+def read_texts(files: list[File], context: Context) -> list[File]:
+    """Read each ``documents/<id>.txt`` as a document, and return the other files."""
+    texts = {f for f in files if f.suffix == ".txt" and f.place.parent.name.lower() == "documents"}
+    for folder in sorted({file.place.parent for file in texts}):
+        rows = [(f.place.stem, f.text, None) for f in files if f in texts and f.place.parent == folder]
+        add_table(
+            Sheet(f"{folder}/", pd.DataFrame(rows, columns=["document", "text", ROW])), "documents", context
+        )
+    return [file for file in files if file not in texts]
+
+
+def _fits(sheet: Sheet, table: str) -> bool:
+    placed = "quote" not in TABLES[table].optional or sheet.find("sentence", "quote", "start")
+    return bool(placed) and all(sheet.find(column) for column in TABLES[table].required)

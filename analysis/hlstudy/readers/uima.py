@@ -1,0 +1,57 @@
+"""UIMA CAS files, XMI or JSON, through dkpro-cassis."""
+
+import io
+import warnings
+from typing import Any
+
+from hlstudy.readers.files import File, Unreadable
+from hlstudy.readers.passes import Span
+from hlstudy.readers.sheets import parse_json
+
+_STRUCTURE = (
+    ".segmentation.",
+    ".metadata.",
+    ".api.xml.",
+    ".api.pdf.",
+    "clarin.webanno.api",
+    "DocumentAnnotation",
+)
+
+
+def parse(file: File, typesystem: File | None) -> tuple[str, list[Span]]:
+    """The document's text and its spans, in code points. Tokens, sentences and relations are not spans."""
+    import cassis
+
+    if any(b"<!DOCTYPE" in source.data[:4096] for source in (file, typesystem) if source):
+        raise Unreadable(file.name, "XML with a DOCTYPE is not a CAS export", "Export it again.")
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            if file.head.startswith("{"):
+                parse_json(file, file.text)
+                cas = cassis.load_cas_from_json(file.text)
+            else:
+                types = (
+                    cassis.load_typesystem(io.BytesIO(typesystem.data))
+                    if typesystem
+                    else cassis.load_dkpro_core_typesystem()
+                )
+                cas = cassis.load_cas_from_xmi(io.BytesIO(file.data), typesystem=types)
+    except Unreadable:
+        raise
+    except Exception as error:  # cassis lets its parsers' own exceptions through
+        remedy = "Export it again, with its TypeSystem.xml beside it."
+        raise Unreadable(file.name, f"not a readable CAS ({error})", remedy) from None
+    spans = [_span(found) for found in cas.select("uima.tcas.Annotation") if _is_span(found)]
+    return cas.sofa_string or "", sorted(spans)
+
+
+def _is_span(annotation: Any) -> bool:
+    relation = annotation.type.get_feature("Governor") is not None
+    return not relation and not any(part in annotation.type.name for part in _STRUCTURE)
+
+
+def _span(annotation: Any) -> Span:
+    values = (getattr(annotation, feature.name) for feature in annotation.type.all_features)
+    layer = annotation.type.name
+    labels = (*(value for value in values if isinstance(value, str)), layer, layer.rpartition(".")[2])
+    return Span(annotation.begin, annotation.end, labels)

@@ -1,0 +1,171 @@
+"""Krippendorff's alpha in closed form: for marks, with its jackknife, and for ratings."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy.optimize import brentq
+from scipy.special import stdtr
+
+from hlstudy.stats.arrays import Floats, Ints, mean_by, ratio, total
+from hlstudy.stats.intervals import NO_VARIATION, Estimate, t_quantile
+
+FEWEST_FOR_INTERVAL = 5
+"""With fewer annotators, the jackknife interval of one document does not hold its level."""
+
+
+def binary_alpha(people: Any, units: Any, marks: Any, squares: Any) -> Floats:
+    """Nominal alpha of marks, from the sum of the units' counts (``marks``) and of their squares."""
+    values = people * units
+    return 1 - ratio((values - 1) * (people * marks - squares), (people - 1) * marks * (values - marks))
+
+
+@dataclass(frozen=True, eq=False)
+class Panels:
+    """The marks of many documents. A pass is one person reading one document; a unit is a sentence or word."""
+
+    units: Ints
+    """How many units each document has."""
+    pass_document: Ints
+    pass_annotator: Ints
+    mark_pass: Ints
+    mark_unit: Ints
+    """The unit of each mark, numbered through all the documents."""
+
+    @cached_property
+    def people(self) -> Floats:
+        return self.by_document(None)
+
+    @cached_property
+    def pass_marks(self) -> Floats:
+        return self.by_pass(None)
+
+    @cached_property
+    def pass_support(self) -> Floats:
+        """For each pass, how many marks the others put on the units that it marked."""
+        return self.by_pass(total(self.mark_unit)[self.mark_unit] - 1)
+
+    @cached_property
+    def marks(self) -> Floats:
+        return self.by_document(self.pass_marks)
+
+    @cached_property
+    def squares(self) -> Floats:
+        return self.by_document(self.pass_support) + self.marks
+
+    @cached_property
+    def alpha(self) -> Floats:
+        return binary_alpha(self.people, self.units, self.marks, self.squares)
+
+    @cached_property
+    def disagreement(self) -> Floats:
+        """The share of units on which two annotators differ."""
+        pairs = self.people * (self.people - 1) * self.units
+        return ratio(2 * (self.people * self.marks - self.squares), pairs)
+
+    @cached_property
+    def chance_disagreement(self) -> Floats:
+        values = self.people * self.units
+        return ratio(2 * self.marks * (values - self.marks), values * (values - 1))
+
+    @cached_property
+    def limit(self) -> Floats:
+        """The alpha that ever more annotators would give. A small panel's alpha is slightly off it."""
+        own = self.by_document(self.pass_marks**2)
+        differing = self.units * (self.people - 1) * self.marks - (self.marks**2 - own)
+        return 1 - ratio(self.units * (self.people * self.marks - self.squares), differing)
+
+    @cached_property
+    def left_out(self) -> Floats:
+        """For each pass, its document's alpha without it."""
+        d = self.pass_document
+        squares = self.squares[d] - 2 * self.pass_support - self.pass_marks
+        return binary_alpha(self.people[d] - 1, self.units[d], self.marks[d] - self.pass_marks, squares)
+
+    def by_document(self, values: Any) -> Floats:
+        return total(self.pass_document, values, len(self.units))
+
+    def by_pass(self, values: Any) -> Floats:
+        return total(self.mark_pass, values, len(self.pass_document))
+
+    def jackknife_terms(self, left_out: Floats) -> Floats:
+        """Terms whose squares sum, in each document, to the jackknife variance over its annotators."""
+        d = self.pass_document
+        centred = left_out - mean_by(d, left_out, len(self.units))[d]
+        return np.nan_to_num(centred * np.sqrt(1 - 1 / self.people[d]))
+
+    def study_mean(self, values: Floats, left_out: Floats) -> Estimate:
+        """The mean of the documents' defined values, with variance from documents and recurring annotators."""
+        defined = np.isfinite(values)
+        count = int(defined.sum())
+        if count == 0:
+            return Estimate(np.nan, note="undefined in every document")
+        mean = float(values[defined].mean())
+        terms = self.jackknife_terms(left_out) * defined[self.pass_document] / count
+        if count == 1:
+            people = self.people[defined][0]
+            if people < FEWEST_FOR_INTERVAL or terms @ terms < 1e-20:
+                return Estimate(mean, note="too little data for an interval")
+            return Estimate(mean, float(np.sqrt(terms @ terms)), people - 1, "one document: annotators only")
+        by_annotator = total(self.pass_annotator, terms)
+        documents = values[defined].var(ddof=1) / count
+        recurring = max(by_annotator @ by_annotator - terms @ terms, 0)
+        variance = documents + recurring
+        if variance < 1e-20:
+            return Estimate(mean, df=count - 1, note=NO_VARIATION)
+        load = total(self.pass_annotator, defined[self.pass_document] / self.people[self.pass_document])
+        annotators = load.sum() ** 2 / (load @ load)
+        df = variance**2 / (documents**2 / (count - 1) + recurring**2 / max(annotators - 1, 1))
+        return Estimate(mean, float(np.sqrt(variance)), min(df, count - 1))
+
+    def mean_interval(self, mean: Estimate, confidence_level: float) -> tuple[float, float]:
+        """An interval that covers both the mean alpha of panels of this size and that of unlimited ones.
+
+        The two differ by up to 1 / (annotators x units), which many documents do not average away. The
+        critical value is Imbens and Manski's, which gives each of the two the stated coverage.
+        """
+        if np.isnan(mean.error):
+            return np.nan, np.nan
+        gaps = self.limit - self.alpha
+        gap = float(gaps[np.isfinite(gaps)].mean())
+        widest = float(t_quantile(mean.df, confidence_level))
+
+        def excess(c: float) -> float:
+            return float(stdtr(mean.df, c + abs(gap) / mean.error) - stdtr(mean.df, -c) - confidence_level)
+
+        half = mean.error * brentq(excess, -widest - 10, widest + 1)
+        return mean.value + min(gap, 0) - half, min(mean.value + max(gap, 0) + half, 1)
+
+    def document_intervals(self, confidence_level: float) -> tuple[Floats, Floats]:
+        """Each document's jackknife interval over annotators. NaN with too few, or if all are alike."""
+        variance = self.by_document(self.jackknife_terms(self.left_out) ** 2)
+        usable = (self.people >= FEWEST_FOR_INTERVAL) & (variance > 1e-20)
+        half = np.where(usable, t_quantile(self.people - 1, confidence_level) * np.sqrt(variance), np.nan)
+        return np.maximum(self.alpha - half, -1), np.minimum(self.alpha + half, 1)
+
+
+def coded_alpha(unit: Ints, values: Floats, *, nominal: bool) -> tuple[float, float, Floats]:
+    """Alpha of values grouped into units, raw agreement, and each value's influence on alpha.
+
+    Every unit must have two values or more. Time and memory grow with the values, however many are distinct.
+    """
+    count, size = len(unit), total(unit)[unit]
+    kind = np.unique(values, return_inverse=True)[1]
+    same = np.unique(unit * (kind.max() + 1) + kind, return_inverse=True)[1]
+    alike = total(same)[same]
+    if nominal:  # interval alpha on indicator vectors: squared distances from the unit's mean and the grand mean
+        shares = total(kind) / count
+        within = 1 - 2 * alike / size + total(unit, alike)[unit] / size**2
+        overall = 1 - 2 * shares[kind] + shares @ shares
+    else:
+        within, overall = (values - mean_by(unit, values)[unit]) ** 2, (values - values.mean()) ** 2
+    raw = float(((alike - 1) / (size - 1)).mean())
+    if kind.max() == 0:
+        return np.nan, raw, np.zeros(count)
+    squares = total(unit, within)[unit]
+    variance = squares / (size - 1)
+    without = np.where(size > 2, ratio(squares - within * size / (size - 1), size - 2), variance)
+    pseudo = size * variance - (size - 1) * without
+    share = variance.sum() / overall.sum()
+    return float(1 - share * (count - 1) / count), raw, (share * overall - pseudo) / overall.sum()

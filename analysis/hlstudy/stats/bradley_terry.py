@@ -1,0 +1,100 @@
+"""Bradley-Terry strengths with a side term and ties."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+from scipy.special import expit
+
+from hlstudy.stats.arrays import Floats, Ints, combined, total
+from hlstudy.stats.intervals import Clusters, Estimate
+
+_PRIOR = 0.25
+"""The precision of the normal prior that keeps strengths finite where the likelihood alone does not."""
+_RUNAWAY = 12
+
+
+class Ranking(NamedTuple):
+    strengths: list[Estimate]
+    side: Estimate
+    """The log-odds that the left side adds."""
+
+
+def bradley_terry(
+    first: Ints, second: Ints, outcome: Floats, side: Floats, systems: int, clusters: Clusters
+) -> Ranking:
+    """Maximum-likelihood log-strengths, centred on zero, with two-way cluster-robust errors.
+
+    ``outcome`` is 1 if ``first`` won, 0 if it lost and 0.5 for a tie. ``side`` is 1 if ``first`` stood on
+    the left, -1 on the right, and 0 if unknown.
+    """
+    cell = combined(first, second, side.astype(np.int64) + 1)
+    example = np.unique(cell, return_index=True)[1]
+    games, won = total(cell), total(cell, outcome)
+    x = np.zeros((len(games), systems + 1))
+    x[np.arange(len(x)), first[example]], x[np.arange(len(x)), second[example]] = 1, -1
+    x[:, -1] = side[example]
+    has_side = np.linalg.matrix_rank(x) > np.linalg.matrix_rank(x[:, :-1])
+    x[:, -1] *= has_side
+
+    beat = np.zeros((systems, systems))
+    np.add.at(beat, (first[example], second[example]), won)
+    np.add.at(beat, (second[example], first[example]), games - won)
+    groups, group = connected_components(beat > 0, connection="weak")
+    cycles, cycle = connected_components(beat > 0, connection="strong")
+    coefficients, inverse = _newton(x, games, won, _PRIOR if cycles > groups else 0)
+    if runaway := bool(np.abs(coefficients).max() > _RUNAWAY):
+        coefficients, inverse = _newton(x, games, won, _PRIOR)
+    chance = expit(x @ coefficients)[cell]
+
+    def estimate(contrast: Floats) -> Estimate:
+        weight = (x @ (inverse @ contrast))[cell]
+        information = weight**2 * chance * (1 - chance)
+        return clusters.estimate(float(contrast @ coefficients), weight * (outcome - chance), information)
+
+    strengths = []
+    for system in range(systems):
+        linked = group == group[system]
+        largest = np.bincount(cycle[linked]).argmax()
+        core = cycle == largest if (cycle == largest).sum() > 1 else linked
+        contrast = np.append(np.eye(systems)[system] - core / core.sum(), 0)
+        notes = []
+        if not linked.sum() > 1:
+            strengths.append(Estimate(np.nan, note="never compared with another system"))
+            continue
+        if (cycle[system] != largest or (cycle == largest).sum() == 1) or runaway:
+            found = Estimate(float(contrast @ coefficients), note=_why_unbounded(beat, system))
+        else:
+            found = estimate(contrast)
+        if groups > 1:
+            notes.append(f"disconnected graph: comparable only within group {group[system] + 1} of {groups}")
+        if side.any() and not has_side:
+            notes.append("sides never swapped, so a side bias cannot be told from strength")
+        strengths.append(found._replace(note="; ".join(filter(None, [found.note, *notes]))))
+    if not has_side:
+        return Ranking(strengths, Estimate(np.nan, note="sides unknown, or never swapped"))
+    if runaway:
+        return Ranking(strengths, Estimate(float(coefficients[-1]), note="one side always wins"))
+    return Ranking(strengths, estimate(np.eye(systems + 1)[-1]))
+
+
+def _why_unbounded(beat: Floats, system: int) -> str:
+    if not beat[:, system].any():
+        return "undefeated: the order holds, but its strength has no upper limit"
+    if not beat[system].any():
+        return "never wins: the order holds, but its strength has no lower limit"
+    return "some results are never reversed: the order holds, but the gaps have no limit"
+
+
+def _newton(x: Floats, games: Floats, won: Floats, prior: float) -> tuple[Floats, Floats]:
+    """Logistic regression: the coefficients, and the pseudo-inverse of their information."""
+    coefficients = np.zeros(x.shape[1])
+    for _ in range(100):
+        chance = expit(x @ coefficients)
+        information = (x.T * (games * chance * (1 - chance))) @ x + prior * np.eye(x.shape[1])
+        inverse = np.linalg.pinv(information, rtol=1e-12, hermitian=True)
+        step = inverse @ (x.T @ (won - games * chance) - prior * coefficients)
+        coefficients += step / max(1, np.abs(step).max() / 2)
+        if np.abs(step).max() < 1e-10 or np.abs(coefficients).max() > 2 * _RUNAWAY:
+            break
+    return coefficients, inverse

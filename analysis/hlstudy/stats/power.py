@@ -1,0 +1,93 @@
+"""How scores vary, and the power that a planned comparison would have."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import chdtri, ndtr
+
+from hlstudy.stats.arrays import Floats, Ints, combined, mean_by, total
+from hlstudy.stats.intervals import t_quantile
+from hlstudy.stats.system_means import Views
+
+ADJUST_BELOW = 0.85
+"""`compare` removes each comparison's shared noise where that cuts the variance below this share."""
+_GRID = (np.arange(60) + 0.5) / 60
+
+
+@dataclass(frozen=True)
+class Variation:
+    """Standard deviations of the parts of a score. The defaults are assumptions for a 1 to 10 rating."""
+
+    shared: float = 1.0
+    """Common to both systems in a comparison: a lenient rater, an easy document."""
+    by_document: float = 0.5
+    """A system suits some documents better than others."""
+    by_rater: float = 0.3
+    """A system suits some raters better than others."""
+    noise: float = 1.5
+
+
+def estimate_variation(views: Views) -> Variation:
+    """By the method of moments, from the products of residuals that share a document, rater or comparison."""
+    residual = views.score - mean_by(views.system, views.score)[views.system]
+    annotator, document, system = views.clusters.annotator, views.clusters.document, views.system
+    both = views.clusters.both
+
+    def products(*codes: Ints) -> Floats:
+        group = combined(*codes)
+        return np.array([(total(group, residual) ** 2).sum(), (total(group) ** 2).sum()])
+
+    def mean(sums: Floats) -> float:
+        return float(sums[0] / sums[1]) if sums[1] > 0 else 0.0
+
+    def main_and_interaction(factor: Ints) -> tuple[float, float]:
+        same_system = products(factor, system) - products(both, system)
+        main = mean(products(factor) - products(both) - same_system)
+        levels = len(np.unique(factor))
+        if same_system[1] == 0 or levels < 2:
+            return max(main, 0), 0.0
+        return max(main, 0), max(mean(same_system) - main, 0) * levels / (levels - 1)
+
+    (easy, by_document), (lenient, by_rater) = map(main_and_interaction, (document, annotator))
+    within = products(views.comparison) - [residual @ residual, len(residual)]
+    shared = max(mean(within), 0) if within[1] else easy + lenient
+    lost = by_document / len(np.unique(document)) + by_rater / len(np.unique(annotator))
+    noise = max(residual @ residual / len(residual) + lost - shared - by_document - by_rater, 0)
+    return Variation(*np.sqrt([shared, by_document, by_rater, noise]).tolist())
+
+
+def power(
+    variation: Variation, gap: float, systems: int, documents: int, raters: int, per_rater: int, level: float
+) -> float:
+    """The chance that `compare` finds a gap between two of the systems, when raters see random pairs.
+
+    It allows for the noise in the test's own variance estimate, which a plain t formula does not.
+    """
+    views = 2 * raters * per_rater / systems
+    documents = min(documents, raters * per_rater)
+    # Each part is a floor that more views do not lower, and noise from seeing documents and raters unevenly.
+    by_document = 2 * variation.by_document**2 / documents
+    by_rater = 2 * variation.by_rater**2 * (1 - 1 / per_rater) / raters
+    uneven = 1 - 2 / systems
+    single = variation.noise**2 + variation.by_document**2 * uneven
+    single += variation.by_rater**2 * (uneven + 2 / systems / per_rater)
+    paired = systems / (2 * (systems - 1))
+    plain = 2 * (single + 2 * variation.shared**2 * (1 - paired)) / views
+    within = variation.noise**2 + variation.by_document**2 + variation.by_rater**2
+    gain = (within + 2 * variation.shared**2 * (1 - paired)) * (
+        paired / within + (1 - paired) / (within + 2 * variation.shared**2)
+    )
+    adjusted = plain - 2 * (within + 2 * variation.shared**2 * (1 - paired)) * (1 - 1 / gain) / views
+    floor = by_document + by_rater
+    residual = adjusted if adjusted + floor < ADJUST_BELOW * (plain + floor) else plain
+
+    def noisy(variance: float, clusters: int) -> Floats:
+        scaled: Floats = variance * chdtri(clusters - 1, _GRID) / (clusters - 1)
+        return scaled
+
+    vd = noisy(by_document + residual, documents)[:, None]
+    va = noisy(by_rater + residual, raters)[None, :]
+    estimated = np.maximum(np.maximum(va, vd), va + vd - residual)
+    needed = t_quantile(min(documents, raters) - 1, 1 - level) * np.sqrt(estimated)
+    error = np.sqrt(floor + residual)
+    return float((ndtr((abs(gap) - needed) / error) + ndtr((-abs(gap) - needed) / error)).mean())

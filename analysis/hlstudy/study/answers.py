@@ -1,0 +1,89 @@
+"""Checks on what people answered: allowed values and blanks."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from hlstudy.study.places import refuse_unknown_sentences, sentence_rows
+from hlstudy.study.reading import Reading
+from hlstudy.study.repeats import superseded
+from hlstudy.study.schema import PHASES, TABLES, TIE
+
+_VOTES = {"1": 1, "+1": 1, "1.0": 1, "up": 1, "-1": -1, "−1": -1, "-1.0": -1, "down": -1, "0": 0, "0.0": 0}
+_SIDES = {"left": "left", "l": "left", "right": "right", "r": "right"}
+_ONE_ANSWER_PER = {
+    "ratings": ["annotator", "document", "comparison", "side", "system"],
+    "votes": ["annotator", "document", "comparison", "side", "system", "sentence"],
+    "preferences": ["annotator", "document", "left", "right"],
+    "survey": ["annotator", "phase", "item"],
+}
+_REPEATED = "repeated: a later answer by the same person counts"
+
+
+def checked_answers(
+    table: str, frame: pd.DataFrame, sentences: pd.DataFrame, reading: Reading
+) -> pd.DataFrame:
+    """A table with one answer column, less blank and repeated answers, with its values in standard form."""
+    (answer,) = TABLES[table].present
+    if table == "summaries":
+        frame = reading.without(table, frame, frame.duplicated(["system", "document", "text"]), "repeated")
+        return reading.refuse(
+            frame.assign(text=frame["text"].fillna("")),
+            frame.duplicated(["system", "document"]),
+            lambda row: f"system {row['system']!r} has a second summary of document {row['document']!r}",
+            "Join them in one cell, or name the second system differently.",
+        )
+    blank = frame[answer].isna() & (frame["category"].isna() if table == "intentions" else True)
+    frame = reading.without(table, frame, blank, f"skipped: no {answer}")
+    if "side" in TABLES[table].optional:
+        frame = _translated(frame, "side", _SIDES, "left or right", reading)
+    if table == "votes":
+        frame = _translated(frame, "vote", _VOTES, "1, -1, 0, up or down", reading).astype({"vote": np.int64})
+        unknown = frame["document"].isin(sentences["document"].unique()) & (
+            sentence_rows(sentences, frame) < 0
+        )
+        frame = refuse_unknown_sentences(frame, unknown, sentences, reading)
+    elif table == "survey":
+        frame = _translated(frame, "phase", {phase: phase for phase in PHASES}, ", ".join(PHASES), reading)
+    elif table == "preferences":
+        frame = _with_winners(frame, reading)
+    if key := _ONE_ANSWER_PER.get(table):
+        frame = reading.without(table, frame, superseded(frame, key, reading), _REPEATED)
+    return frame
+
+
+def _translated(
+    frame: pd.DataFrame, column: str, values: Mapping[str, object], allowed: str, reading: Reading
+) -> pd.DataFrame:
+    standard = frame[column].str.lower().map(values)
+    bad = frame[column].notna() & standard.isna()
+    remedy = f"Use {allowed}, or translate the values with a mapping in study.toml."
+    frame = reading.refuse(frame, bad, lambda row: f"{column} is {row[column]!r}", remedy)
+    return frame.assign(**{column: standard[~bad].astype("str" if column != "vote" else float)})
+
+
+def _with_winners(frame: pd.DataFrame, reading: Reading) -> pd.DataFrame:
+    frame = reading.refuse(
+        frame,
+        frame["left"] == frame["right"],
+        lambda row: f"system {row['left']!r} is on both sides",
+        "Compare two different systems, or delete the row.",
+    )
+    left, right, given = frame["left"], frame["right"], frame["winner"].str.lower()
+    winner = frame["winner"].case_when(
+        [
+            ((frame["winner"] == left) | (frame["winner"] == right), frame["winner"]),
+            (given == left.str.lower(), left),
+            (given == right.str.lower(), right),
+            (given == "left", left),
+            (given == "right", right),
+            (given == TIE, TIE),
+        ]
+    )
+    return reading.refuse(
+        frame.assign(winner=winner),
+        (winner != left) & (winner != right) & (winner != TIE),
+        lambda row: f"the winner {row['winner']!r} is neither {row['left']!r} nor {row['right']!r}",
+        f"Name one of the two, or write {TIE}.",
+    )

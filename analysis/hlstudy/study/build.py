@@ -1,0 +1,126 @@
+"""From what the readers found to the tables of a Study, or to one error with every problem."""
+
+from functools import cache
+
+import pandas as pd
+
+from hlstudy.errors import Problem, StudyError, suggest
+from hlstudy.study.answers import checked_answers
+from hlstudy.study.cells import as_text, empty_table, typed_table
+from hlstudy.study.corpus import JOINED, build_corpus
+from hlstudy.study.places import resolve_places
+from hlstudy.study.privacy import Pseudonyms
+from hlstudy.study.reading import Reading
+from hlstudy.study.repeats import latest_passes
+from hlstudy.study.schema import STUDY_COLUMNS, TABLES
+from hlstudy.study.settings import SETTINGS_FILE, Settings
+from hlstudy.text.language import detect_language
+
+_ANSWERS = ("summaries", "references", "ratings", "votes", "preferences", "survey", "intentions")
+_EXCLUDED_BY = {
+    "annotators": ("annotator",),
+    "documents": ("document",),
+    "systems": ("system", "left", "right"),
+}
+_FREE_TEXT = {"survey": ("item", "answer"), "intentions": ("text", "category"), "sources": ("note",)}
+_INPUT_OF = {"assignments": "highlights", "spans": "highlights", "system_runs": "systems"}
+
+
+def build_tables(reading: Reading, settings: Settings) -> tuple[dict[str, pd.DataFrame], str | None]:
+    """The study's non-empty tables, and its language if splitting sentences had to detect it."""
+    given = {name: frame for name in TABLES if (frame := typed_table(name, reading)) is not None}
+    people = [frame["annotator"] for name, frame in given.items() if "annotator" in TABLES[name].filled]
+    people.append(as_text(reading.dropped()["annotator"]))
+    pseudonyms = Pseudonyms([*people, pd.Series(list(reading.withdrawn))], enabled=settings.anonymize)
+    given = _without_excluded(given, settings, reading)
+
+    @cache
+    def language() -> str:
+        return settings.language or detect_language(given["documents"]["text"].dropna().tolist())
+
+    corpus = empty_table("documents").assign(**{JOINED: False}), empty_table("sentences")
+    if "documents" in given or "sentences" in given:
+        documents, sentences = given.get("documents", corpus[0]), given.get("sentences", corpus[1])
+        corpus = build_corpus(documents, sentences, language, reading)
+    tables = {"documents": corpus[0], "sentences": corpus[1]}
+    if "highlights" in given:
+        passes = latest_passes(given["highlights"], reading)
+        tables["assignments"], tables["highlights"], tables["spans"] = resolve_places(
+            "highlights", passes, "annotator", corpus, settings.min_coverage, reading
+        )
+    if "systems" in given:
+        tables["system_runs"], tables["systems"], _ = resolve_places(
+            "systems", given["systems"], "system", corpus, settings.min_coverage, reading
+        )
+    tables |= {name: checked_answers(name, given[name], corpus[1], reading) for name in _ANSWERS if name in given}
+    if reading.problems:
+        raise StudyError(dict.fromkeys(reading.problems))
+
+    for name in tables.keys() & {"ratings", "votes"}:
+        tables[name]["comparison"] = _comparison_ids(tables[name], pseudonyms)
+    tables |= _accounts(reading)
+    tables = {name: _finished(name, frame, pseudonyms) for name, frame in tables.items() if len(frame)}
+    if pseudonyms.names:
+        tables["identities"] = pseudonyms.identities()
+    return tables, language() if language.cache_info().currsize else None
+
+
+def _without_excluded(
+    given: dict[str, pd.DataFrame], settings: Settings, reading: Reading
+) -> dict[str, pd.DataFrame]:
+    rules = [(kind, getattr(settings.exclude, kind), "excluded in study.toml") for kind in _EXCLUDED_BY]
+    for kind, ids, _ in rules:
+        if ids:
+            frames = [*given.values(), reading.dropped()]
+            columns = [frame[column] for frame in frames for column in _EXCLUDED_BY[kind] if column in frame]
+            known = set(pd.concat(columns).dropna().astype("str").unique())
+            reading.problems.extend(
+                Problem(SETTINGS_FILE, None, f"exclude.{kind}: the study has no {id_!r}", suggest(id_, known))
+                for id_ in ids
+                if id_ not in known
+            )
+    for reason in dict.fromkeys(reading.withdrawn.values()):
+        rules.append(("annotators", [who for who, why in reading.withdrawn.items() if why == reason], reason))
+    for kind, ids, reason in rules:
+        for name, frame in given.items():
+            if ids and (columns := [c for c in _EXCLUDED_BY[kind] if c in TABLES[name].filled]):
+                given[name] = reading.without(name, frame, frame[columns].isin(ids).any(axis=1), reason)
+    return given
+
+
+def _comparison_ids(frame: pd.DataFrame, pseudonyms: Pseudonyms) -> pd.Series:
+    """An id for each comparison: the given one, if it is unique and names nobody."""
+    key = ["annotator", "document", "comparison"]
+    distinct = frame[key].drop_duplicates()
+    if distinct["comparison"].notna().all() and distinct["comparison"].is_unique:
+        pairs = zip(distinct["annotator"].tolist(), distinct["comparison"].tolist(), strict=True)
+        if not (pseudonyms.enabled and any(len(who) > 2 and who in name for who, name in pairs)):
+            return pseudonyms.in_text(frame["comparison"])
+    return "c" + (frame.groupby(key, sort=False, dropna=False).ngroup() + 1).astype("str")
+
+
+def _accounts(reading: Reading) -> dict[str, pd.DataFrame]:
+    sources = [(part.file, part.read_as, part.table, len(part.frame), part.note) for part in reading.parts]
+    accounts = {"sources": pd.DataFrame(sources, columns=STUDY_COLUMNS["sources"])}
+    dropped = reading.dropped()
+    if dropped.empty:
+        return accounts
+    text = {column: as_text(dropped[column]) for column in dropped.columns if column != "row"}
+    return accounts | {"dropped": dropped.assign(**text, row=pd.to_numeric(dropped["row"]).astype("Int64"))}
+
+
+def _finished(name: str, frame: pd.DataFrame, pseudonyms: Pseudonyms) -> pd.DataFrame:
+    """The standard columns, then the user's own, with pseudonyms for ids."""
+    standard = STUDY_COLUMNS[name]
+    source = TABLES.get(_INPUT_OF.get(name, name))
+    spent = (*source.columns, "text") if source else ()
+    extra = [c for c in frame.columns if c not in (*standard, *spent) and not str(c).startswith("_")]
+    frame = frame[[*standard, *([] if name in ("assignments", "system_runs") else extra)]]
+    frame = frame.reset_index(drop=True)
+    if "annotator" in standard:
+        frame["annotator"] = pseudonyms.of(frame["annotator"])
+    if "file" in standard:
+        frame["file"] = pseudonyms.in_paths(frame["file"])
+    for column in _FREE_TEXT.get(name, ()):
+        frame[column] = pseudonyms.in_text(frame[column])
+    return frame

@@ -1,0 +1,135 @@
+"""Turning each part's cells into ids, text, numbers and times, and joining the parts of a table."""
+
+import numpy as np
+import pandas as pd
+
+from hlstudy.errors import Problem, suggest
+from hlstudy.study.reading import Part, Reading
+from hlstudy.study.schema import FILE, NUMBERS, ROW, STUDY_COLUMNS, TABLES
+
+_COUNTS = ("position", "start", "end", "vote", "row", "rows")
+_VERBATIM = ("text", "quote")
+_NO_NUMBER = ("na", "n/a", "nan", "null", "none", "-")
+
+
+def typed_table(name: str, reading: Reading) -> pd.DataFrame | None:
+    """All rows of one table, if any, with every known column present and typed. Blanks are missing values."""
+    schema = TABLES[name]
+    parts = [part for part in reading.parts if part.table == name]
+    frames = [frame for part in parts if (frame := _with_text_cells(part, reading)) is not None]
+    if not frames:
+        return None
+    frame = pd.concat(frames, ignore_index=True)
+    for column in schema.columns:
+        if column not in frame:
+            frame[column] = pd.Series(np.nan, frame.index, dtype=float if column in NUMBERS else "str")
+    for column in schema.filled:
+        frame = _filled(frame, column, reading)
+    for column in schema.columns:
+        if column in NUMBERS:
+            frame = _with_numbers(frame, column, reading)
+    return frame
+
+
+def empty_table(name: str) -> pd.DataFrame:
+    """A table of a built Study, with its columns and no rows."""
+    kinds = dict.fromkeys(NUMBERS, "float64") | dict.fromkeys(_COUNTS, "int64")
+    return pd.DataFrame({column: pd.array([], dtype=kinds.get(column, "str")) for column in STUDY_COLUMNS[name]})
+
+
+def as_text(cells: pd.Series, *, strip: bool = True) -> pd.Series:
+    """Cells as strings, with blanks missing. A whole number that a spreadsheet made a float loses its .0."""
+    if not isinstance(cells.dtype, pd.StringDtype):
+        cells = cells.astype(object) if isinstance(cells.dtype, pd.CategoricalDtype) else cells
+        if pd.api.types.infer_dtype(cells) not in ("string", "integer"):
+            whole = [int(c) if isinstance(c, float) and c.is_integer() else c for c in cells.tolist()]
+            cells = pd.Series(whole, cells.index, dtype=object)
+    cells = cells.astype("str")
+    stripped = cells.str.strip()
+    if strip and not stripped.dropna().str.isascii().all():
+        stripped = stripped.str.normalize("NFC")
+    return (stripped if strip else cells).mask(stripped == "")
+
+
+def _with_text_cells(part: Part, reading: Reading) -> pd.DataFrame | None:
+    schema = TABLES[part.table]
+    known = {column: str(column).strip().lower() for column in part.frame.columns}
+    frame = part.frame.rename(columns={old: new for old, new in known.items() if new in schema.columns})
+    if problems := _column_problems(part, frame):
+        reading.problems.extend(problems)
+        return None
+    frame = frame.reset_index(drop=True)
+    for column in frame.columns.intersection(schema.columns):
+        if column in NUMBERS and pd.api.types.is_numeric_dtype(frame[column]):
+            frame[column] = frame[column].astype(float)
+        else:
+            frame[column] = as_text(frame[column], strip=column not in _VERBATIM)
+    frame[FILE] = part.file
+    if ROW not in frame:
+        frame[ROW] = np.arange(1, len(frame) + 1)
+    return frame[frame[frame.columns.intersection(schema.columns)].notna().any(axis=1)]
+
+
+def _column_problems(part: Part, frame: pd.DataFrame) -> list[Problem]:
+    schema = TABLES[part.table]
+    columns = [str(column) for column in frame.columns if column != ROW]
+    others = [column for column in columns if column not in schema.columns]
+    layout = f"The {part.table} table has the columns {', '.join(schema.required)}."
+    faults = [
+        (f"no column {column!r} among {', '.join(columns)}", f"{layout} {_rename(column, others)}")
+        for column in schema.required
+        if column not in columns
+    ]
+    faults += [
+        (f"two columns are named {c!r}", "Rename one.") for c in schema.columns if columns.count(c) > 1
+    ]
+    places = {"sentence", "quote"} & set(columns) or {"start", "end"} <= set(columns)
+    if "quote" in schema.optional and not places:
+        remedy = f"Add a column sentence, or start and end, or quote. {_rename('sentence', others)}"
+        faults.append((f"no column says what was marked, among {', '.join(columns)}", remedy))
+    return [Problem(part.file, None, message, remedy) for message, remedy in faults]
+
+
+def _rename(column: str, others: list[str]) -> str:
+    hint = suggest(column, others)
+    return f"{hint} If so, rename it to {column!r}." if hint.startswith("Did") else ""
+
+
+def _with_numbers(frame: pd.DataFrame, column: str, reading: Reading) -> pd.DataFrame:
+    cells = frame[column]
+    numbers = pd.to_numeric(cells, errors="coerce").astype(float)
+    bad = cells.notna() & ~np.isfinite(numbers)
+    if bad.any():
+        typed = cells[bad].astype("str").str.normalize("NFKC").str.replace("−", "-")
+        # 1,234 is left alone, unless other cells show that the comma is a decimal one.
+        if typed.str.fullmatch(r"-?(\d+,(\d{1,2}|\d{4,})|0,\d+)").any():
+            typed = typed.str.replace(",", ".")
+        numbers[bad] = pd.to_numeric(typed, errors="coerce").astype(float)
+        bad &= ~np.isfinite(numbers) & ~cells.astype("str").str.lower().isin(_NO_NUMBER)
+    frame = reading.refuse(
+        frame,
+        bad,
+        lambda row: f"{column} is {row[column]!r}, which is not a plain number",
+        "Write a number such as 7 or 3.5, or translate the values with a mapping in study.toml.",
+    )
+    return frame.assign(**{column: numbers[~bad]})
+
+
+def _filled(frame: pd.DataFrame, column: str, reading: Reading) -> pd.DataFrame:
+    frame = reading.refuse(
+        frame, frame[column].isna(), lambda _: f"no {column}", "Fill it in, or delete the row."
+    )
+    if column in ("document", "sentence", "phase"):
+        return frame
+    names = pd.Series(frame[column].unique())
+    names = names[names.str.len() > 1]
+    twins = dict(zip(names.str.lower()[::-1], names[::-1], strict=True))
+    respelt = frame[column].isin(names[names.str.lower().duplicated()])
+    return reading.refuse(
+        frame,
+        respelt,
+        lambda row: (
+            f"{column} {row[column]!r} differs only in letter case from {twins[row[column].lower()]!r}"
+        ),
+        "Spell them alike if they are the same, or else rename one.",
+    )

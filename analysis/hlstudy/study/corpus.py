@@ -1,0 +1,84 @@
+"""Documents and their sentences, made consistent with each other."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from hlstudy.study.reading import Reading
+from hlstudy.study.schema import FILE
+from hlstudy.text.sentences import split_sentences
+
+JOINED = "_joined"
+"""True for a document whose text we put together from its sentences: outside offsets cannot refer to it."""
+
+
+def build_corpus(
+    documents: pd.DataFrame, sentences: pd.DataFrame, language: Callable[[], str], reading: Reading
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Every document with a text, and every sentence with a position and offsets, in document order.
+
+    Sentences that were given are used as they are. Other documents are split.
+    """
+    documents = _distinct(documents.assign(text=documents["text"].fillna("")), ["document"], reading)
+    sentences = sentences.assign(text=sentences["text"].fillna(""))
+    sentences = _distinct(sentences, ["document", "sentence"], reading)
+    order = pd.Index(pd.concat([documents["document"], sentences["document"]]).unique(), name="document")
+    documents = documents.set_index("document").reindex(order).reset_index()
+    texts = documents["text"].fillna("").tolist()
+
+    code = order.get_indexer(sentences["document"])
+    sentences = sentences.iloc[np.argsort(code, kind="stable")].reset_index(drop=True)
+    bounds = np.searchsorted(np.sort(code), np.arange(len(order) + 1)).tolist()
+    pieces, hints = sentences["text"].tolist(), sentences["start"].fillna(0).astype(int).tolist()
+    joined = np.zeros(len(order), dtype=bool)
+    offsets: list[tuple[int, int]] = []
+    split = []
+    for d, name in enumerate(order):
+        rows = slice(bounds[d], bounds[d + 1])
+        if given := pieces[rows]:
+            found = _locate(given, hints[rows], texts[d])
+            if found is None:
+                joined[d], texts[d] = True, " ".join(given)
+                found = _locate(given, [0] * len(given), texts[d]) or []
+            offsets.extend(found)
+        elif text := texts[d]:
+            found = split_sentences(text, language())
+            split.extend((name, str(i), text[start:end], start, end) for i, (start, end) in enumerate(found))
+    sentences[["start", "end"]] = np.array(offsets, dtype=np.int64).reshape(-1, 2)
+    if split:
+        made = pd.DataFrame(split, columns=["document", "sentence", "text", "start", "end"])
+        sentences = pd.concat([sentences, made], ignore_index=True)
+        sentences = sentences.iloc[np.argsort(order.get_indexer(sentences["document"]), kind="stable")]
+    sentences = sentences.astype({"start": np.int64, "end": np.int64}).reset_index(drop=True)
+    sentences["position"] = sentences.groupby("document", sort=False).cumcount()
+    return documents.assign(text=pd.Series(texts, dtype="str"), **{JOINED: joined}), sentences
+
+
+def _distinct(frame: pd.DataFrame, key: list[str], reading: Reading) -> pd.DataFrame:
+    """One row per key. Several exports may repeat a text, but they must agree on it."""
+    if not frame.duplicated(key).any():
+        return frame
+    if "title" in frame:
+        frame = frame.assign(title=frame.groupby(key)["title"].transform("first"))
+    frame = frame.drop_duplicates([*key, "text"])
+    first = frame.groupby(key)[FILE].transform("first")
+    return reading.refuse(
+        frame.assign(_first=first),
+        frame.duplicated(key),
+        lambda row: f"{' '.join(f'{k} {row[k]!r}' for k in key)} already has another text in {row['_first']}",
+        "Give each text its own id.",
+    )
+
+
+def _locate(sentences: list[str], hints: list[int], text: str) -> list[tuple[int, int]] | None:
+    """Offsets of the sentences in the text, in order, or None if it does not hold them all."""
+    found, cursor = [], 0
+    for sentence, hint in zip(sentences, hints, strict=True):
+        core = sentence.strip()
+        start = text.find(core, max(cursor, hint))
+        if start < 0:
+            return None
+        cursor = start + len(core)
+        found.append((start, cursor))
+    return found

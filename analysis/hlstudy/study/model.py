@@ -1,0 +1,166 @@
+"""The Study."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from hlstudy.errors import MissingData, StudyError, suggest
+from hlstudy.study.build import build_tables
+from hlstudy.study.cells import empty_table
+from hlstudy.study.grid import Grid, Layout
+from hlstudy.study.reading import Part, Reading
+from hlstudy.study.schema import NUMBERS, STUDY_COLUMNS, TABLES
+from hlstudy.study.settings import Settings, parse_settings
+from hlstudy.text.language import detect_language
+
+T = TypeVar("T")
+Seed = int | np.random.Generator | None
+
+
+class _Table:
+    """A table as an attribute. Callers get their own view, so changing it leaves the study as it was."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    def __get__(self, study: "Study", owner: type) -> pd.DataFrame:
+        if study is None:
+            return self
+        if self.name in study.tables:
+            return study.tables[self.name].copy(deep=False)
+        return empty_table(self.name)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Study:
+    """A checked, read-only study. Get one from `hlstudy.load` or `Study.from_frames`.
+
+    Each table is a DataFrame attribute, empty where the study has none. docs/python.md lists their columns.
+    """
+
+    tables: Mapping[str, pd.DataFrame]
+    settings: Settings
+    known_language: str | None = None
+    _memo: dict[object, Any] = field(default_factory=dict, init=False)
+
+    documents = _Table()
+    sentences = _Table()
+    assignments = _Table()
+    highlights = _Table()
+    spans = _Table()
+    systems = _Table()
+    system_runs = _Table()
+    summaries = _Table()
+    references = _Table()
+    ratings = _Table()
+    votes = _Table()
+    preferences = _Table()
+    survey = _Table()
+    intentions = _Table()
+    dropped = _Table()
+    sources = _Table()
+    identities = _Table()
+
+    @classmethod
+    def from_frames(cls, **given: Any) -> "Study":
+        """Build a study from DataFrames named after the input tables.
+
+        Other keywords are the keys of study.toml, such as ``language="de"`` or ``anonymize=False``.
+
+        Raises
+        ------
+        StudyError
+            With every problem found.
+        """
+        for name in given:
+            if name not in TABLES and name not in Settings.model_fields:
+                raise StudyError(
+                    f"No table or setting {name!r}. {suggest(name, [*TABLES, *Settings.model_fields])}"
+                )
+        settings = parse_settings({k: v for k, v in given.items() if k not in TABLES}, "settings")
+        frames = {name: pd.DataFrame(given[name]) for name in TABLES if given.get(name) is not None}
+        parts = [
+            Part(name, frame, name, "DataFrame") for name, frame in frames.items() if frame.shape != (0, 0)
+        ]
+        return cls.from_reading(Reading(parts), settings)
+
+    @classmethod
+    def from_reading(cls, reading: Reading, settings: Settings) -> "Study":
+        """Build a study from what the readers found."""
+        tables, language = build_tables(reading, settings)
+        return cls(tables, settings, language)
+
+    def has(self, table: str) -> bool:
+        """Whether the study has rows of that input table. Reading and marking nothing counts as highlights."""
+        return {"highlights": "assignments", "systems": "system_runs"}.get(table, table) in self.tables
+
+    def require(self, *tables: str) -> None:
+        """Raise MissingData unless the study has all these tables."""
+        if missing := [table for table in tables if not self.has(table)]:
+            raise MissingData(f"The study has no {' and no '.join(missing)} table.")
+
+    @cached_property
+    def language(self) -> str:
+        """The language code from study.toml, or else detected."""
+        if known := self.settings.language or self.known_language:
+            return known
+        texts = (self.tables[t]["text"] for t in ("documents", "references", "summaries") if t in self.tables)
+        return detect_language(next((column.tolist() for column in texts), []))
+
+    @cached_property
+    def layout(self) -> Layout:
+        """Each document's sentences and budget, as arrays."""
+        return Layout.of(self.documents, self.sentences, self.settings.budget)
+
+    @cached_property
+    def grid(self) -> Grid:
+        """The highlights, as arrays."""
+        self.require("highlights")
+        return Grid.of(self.layout, self.sentences, self.assignments, self.highlights)
+
+    def rng(self, rng: Seed = None) -> np.random.Generator:
+        """A generator from ``rng``, or from the study's seed if that is None."""
+        return np.random.default_rng(self.settings.seed if rng is None else rng)
+
+    def remember(self, key: object, compute: Callable[[], T]) -> T:
+        """Compute something costly once for this study. Callers must not change the result."""
+        if key not in self._memo:
+            self._memo[key] = compute()
+        result: T = self._memo[key]
+        return result
+
+    def without(self, annotators: Collection[str]) -> "Study":
+        """The same study less these people, named as in its tables."""
+        return replace(self, tables=_Without(self.tables, list(annotators)))
+
+    def __repr__(self) -> str:
+        sizes = ", ".join(f"{len(getattr(self, name)):,} {name}" for name in TABLES if self.has(name))
+        return f"<Study{' (simulated)' * self.settings.simulated}: {sizes}>"
+
+
+class _Without(Mapping[str, pd.DataFrame]):
+    """Tables less some people. Each is filtered when first used, so the others stay unread."""
+
+    def __init__(self, tables: Mapping[str, pd.DataFrame], annotators: list[str]) -> None:
+        self._all, self._annotators = tables, annotators
+        self._kept: dict[str, pd.DataFrame] = {}
+
+    def __getitem__(self, name: str) -> pd.DataFrame:
+        if name not in self._kept:
+            frame = self._all[name]
+            if "annotator" in STUDY_COLUMNS[name] and name not in ("dropped", "identities"):
+                frame = frame[~frame["annotator"].isin(self._annotators)].reset_index(drop=True)
+            self._kept[name] = frame
+        if self._kept[name].empty:
+            raise KeyError(name)
+        return self._kept[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return (name for name in self._all if name in self)
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)

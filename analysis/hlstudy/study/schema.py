@@ -1,0 +1,60 @@
+"""The input tables and their columns."""
+
+from dataclasses import dataclass
+
+FILE, ROW = "_file", "_row"
+"""Columns that say where a row came from. They last until the Study is built."""
+
+PLACE = ("sentence", "start", "end", "quote")
+TIE = "tie"
+PHASES = ("before", "after", "profile")
+
+
+@dataclass(frozen=True)
+class Table:
+    """Columns that every row fills, columns that must exist but may be blank, and optional ones."""
+
+    filled: tuple[str, ...]
+    present: tuple[str, ...] = ()
+    optional: tuple[str, ...] = ()
+
+    @property
+    def required(self) -> tuple[str, ...]:
+        return self.filled + self.present
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return self.required + self.optional
+
+
+_VIEW = ("comparison", "side", "seconds", "modified")
+TABLES = {
+    "documents": Table(("document",), ("text",), ("title",)),
+    "sentences": Table(("document", "sentence"), ("text",), ("start", "end")),
+    "highlights": Table(("annotator", "document"), (), (*PLACE, "seconds", "pass", "modified")),
+    "systems": Table(("system", "document"), (), (*PLACE, "score")),
+    "summaries": Table(("system", "document"), ("text",)),
+    "references": Table(("document",), ("text",)),
+    "ratings": Table(("annotator", "document", "system"), ("rating",), _VIEW),
+    "votes": Table(("annotator", "document", "system", "sentence"), ("vote",), _VIEW),
+    "preferences": Table(("annotator", "document", "left", "right"), ("winner",), ("seconds", "modified")),
+    "survey": Table(("annotator", "phase", "item"), ("answer",), ("modified",)),
+    "intentions": Table(("annotator", "document"), ("text",), ("category",)),
+}
+NUMBERS = frozenset({"start", "end", "seconds", "score", "rating"})
+
+_KEPT_AS_GIVEN = ("summaries", "references", "ratings", "votes", "preferences", "survey", "intentions")
+STUDY_COLUMNS = {
+    "documents": ("document", "text", "title"),
+    "sentences": ("document", "sentence", "text", "position", "start", "end"),
+    "assignments": ("annotator", "document", "seconds"),
+    "highlights": ("annotator", "document", "sentence"),
+    "spans": ("annotator", "document", "start", "end", "text"),
+    "systems": ("system", "document", "sentence", "score"),
+    "system_runs": ("system", "document"),
+    **{name: tuple(c for c in TABLES[name].columns if c != "modified") for name in _KEPT_AS_GIVEN},
+    "dropped": ("table", "file", "row", "annotator", "document", "reason"),
+    "sources": ("file", "read_as", "table", "rows", "note"),
+    "identities": ("annotator", "original"),
+}
+"""The columns that each table of a built Study always has."""

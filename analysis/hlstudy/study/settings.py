@@ -1,0 +1,110 @@
+"""study.toml."""
+
+import tomllib
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+from pydantic import Field, ValidationError, field_validator
+
+from hlstudy.errors import Problem, StudyError, suggest
+from hlstudy.study.collect_settings import CollectSettings
+from hlstudy.study.read_settings import Download, ReadSettings
+from hlstudy.study.section import Section
+
+SETTINGS_FILE = "study.toml"
+
+
+class Exclusions(Section):
+    """Who and what to leave out of every table, by original id."""
+
+    annotators: tuple[str, ...] = ()
+    documents: tuple[str, ...] = ()
+    systems: tuple[str, ...] = ()
+
+
+class SurveySettings(Section):
+    """How to read before and after answers."""
+
+    best: Literal["low", "high"] | None = None
+    scale: tuple[str, ...] = ()
+
+
+class PlanSettings(Section):
+    """What the planner charges, in any one currency."""
+
+    cost_per_judgement: float = Field(0.25, ge=0)
+    cost_per_document: float = Field(0, ge=0)
+
+
+class Settings(Section):
+    """Everything in study.toml. docs/inputs.md describes each key."""
+
+    format: Literal[1] = 1
+    title: str = ""
+    credit: str = ""
+    language: str | None = Field(None, pattern=r"^[a-z]{2,3}$")
+    budget: float = Field(0.2, gt=0, le=1)
+    seed: int = Field(0, ge=0)
+    min_coverage: float = Field(0, ge=0, le=1)
+    anonymize: bool = True
+    simulated: bool = False
+    embeddings: str | None = None
+    codebook: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    exclude: Exclusions = Field(default_factory=Exclusions)
+    survey: SurveySettings = Field(default_factory=SurveySettings)
+    plan: PlanSettings = Field(default_factory=PlanSettings)
+    read: ReadSettings = Field(default_factory=ReadSettings)
+    download: Download | None = None
+    collect: CollectSettings = Field(default_factory=CollectSettings)
+
+    @field_validator("language", mode="before")
+    @classmethod
+    def _without_region(cls, code: Any) -> Any:
+        return code.replace("_", "-").partition("-")[0].lower() if isinstance(code, str) else code
+
+    @field_validator("exclude", mode="before")
+    @classmethod
+    def _list_means_annotators(cls, given: Any) -> Any:
+        return {"annotators": given} if isinstance(given, list | tuple) else given
+
+
+def parse_settings(given: Mapping[str, Any], file: str = SETTINGS_FILE) -> Settings:
+    """Checked settings, or a StudyError with every fault."""
+    try:
+        return Settings.model_validate(given)
+    except ValidationError as error:
+        raise StudyError(_problem(fault, file) for fault in error.errors()) from None
+
+
+def read_settings(path: Path) -> Settings:
+    """The settings in a study.toml, or the defaults if there is no such file."""
+    if not path.is_file():
+        return Settings()
+    try:
+        return parse_settings(tomllib.loads(path.read_text(encoding="utf-8-sig")), path.name)
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError, RecursionError) as error:
+        remedy = "Correct that line, and save the file as UTF-8."
+        raise StudyError([Problem(path.name, None, f"not valid TOML: {error}", remedy)]) from None
+
+
+def _problem(fault: Any, file: str) -> Problem:
+    *parents, name = fault["loc"] or ("",)
+    key = ".".join(map(str, fault["loc"]))
+    if fault["type"] != "extra_forbidden":
+        message = fault["msg"].removeprefix("Value error, ")
+        return Problem(file, None, f"{key}: {message[0].lower()}{message[1:]}", "Correct the value.")
+    section: type[Section] = Settings
+    for parent in parents:
+        if parent in section.model_fields:
+            section = next(_sections(section.model_fields[parent].annotation), section)
+    if parents and name in Settings.model_fields:
+        return Problem(file, None, f"unknown key {key!r}", f"Move {name!r} above the first [section].")
+    return Problem(file, None, f"unknown key {key!r}", suggest(str(name), section.model_fields))
+
+
+def _sections(annotation: Any) -> Iterator[type[Section]]:
+    if isinstance(annotation, type) and issubclass(annotation, Section):
+        yield annotation
+    for inner in get_args(annotation):
+        yield from _sections(inner)

@@ -1,0 +1,1 @@
+"""Sentence splitting, tokens, and anchoring of spans and quotes."""

@@ -1,0 +1,26 @@
+"""Which language a study is in."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+_SAMPLED_TEXTS = 40
+_SAMPLED_CHARACTERS = 400
+_SURE = 0.5
+
+
+@cache
+def _identifier() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+
+
+def detect_language(texts: Sequence[str]) -> str:
+    """The language code of an even sample of the texts. English where the sample is too thin to tell."""
+    step = max(1, len(texts) // _SAMPLED_TEXTS)
+    sample = " ".join(text[:_SAMPLED_CHARACTERS] for text in texts[::step])
+    if not sample.strip():
+        return "en"
+    language, confidence = _identifier().classify(sample)
+    return str(language) if confidence >= _SURE else "en"

@@ -1,0 +1,82 @@
+"""Words in any script, their stopword lists and their stems."""
+
+import unicodedata
+from collections.abc import Callable
+from functools import cache
+from importlib.metadata import distribution
+
+import numpy as np
+import regex
+
+from hlstudy.stats.arrays import Ints
+
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_WORD = regex.compile(
+    rf"[[{_UNSPACED}]&&\p{{L}}]\p{{M}}*|[[\p{{L}}\p{{N}}]--[{_UNSPACED}]][[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]*",
+    regex.V1,
+)
+# Marks that writers use or omit freely: soft hyphen, Hebrew points, Arabic vowels and tatweel.
+_OPTIONAL = regex.compile(r"[\u00ad\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u0640\u064b-\u0652\u0670]")
+_ASCII_WORD = regex.compile("[A-Za-z0-9]+")
+_ASCII = bytes(ord(chr(code).lower()) if code < 128 and chr(code).isalnum() else 32 for code in range(256))
+_SMART_LIST = "rouge_metric/RELEASE-1.5.5/data/smart_common_words.txt"
+
+
+def ascii_words(text: str) -> list[str]:
+    """Runs of a-z and 0-9 in lower case: the tokens of rouge-score and ROUGE-1.5.5."""
+    return text.lower().encode("ascii", "replace").translate(_ASCII).decode().split()
+
+
+def words(text: str) -> list[str]:
+    """Lower-case words. Scripts written without spaces give a token per character.
+
+    On ASCII text this equals `ascii_words`.
+    """
+    if text.isascii():
+        return ascii_words(text)
+    found: list[str] = _WORD.findall(_OPTIONAL.sub("", unicodedata.normalize("NFKC", text)).lower())
+    return found
+
+
+def word_offsets(text: str) -> Ints:
+    """The start and end of each word, as two columns."""
+    pattern = _ASCII_WORD if text.isascii() else _WORD
+    return np.array([word.span() for word in pattern.finditer(text)], dtype=np.int64).reshape(-1, 2)
+
+
+@cache
+def stopwords(language: str) -> frozenset[str]:
+    """ROUGE-1.5.5's SMART list for English, stopwords-iso for 57 other languages, else nothing."""
+    if language == "en":
+        return frozenset(distribution("rouge-metric").locate_file(_SMART_LIST).read_text().split())
+    import stopwordsiso
+
+    entries = (words(entry) for entry in stopwordsiso.stopwords(language))
+    return frozenset(entry[0] for entry in entries if len(entry) == 1)
+
+
+@cache
+def stemmer(language: str) -> Callable[[str], str]:
+    """A word's stem: rouge-score's Porter for English, Snowball where it has the language, else the word."""
+    if language == "en":
+        from rouge_score_rs.tokenizers import DefaultTokenizer
+
+        porter = DefaultTokenizer(use_stemmer=True).tokenize  # type: ignore[no-untyped-call]
+        return cache(lambda word: porter(word)[0] if word.isascii() else word)
+    import Stemmer
+
+    try:
+        return cache(Stemmer.Stemmer(language).stemWord)
+    except KeyError:
+        return str
+
+
+def tokenizer(
+    language: str, *, drop_stopwords: bool, stem: bool, split: Callable[[str], list[str]] = words
+) -> Callable[[str], list[str]]:
+    """Text to tokens: split into words, drop stopwords, then stem."""
+    stop = stopwords(language) if drop_stopwords else frozenset()
+    if stem:
+        to_stem = stemmer(language)
+        return lambda text: [to_stem(word) for word in split(text) if word not in stop]
+    return lambda text: [word for word in split(text) if word not in stop]

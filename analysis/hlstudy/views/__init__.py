@@ -1,0 +1,1 @@
+"""Escaped HTML, widgets, and findings as sentences."""

@@ -1,0 +1,1 @@
+"""Running the notebooks, keeping their outputs fresh, and the report."""
