@@ -27,7 +27,9 @@ def panels(study: Study, unit: Unit = "sentence") -> Panels:
         raise StudyError(f"unit is 'sentence' or 'word', not {unit!r}.")
     return study.remember(
         "panels",
-        lambda: Panels(grid.layout.lengths, grid.pass_document, grid.pass_annotator, grid.mark_pass, grid.mark_sentence),
+        lambda: Panels(
+            grid.layout.lengths, grid.pass_document, grid.pass_annotator, grid.mark_pass, grid.mark_sentence
+        ),
     )
 
 

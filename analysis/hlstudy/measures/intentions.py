@@ -3,17 +3,34 @@
 import pandas as pd
 
 from hlstudy.study.model import Study
-from hlstudy.text.tokens import tokenizer
+from hlstudy.text.tokens import word_filter, words
 
 UNCODED = "uncoded"
 DEFAULT_CODEBOOK = {
     "main point": ("main", "central", "core", "gist", "theme", "thesis", "topic", "big picture"),
     "important": ("important", "key", "essential", "crucial", "significant", "vital", "matter most"),
     "summary": ("summary", "summarize", "summarise", "sum up", "overview", "outline", "recap", "condense"),
-    "facts and details": ("fact", "factual", "detail", "number", "figure", "statistic", "evidence", "specific"),
+    "facts and details": (
+        "fact",
+        "factual",
+        "detail",
+        "number",
+        "figure",
+        "statistic",
+        "evidence",
+        "specific",
+    ),
     "relevant": ("relevant", "relevance", "related", "pertinent", "useful", "helpful", "informative"),
     "explains": ("explain", "explanation", "understand", "context", "background", "clear", "clarify"),
-    "interesting": ("interesting", "surprising", "striking", "stood out", "stand out", "attention", "unusual"),
+    "interesting": (
+        "interesting",
+        "surprising",
+        "striking",
+        "stood out",
+        "stand out",
+        "attention",
+        "unusual",
+    ),
     "story": ("story", "narrative", "timeline", "sequence", "happened", "quote"),
 }
 
@@ -33,17 +50,21 @@ def coded_intentions(study: Study) -> pd.DataFrame:
     answers = study.intentions[["annotator", "document", "text", "category"]]
     given = answers["category"].notna()
     codebook = study.settings.codebook or ({} if given.any() else DEFAULT_CODEBOOK)
-    tokens = tokenizer(study.language if study.settings.codebook else "en", drop_stopwords=False, stem=True)
+    stems = word_filter(study.language if study.settings.codebook else "en", drop_stopwords=False, stem=True)
 
     def spaced(text: str) -> str:
-        return f" {' '.join(tokens(text))} "
+        return f" {' '.join(stems(words(text)))} "
 
-    keywords = {name: {spaced(word) for word in words if tokens(word)} for name, words in codebook.items()}
+    keywords = {name: {spaced(key) for key in keys if words(key)} for name, keys in codebook.items()}
 
     def code(text: str) -> str:
         answer = spaced(text)
-        found = {name: [answer.find(word) for word in words if word in answer] for name, words in keywords.items()}
-        return min((name for name in found if found[name]), key=lambda n: (-len(found[n]), min(found[n])), default=UNCODED)
+        found = {name: [answer.find(key) for key in keys if key in answer] for name, keys in keywords.items()}
+        return min(
+            (name for name in found if found[name]),
+            key=lambda n: (-len(found[n]), min(found[n])),
+            default=UNCODED,
+        )
 
     texts = answers["text"].fillna("")
     by_keyword = texts.map({text: code(text) for text in texts[~given].unique()})
@@ -64,5 +85,7 @@ def intentions(study: Study) -> pd.DataFrame:
     coded = coded_intentions(study).groupby("category", as_index=False)
     counts = coded.agg(answers=("annotator", "size"), annotators=("annotator", "nunique"))
     counts.insert(2, "share", counts["answers"] / counts["answers"].sum())
-    order = counts["answers"].mask(counts["category"] == UNCODED, -1).sort_values(ascending=False, kind="stable")
+    order = (
+        counts["answers"].mask(counts["category"] == UNCODED, -1).sort_values(ascending=False, kind="stable")
+    )
     return counts.loc[order.index].reset_index(drop=True)

@@ -52,7 +52,9 @@ def build_tables(reading: Reading, settings: Settings) -> tuple[dict[str, pd.Dat
         tables["system_runs"], tables["systems"], _ = resolve_places(
             "systems", given["systems"], "system", corpus, settings.min_coverage, reading
         )
-    tables |= {name: checked_answers(name, given[name], corpus[1], reading) for name in _ANSWERS if name in given}
+    tables |= {
+        name: checked_answers(name, given[name], corpus[1], reading) for name in _ANSWERS if name in given
+    }
     if reading.problems:
         raise StudyError(dict.fromkeys(reading.problems))
 

@@ -34,7 +34,9 @@ def typed_table(name: str, reading: Reading) -> pd.DataFrame | None:
 def empty_table(name: str) -> pd.DataFrame:
     """A table of a built Study, with its columns and no rows."""
     kinds = dict.fromkeys(NUMBERS, "float64") | dict.fromkeys(_COUNTS, "int64")
-    return pd.DataFrame({column: pd.array([], dtype=kinds.get(column, "str")) for column in STUDY_COLUMNS[name]})
+    return pd.DataFrame(
+        {column: pd.array([], dtype=kinds.get(column, "str")) for column in STUDY_COLUMNS[name]}
+    )
 
 
 def as_text(cells: pd.Series, *, strip: bool = True) -> pd.Series:

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from hlstudy.study.places import sentence_rows
 from hlstudy.errors import StudyError, suggest
 from hlstudy.stats.arrays import Ints
+from hlstudy.study.places import sentence_rows
 
 
 def budget_for(lengths: Ints, share: float) -> Ints:

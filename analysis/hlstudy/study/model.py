@@ -13,7 +13,7 @@ from hlstudy.study.build import build_tables
 from hlstudy.study.cells import empty_table
 from hlstudy.study.grid import Grid, Layout
 from hlstudy.study.reading import Part, Reading
-from hlstudy.study.schema import NUMBERS, STUDY_COLUMNS, TABLES
+from hlstudy.study.schema import STUDY_COLUMNS, TABLES
 from hlstudy.study.settings import Settings, parse_settings
 from hlstudy.text.language import detect_language
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from hlstudy.stats.arrays import Ints
 from hlstudy.study.corpus import JOINED
 from hlstudy.study.reading import Reading
 from hlstudy.text.quotes import QuoteFinder
-from hlstudy.stats.arrays import Ints
 from hlstudy.text.spans import Stretches, covered_units
 
 _OWNER, _DOCUMENT = "_owner", "_document"
@@ -82,7 +82,9 @@ def resolve_places(
     if (by_offsets | by_quote).any():
         texts = documents["text"].tolist()
         units = Stretches(
-            names.get_indexer(sentences["document"]), sentences["start"].to_numpy(), sentences["end"].to_numpy()
+            names.get_indexer(sentences["document"]),
+            sentences["start"].to_numpy(),
+            sentences["end"].to_numpy(),
         )
         quoted = _find_quotes(frame[by_quote], texts, units)
         quoted = reading.without(table, quoted, quoted["start"].isna(), "quote not found in the document")

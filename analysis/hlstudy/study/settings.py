@@ -49,7 +49,7 @@ class Settings(Section):
     min_coverage: float = Field(0, ge=0, le=1)
     anonymize: bool = True
     simulated: bool = False
-    embeddings: str | None = None
+    embeddings: str | bool = False
     codebook: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     exclude: Exclusions = Field(default_factory=Exclusions)
     survey: SurveySettings = Field(default_factory=SurveySettings)

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from hlstudy.text.quotes import QuoteFinder, fold
 from hlstudy.stats.arrays import Ints
+from hlstudy.text.quotes import QuoteFinder, fold
 
 _MARKUP = re.compile(r"</?[a-zA-Z!][^<>]*>|&#?\w+;")
 _BREAKS = re.compile(r"</?(br|p|div|li|h\d|tr)\b", re.IGNORECASE)

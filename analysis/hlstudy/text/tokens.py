@@ -61,7 +61,7 @@ def stemmer(language: str) -> Callable[[str], str]:
     if language == "en":
         from rouge_score_rs.tokenizers import DefaultTokenizer
 
-        porter = DefaultTokenizer(use_stemmer=True).tokenize  # type: ignore[no-untyped-call]
+        porter = DefaultTokenizer(use_stemmer=True).tokenize
         return cache(lambda word: porter(word)[0] if word.isascii() else word)
     import Stemmer
 
@@ -71,12 +71,10 @@ def stemmer(language: str) -> Callable[[str], str]:
         return str
 
 
-def tokenizer(
-    language: str, *, drop_stopwords: bool, stem: bool, split: Callable[[str], list[str]] = words
-) -> Callable[[str], list[str]]:
-    """Text to tokens: split into words, drop stopwords, then stem."""
+def word_filter(language: str, *, drop_stopwords: bool, stem: bool) -> Callable[[list[str]], list[str]]:
+    """Words to tokens: drop stopwords, then stem."""
     stop = stopwords(language) if drop_stopwords else frozenset()
     if stem:
         to_stem = stemmer(language)
-        return lambda text: [to_stem(word) for word in split(text) if word not in stop]
-    return lambda text: [word for word in split(text) if word not in stop]
+        return lambda found: [to_stem(word) for word in found if word not in stop]
+    return lambda found: [word for word in found if word not in stop]

@@ -1,0 +1,95 @@
+"""Documents as sparse matrices, tokenized once for every method."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from hlstudy.stats.arrays import Bools, Floats, Ints, total
+from hlstudy.text.tokens import stemmer, stopwords, words
+
+
+@dataclass(frozen=True, eq=False)
+class Tokens:
+    """Every word of a corpus, in reading order."""
+
+    sentence: Ints
+    word: Ints
+    vocabulary: list[str]
+    stem: Ints
+    """The stem of each word of the vocabulary, as an index into ``stems``."""
+    stems: list[str]
+    content: Bools
+    """For each word of the vocabulary, whether it is not a stopword."""
+
+
+@dataclass(frozen=True, eq=False)
+class Corpus:
+    """The sentences of some documents, end to end. Methods score them all at once.
+
+    A term is a stem within one document, so products of these matrices never cross documents.
+    """
+
+    sentences: list[str]
+    lengths: Ints
+    """How many sentences each document has: at least one."""
+    budget: Ints
+    language: str
+
+    @cached_property
+    def starts(self) -> Ints:
+        return np.cumsum(self.lengths) - self.lengths
+
+    @cached_property
+    def document(self) -> Ints:
+        return np.repeat(np.arange(len(self.lengths)), self.lengths)
+
+    @cached_property
+    def position(self) -> Ints:
+        return np.arange(len(self.sentences)) - self.starts[self.document]
+
+    @cached_property
+    def tokens(self) -> Tokens:
+        split = list(map(words, self.sentences))
+        word, found = pd.factorize(np.array(list(chain.from_iterable(split)), dtype=object))
+        vocabulary = found.tolist()
+        stem, stems = pd.factorize(np.array(list(map(stemmer(self.language), vocabulary)), dtype=object))
+        stop = stopwords(self.language)
+        content = np.array([entry not in stop for entry in vocabulary], dtype=bool)
+        sentence = np.repeat(np.arange(len(split), dtype=np.int32), list(map(len, split)))
+        return Tokens(sentence, word.astype(np.int32), vocabulary, stem, stems.tolist(), content)
+
+    @cached_property
+    def counts(self) -> sparse.csr_array:
+        """How often each sentence has each term, without stopwords."""
+        content = self.tokens.content[self.tokens.word]
+        term, size = self.terms(content)
+        shape = (len(self.sentences), max(size, 1))
+        return sparse.csr_array((np.ones(len(term)), (self.tokens.sentence[content], term)), shape=shape)
+
+    @cached_property
+    def words_in(self) -> Floats:
+        """How many words each sentence has."""
+        return total(self.tokens.sentence, None, len(self.sentences))
+
+    def terms(self, chosen: Bools | Ints) -> tuple[Ints, int]:
+        """The term of each chosen token, and how many distinct ones there are."""
+        tokens = self.tokens
+        key = self.document[tokens.sentence[chosen]] * len(tokens.stems) + tokens.stem[tokens.word[chosen]]
+        term, distinct = pd.factorize(key)
+        return term, len(distinct)
+
+    def by_document(self, values: Floats) -> Floats:
+        """Each sentence's document's sum of the values."""
+        return total(self.document, values)[self.document]
+
+
+def unit_rows(matrix: sparse.csr_array) -> sparse.csr_array:
+    """The matrix with rows of length 1, so that products are cosines. Empty rows stay empty."""
+    row = np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
+    norms = np.sqrt(total(row, matrix.data**2, matrix.shape[0]))
+    data = matrix.data / np.maximum(norms, 1e-12)[row]
+    return sparse.csr_array((data, matrix.indices, matrix.indptr), shape=matrix.shape)

@@ -1,0 +1,54 @@
+"""What is in a study, where it came from, and what was left out."""
+
+import pandas as pd
+
+from hlstudy.errors import MissingData
+from hlstudy.study.model import Study
+from hlstudy.study.schema import TABLES
+
+_ROWS_LISTED = 5
+
+
+def overview(study: Study) -> pd.DataFrame:
+    """The size of each table that the study has.
+
+    Returns
+    -------
+    DataFrame
+        table, rows, annotators, documents, systems.
+    """
+    rows = []
+    for name in filter(study.has, TABLES):
+        frame = getattr(study, {"highlights": "assignments", "systems": "system_runs"}.get(name, name))
+        if name == "preferences":
+            frame = pd.concat([frame.assign(system=frame[side]) for side in ("left", "right")])
+        sizes = {
+            f"{c}s": frame[c].nunique()
+            for c in ("annotator", "document", "system")
+            if c in TABLES[name].filled
+        }
+        sizes |= {"systems": frame["system"].nunique()} if name == "preferences" else {}
+        rows.append({"table": name, "rows": len(getattr(study, name)), **sizes})
+    table = pd.DataFrame(rows, columns=["table", "rows", "annotators", "documents", "systems"])
+    return table.astype(dict.fromkeys(table.columns[1:], "Int64"))
+
+
+def left_out(study: Study) -> pd.DataFrame:
+    """``study.dropped`` counted by file and reason.
+
+    Returns
+    -------
+    DataFrame
+        file, table, reason, count, rows (the first few).
+    """
+    if study.dropped.empty:
+        raise MissingData("Nothing was left out.")
+
+    def first_few(rows: pd.Series) -> str:
+        numbers = rows.dropna().unique()
+        return ", ".join(map(str, numbers[:_ROWS_LISTED])) + ", ..." * (len(numbers) > _ROWS_LISTED)
+
+    grouped = study.dropped.fillna({"table": ""}).groupby(
+        ["file", "table", "reason"], sort=False, as_index=False
+    )
+    return grouped.agg(count=("reason", "size"), rows=("row", first_few))

@@ -1,0 +1,74 @@
+"""The highlights of the study's own systems and of built-in methods, in one shape."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from hlstudy.measures.highlight import FROM_MARKS, Method, method_name, ranking
+from hlstudy.stats.arrays import Bools, Floats, Ints, rank_within
+from hlstudy.study.model import Study
+from hlstudy.study.places import sentence_rows
+
+OWN, BUILT_IN, FUNCTION = "study", "built-in", "function"
+
+
+class Picks(NamedTuple):
+    """One system's highlights."""
+
+    name: str
+    source: str
+    rows: Ints
+    """The rows of ``study.sentences`` that it picked, in order."""
+    ran: Bools
+    """For each document, whether the system saw it."""
+    ranks: Floats | None
+    """Each sentence's rank in its document, as far as that is known."""
+
+
+def own_names(study: Study) -> set[str]:
+    """Every system that the study's tables name."""
+    tables = ("system_runs", "summaries", "ratings", "votes")
+    columns = [getattr(study, table)["system"] for table in tables]
+    columns += [study.preferences[side] for side in ("left", "right")]
+    return {name for column in columns for name in column.unique()}
+
+
+def own_picks(study: Study) -> list[Picks]:
+    """The systems table, in alphabetical order."""
+
+    def compute() -> list[Picks]:
+        layout, systems = study.layout, study.systems
+        rows, scores = sentence_rows(study.sentences, systems), systems["score"].to_numpy()
+        by_system = systems.groupby("system").indices
+        found = []
+        for name, documents in study.system_runs.groupby("system")["document"]:
+            own = by_system.get(name, np.zeros(0, dtype=np.int64))
+            ranks = None
+            if len(own) and np.isfinite(scores[own]).all():
+                ranks = np.full(len(layout.document), np.nan)
+                ranks[rows[own]] = rank_within(layout.document[rows[own]], scores[own], study.rng())
+            found.append(Picks(name, OWN, rows[own], layout.documents.isin(documents), ranks))
+        return found
+
+    return study.remember("own picks", compute) if study.has("systems") else []
+
+
+def method_picks(study: Study, method: Method) -> Picks:
+    """A method's picks, under a name that none of the study's own systems has."""
+    layout, ranks = study.layout, ranking(study, method)[1]
+    rows = np.flatnonzero(ranks < layout.budget[layout.document])
+    source, name = BUILT_IN if isinstance(method, str) else FUNCTION, method_name(method)
+    taken = study.remember("own names", lambda: own_names(study))
+    ran = np.bincount(layout.document[rows], minlength=len(layout.documents)) > 0
+    return Picks(f"{name} ({source})" if name in taken else name, source, rows, ran, ranks)
+
+
+def all_picks(study: Study, methods: Sequence[Method] | Method | None) -> list[Picks]:
+    """The study's own systems, then the methods. By default those are crowd and uncommon, unless it has them."""
+    own = own_picks(study)
+    if methods is None:
+        names = {picks.name for picks in own}
+        methods = [method for method in FROM_MARKS if study.has("highlights") and method not in names]
+    listed = [methods] if isinstance(methods, str) or callable(methods) else methods
+    return own + [method_picks(study, method) for method in listed]

@@ -1,0 +1,66 @@
+"""Means and paired tests of a table of ROUGE scores."""
+
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from hlstudy.errors import MissingData
+from hlstudy.measures.columns import with_holm, with_interval
+from hlstudy.stats.intervals import sample_mean
+
+MEASURES = ("precision", "recall", "f1")
+
+
+def rouge_means(scores: pd.DataFrame, *, confidence_level: float = 0.95) -> pd.DataFrame:
+    """Each system's mean of a `rouge` table, with an interval over documents.
+
+    Returns
+    -------
+    DataFrame
+        metric, measure (precision, recall or f1), system, documents, words, mean, ci_low, ci_high, note.
+    """
+    rows = [
+        {
+            "metric": metric,
+            "measure": measure,
+            "system": system,
+            "documents": len(part),
+            "words": part["words"].mean(),
+        }
+        | with_interval("mean", sample_mean(part[measure].to_numpy()), confidence_level, share=True)
+        for (metric, system), part in scores.groupby(["metric", "system"])
+        for measure in MEASURES
+    ]
+    order = {"metric": True, "measure": True, "mean": False}
+    return pd.DataFrame(rows).sort_values(list(order), ascending=list(order.values()), ignore_index=True)
+
+
+def rouge_tests(scores: pd.DataFrame, *, measure: str = "f1", confidence_level: float = 0.95) -> pd.DataFrame:
+    """Paired t-tests over documents between each two systems of a `rouge` table. ``p`` is the paper's protocol.
+
+    Returns
+    -------
+    DataFrame
+        metric, measure, system_a, system_b, documents, difference, ci_low, ci_high, note, t, p, p_adjusted
+        (Holm within each metric), separated.
+    """
+    if scores["system"].nunique() < 2:
+        raise MissingData("Only one system has ROUGE scores, so there is nothing to compare.")
+    frames = []
+    for metric, part in scores.groupby("metric"):
+        wide = part.pivot(index="document", columns="system", values=measure)
+        columns = dict(zip(wide.columns, wide.to_numpy().T, strict=True))
+        rows = []
+        for a, b in combinations(columns, 2):
+            gaps = columns[a] - columns[b]
+            gap = sample_mean(gaps)
+            row = {"metric": metric, "measure": measure, "system_a": a, "system_b": b}
+            row |= {
+                "documents": np.isfinite(gaps).sum(),
+                **with_interval("difference", gap, confidence_level),
+            }
+            rows.append(row | {"t": gap.value / gap.error, "p": gap.p})
+        frames.append(with_holm(pd.DataFrame(rows)))
+    tests = pd.concat(frames, ignore_index=True)
+    return tests.assign(separated=tests["p_adjusted"] < 1 - confidence_level)
