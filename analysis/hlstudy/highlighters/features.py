@@ -1,6 +1,6 @@
 """What the learned highlighter sees of a sentence. None of it comes from anyone's marks."""
 
-import zlib
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -8,10 +8,8 @@ from scipy import sparse
 
 from hlstudy.highlighters import facts, frequency, lexrank
 from hlstudy.highlighters.corpus import Corpus, unit_rows
-from hlstudy.stats.arrays import Floats, total
+from hlstudy.stats.arrays import Floats, mean_by, total
 
-WORD_COLUMNS = 2**16
-_OPENS = "^"
 
 
 def measured(corpus: Corpus) -> pd.DataFrame:
@@ -56,25 +54,38 @@ def measured(corpus: Corpus) -> pd.DataFrame:
         "lexrank": lexrank.score(corpus) * np.sqrt(length),
         "facts": np.log1p(facts.score(corpus)),
     }
+    amounts = {"words": words, "characters": text.str.len(), "word counts summed": counted}
+    columns |= {f"{name}, for its document": _standard(corpus, np.asarray(v, float)) for name, v in amounts.items()}
     return pd.DataFrame({name: np.asarray(column, dtype=np.float32) for name, column in columns.items()})
 
 
-def wording(corpus: Corpus) -> tuple[sparse.csr_array, dict[int, str]]:
-    """Which stems each sentence has, and which it opens with, hashed into columns; and a word for each column."""
-    tokens = corpus.tokens
-    stem = tokens.stem[tokens.word]
-    opens = np.flatnonzero(np.diff(tokens.sentence, prepend=-1))
-    keys = [*tokens.stems, *(_OPENS + entry for entry in tokens.stems)]
-    hashes = np.array([zlib.crc32(key.encode()) % WORD_COLUMNS for key in keys], dtype=np.int32)
-    key = np.concatenate([stem, stem[opens] + len(tokens.stems)])
-    rows = np.concatenate([tokens.sentence, tokens.sentence[opens]])
-    shape = (len(corpus.sentences), WORD_COLUMNS)
-    matrix = sparse.csr_array((np.ones(len(rows), dtype=np.float32), (rows, hashes[key])), shape=shape)
-    matrix.data[:] = 1
-    spelt = [tokens.vocabulary[word] for word in np.unique(tokens.stem, return_index=True)[1]]
-    labels = [*(f"the word “{word}”" for word in spelt), *(f"opens with “{word}”" for word in spelt)]
-    uses = total(key, None, len(keys))
-    return matrix, {int(hashes[k]): labels[k] for k in np.argsort(uses) if uses[k] > 1}
+def wording(corpora: Sequence[Corpus]) -> tuple[sparse.csr_array, list[str]]:
+    """Which stems each sentence has and which it opens with, and a label for each column."""
+    columns: dict[str, int] = {}
+    spelt: dict[str, str] = {}
+    blocks = []
+    for corpus in corpora:
+        tokens = corpus.tokens
+        for word, stem in zip(tokens.vocabulary, tokens.stem.tolist(), strict=True):
+            spelt.setdefault(tokens.stems[stem], word)
+        number = np.array([columns.setdefault(stem, len(columns)) for stem in tokens.stems], dtype=np.int32)
+        column = 2 * number[tokens.stem[tokens.word]]
+        opens = np.flatnonzero(np.diff(tokens.sentence, prepend=-1))
+        places = np.concatenate([tokens.sentence, tokens.sentence[opens]]), np.concatenate([column, column[opens] + 1])
+        shape = (len(corpus.sentences), 2 * len(columns) + 1)
+        blocks.append(sparse.csr_array((np.ones(len(places[0]), dtype=bool), places), shape=shape))
+    for block in blocks:
+        block.resize((block.shape[0], 2 * len(columns) + 1))
+    matrix = sparse.vstack(blocks, format="csr")
+    repeated = np.flatnonzero(total(matrix.indices) > 1)
+    words = list(spelt.values())
+    return matrix[:, repeated], [f"{('the word', 'opens with')[c % 2]} “{words[c // 2]}”" for c in repeated]
+
+
+def _standard(corpus: Corpus, values: Floats) -> Floats:
+    centred = values - mean_by(corpus.document, values)[corpus.document]
+    standard: Floats = centred / np.maximum(np.sqrt(mean_by(corpus.document, centred**2)), 1e-6)[corpus.document]
+    return standard
 
 
 def _first_uses(present: sparse.csr_array) -> sparse.csr_array:

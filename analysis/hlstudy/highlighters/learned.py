@@ -1,4 +1,4 @@
-"""A highlighter trained on a study's own marks: a ridge regression and a forest, averaged."""
+"""A highlighter trained on a study's own marks: ridge regression on measurements, words and embeddings."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,18 +6,20 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.linear_model import Ridge
 
 from hlstudy.highlighters import features
-from hlstudy.highlighters.corpus import Corpus, unit_rows
+from hlstudy.highlighters.corpus import Corpus
 from hlstudy.highlighters.embeddings import embed
 from hlstudy.progress import progress
-from hlstudy.stats.arrays import Floats, Ints, mean_by
+from hlstudy.stats.arrays import Bools, Floats, Ints, mean_by
 
-_FOLDS = 5
-_MOST_TRAINING_SENTENCES = 30_000
-P = dict(ridge=3.0, dense=0.1, trees=60, leaf=5, feat=0.33, mix=0.4, emb=1.0, z=0.5)
+_FOLDS = 10
+_MOST_TRAINING_SENTENCES = 40_000
+_PENALTY = 3.0
+# The scale of each block of columns sets how far the penalty lets it move a prediction.
+_MEASUREMENT, _WORD, _MEANING, _DOCUMENT = 0.1, 0.22, 1.0, 3.0
+_WORDS_SHOWN = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,41 +28,34 @@ class Learner:
 
     document: Ints
     measured: pd.DataFrame
+    """Less their document's mean, in standard deviations."""
     wording: sparse.csr_array
-    word_labels: dict[int, str]
+    word_labels: list[str]
     meaning: np.typing.NDArray[np.float32]
 
     @classmethod
     def of(cls, corpora: Sequence[Corpus], embeddings: str | None) -> "Learner":
         lengths = np.concatenate([corpus.lengths for corpus in corpora])
         document = np.repeat(np.arange(len(lengths)), lengths)
-        described = [
-            (features.measured(c), *features.wording(c)) for c in progress(corpora, "describing sentences")
-        ]
-        measured = pd.concat([frame for frame, _, _ in described], ignore_index=True)
-        words = sparse.vstack([matrix for _, matrix, _ in described], format="csr")
-        uses = np.bincount(words.indices, minlength=words.shape[1])
-        words.data = (np.log(len(document) / np.maximum(uses, 1)) * (uses > 1)).astype(np.float32)[
-            words.indices
-        ]
+        measured = pd.concat(map(features.measured, progress(corpora, "describing sentences")), ignore_index=True)
         meaning = np.zeros((len(document), 0), dtype=np.float32)
         if embeddings:
             meaning = embed([sentence for corpus in corpora for sentence in corpus.sentences], embeddings)
             starts = np.cumsum(lengths) - lengths
-            centre = np.add.reduceat(meaning, starts)[document] / lengths[document, None]
+            centre = (np.add.reduceat(meaning, starts) / lengths[:, None]).astype(np.float32)[document]
             measured["close in meaning to the document"] = (meaning * centre).sum(axis=1)
-            measured["close in meaning to the first sentence"] = (meaning * meaning[starts][document]).sum(
-                axis=1
-            )
-            meaning = (meaning - centre).astype(np.float32)
-        labels = {column: label for _, _, found in described for column, label in found.items()}
-        return cls(document, measured, unit_rows(words), labels, meaning)
+            measured["close in meaning to the first sentence"] = (meaning * meaning[starts][document]).sum(axis=1)
+            meaning -= centre
+        measured -= measured.groupby(document).transform("mean")
+        return cls(document, measured / measured.std(ddof=0).clip(lower=1e-5), *features.wording(corpora), meaning)
 
-    def scores(self, share: Floats, group: Ints, rng: np.random.Generator) -> Floats:
-        """Each sentence's predicted share of annotators, relative to its document's mean.
+    def scores(self, share: Floats, group: Ints, simple_picks: list[Bools], rng: np.random.Generator) -> Floats:
+        """Each sentence's predicted share of annotators, relative to the others of its document.
 
         ``share`` is NaN in documents that nobody annotated. Every other document is scored by a model that
-        saw no marks from its ``group``: itself, and any document with the same text.
+        saw no marks from its ``group``: itself, and any document with the same text. The picks of the simple
+        method that did best in training get a head start of one standard error, so that a model with little
+        data overrules them only with reason.
         """
         known = np.isfinite(share)
         groups = np.unique(group[known])
@@ -68,63 +63,44 @@ class Learner:
         fold[rng.permutation(groups)] = np.arange(len(groups)) % _FOLDS
         fold = fold[group]
         target = share - mean_by(self.document, share)[self.document]
-        relative = self._relative()
-        for_trees = np.column_stack([relative, self.measured, np.bincount(self.document)[self.document]])
-        for_trees = for_trees.astype(np.float32)
         scores = np.zeros(len(share))
         for held_out in progress(np.unique(fold), "training"):
             train, test = self._sample(known & (fold != held_out), rng), np.flatnonzero(fold == held_out)
-            linear = self._ridge(relative, train, target).predict(self._design(relative, test))
-            forest = ExtraTreesRegressor(
-                P["trees"],
-                min_samples_leaf=P["leaf"],
-                max_features=P["feat"],
-                random_state=rng.integers(2**31),
-            )
-            trees = forest.fit(for_trees[train], target[train]).predict(for_trees[test])
-            scores[test] = (1 - P["mix"]) * linear + P["mix"] * trees
+            best = simple_picks[np.argmax([picks[train] @ target[train] for picks in simple_picks])]
+            scores[test] = self._design(test) @ self._weights(train, target)
+            scores[test] += best[test] * target[train].std() / np.sqrt(len(train))
         return scores
 
     def drivers(self, share: Floats, rng: np.random.Generator) -> pd.DataFrame:
         """Each feature's weight in the regression, and its correlation with the marks within documents."""
         target = share - mean_by(self.document, share)[self.document]
-        train, relative = self._sample(np.isfinite(share), rng), self._relative()
-        weights = self._ridge(relative, train, target).coef_
-        x, y = relative[train], target[train]
-        named = {
+        train = self._sample(np.isfinite(share), rng)
+        x, y = self.measured.to_numpy()[train], target[train]
+        named, words, _ = np.split(self._weights(train, target), np.cumsum([x.shape[1], len(self.word_labels)]))
+        top = np.argsort(-np.abs(words), kind="stable")[:_WORDS_SHOWN]
+        measurements = {
             "feature": self.measured.columns,
             "kind": "measurement",
-            "weight": weights[: x.shape[1]] * P["dense"],
+            "weight": named * _MEASUREMENT,
             "correlation": x.T @ y / np.maximum(np.linalg.norm(x, axis=0) * np.linalg.norm(y), 1e-12),
         }
-        words = self.wording[train]
-        typical = words.sum(axis=0) / np.maximum((words > 0).sum(axis=0), 1)
-        effect = weights[x.shape[1] : x.shape[1] + words.shape[1]] * typical
-        top = [
-            column
-            for column in np.argsort(-np.abs(effect))[:20]
-            if effect[column] and column in self.word_labels
-        ]
-        worded = {
-            "feature": [self.word_labels[column] for column in top],
-            "kind": "word",
-            "weight": effect[top],
-        }
-        return pd.concat([pd.DataFrame(named), pd.DataFrame(worded)], ignore_index=True)
+        worded = {"feature": [self.word_labels[i] for i in top], "kind": "word", "weight": words[top] * _WORD}
+        return pd.concat([pd.DataFrame(measurements), pd.DataFrame(worded)], ignore_index=True)
 
-    def _relative(self) -> Floats:
-        """Measurements less their document's mean, in standard deviations."""
-        centred = (self.measured - self.measured.groupby(self.document).transform("mean")).to_numpy()
-        relative: Floats = centred / np.maximum(centred.std(axis=0), 1e-6)
-        return relative
+    def _sample(self, usable: Bools, rng: np.random.Generator) -> Ints:
+        """The usable sentences, or those of a random share of the documents if there are too many."""
+        chosen = rng.random(self.document[-1] + 1)[self.document]
+        cut = np.sort(chosen[usable])[:_MOST_TRAINING_SENTENCES][-1]
+        return np.flatnonzero(usable & (chosen <= cut))
 
-    def _sample(self, usable: np.typing.NDArray[np.bool_], rng: np.random.Generator) -> Ints:
-        rows = np.flatnonzero(usable)
-        return np.sort(rng.permutation(rows)[:_MOST_TRAINING_SENTENCES])
+    def _design(self, rows: Ints) -> sparse.csr_array:
+        blocks = [self.measured.to_numpy()[rows] * _MEASUREMENT, self.wording[rows] * _WORD, self.meaning[rows] * _MEANING]
+        return sparse.hstack([sparse.csr_array(block) for block in blocks], format="csr", dtype=np.float64)
 
-    def _design(self, relative: Floats, rows: Ints) -> sparse.csr_array:
-        parts = [relative[rows] * P["dense"], self.wording[rows], self.meaning[rows] * P["emb"]]
-        return sparse.hstack([sparse.csr_array(part) for part in parts], format="csr", dtype=np.float64)
-
-    def _ridge(self, relative: Floats, rows: Ints, target: Floats) -> Ridge:
-        return Ridge(P["ridge"], solver="lsqr").fit(self._design(relative, rows), target[rows])
+    def _weights(self, rows: Ints, target: Floats) -> Floats:
+        """A column for each document takes up its level, so that only differences within documents teach."""
+        design, document = self._design(rows), np.unique(self.document[rows], return_inverse=True)[1]
+        levels = sparse.csr_array((np.full(len(rows), _DOCUMENT), (np.arange(len(rows)), document)))
+        model = Ridge(_PENALTY, solver="lsqr", fit_intercept=False)
+        weights: Floats = model.fit(sparse.hstack([design, levels], format="csr"), target[rows]).coef_
+        return weights[: design.shape[1]]

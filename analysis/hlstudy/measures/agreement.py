@@ -8,8 +8,8 @@ import pandas as pd
 
 from hlstudy.errors import MissingData, StudyError
 from hlstudy.stats.alpha import FEWEST_FOR_INTERVAL, Panels
-from hlstudy.stats.arrays import Floats, mean_by, ratio
-from hlstudy.stats.position import position_alphas
+from hlstudy.stats.arrays import Bools, Floats, mean_by, ratio
+from hlstudy.stats.position import position_effects
 from hlstudy.study.model import Study
 from hlstudy.text.spans import Stretches, covered_units
 from hlstudy.text.tokens import word_offsets
@@ -180,14 +180,16 @@ def _reported_alphas(study: Study, unit: Unit) -> Floats:
     return study.remember("alphas", compute)
 
 
-def _position_alpha(study: Study, defined: np.typing.NDArray[np.bool_]) -> float:
+def by_position(study: Study) -> tuple[Floats, Floats]:
+    """`position_effects` of the study's marks."""
     grid, layout = study.grid, study.layout
-    rows = defined[layout.document]
-    if defined.sum() < 2:
-        return np.nan
-    document = layout.document[rows]
-    share = grid.counts[rows] / grid.panel[document]
-    return _mean(position_alphas(document, layout.position[rows], share, len(defined)))
+    share = ratio(grid.counts, grid.panel[layout.document])
+    return study.remember("by position", lambda: position_effects(layout.document, layout.position, share))
+
+
+def _position_alpha(study: Study, defined: Bools) -> float:
+    observed, predicted = by_position(study)
+    return _mean(mean_by(study.layout.document, observed * predicted, len(defined))[defined])
 
 
 def _word_panels(study: Study) -> Panels:

@@ -139,7 +139,9 @@ def _scores(
         return _marked_share(study) if method == "crowd" else 1 - _marked_share(study)
     if method == "learned":
         same_text = codes(study.documents["text"])[layout.document]
-        return _learner(study, model).scores(_marked_share(study), same_text, rng)
+        learner, k = _learner(study, model), layout.budget[layout.document]
+        simple = [ranking(study, name)[1] < k for name in FROM_TEXT]
+        return learner.scores(_marked_share(study), same_text, simple, rng)
     corpora = _corpora(study, budget if method == "coverage" else None)
     return np.concatenate([FROM_TEXT[method](corpus) for corpus in progress(corpora, method)])
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from hlstudy.errors import MissingData
-from hlstudy.measures.agreement import mean_agreement, panels
+from hlstudy.measures.agreement import by_position, mean_agreement, panels
 from hlstudy.measures.comparison import scores
 from hlstudy.measures.judgements import By, coded_views, judged_by, paired_views, view_scores
 from hlstudy.stats import careless
@@ -97,7 +97,7 @@ def _checks(
     study: Study, visits: pd.DataFrame, everyone: pd.Index
 ) -> Iterator[tuple[str, pd.Index, Evidence]]:
     if study.has("highlights"):
-        yield "random_z", study.grid.annotators, careless.random_clicking(panels(study))
+        yield "random_z", study.grid.annotators, careless.random_clicking(panels(study), *by_position(study))
         yield "first_k_share", study.grid.annotators, _first_k(study)
     if visits["seconds"].notna().any():
         same = visits.groupby(["task", "document"])["seconds"]

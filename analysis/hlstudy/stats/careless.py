@@ -3,13 +3,15 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import bdtrc, betaln
+from scipy.special import bdtrc, betaln, expit
 
 from hlstudy.stats.alpha import Panels
 from hlstudy.stats.arrays import Bools, Floats, Ints, mean_by, ratio, total
 
 _BETTER_THAN_RANDOM = 1.75
-_BELOW_THE_HONEST = 2.2
+_BELOW_THE_HONEST = 1.9
+_USUAL_SPREAD = 0.2**2
+_DOUBT = 0.4
 _RARE = 0.002
 _MAD = 1.4826
 
@@ -22,35 +24,82 @@ class Evidence(NamedTuple):
     flagged: Bools
 
 
-def random_clicking(panels: Panels) -> Evidence:
+def random_clicking(panels: Panels, observed: Floats, by_position: Floats) -> Evidence:
     """The z-score of a person's support from the others, against random picks of the same number.
 
     A flag needs both: no clearly better than random, and clearly below the honest range for that much evidence.
     """
-    d, person = panels.pass_document, panels.pass_annotator
-    units, own, others = panels.units[d], panels.pass_marks, panels.people[d] - 1
-    marks = panels.marks[d] - own
-    spread = np.maximum(panels.squares[d] - 2 * panels.pass_support - own - ratio(marks**2, units), 0)
-    defined = panels.alpha[np.isfinite(panels.alpha)]
-    alpha = np.clip(defined.mean() if len(defined) else 0, 0.02, 0.98)
-    trust = alpha / (1 + np.maximum(others - 1, 0) * alpha)  # a count of others' marks as a best guess
-    support = total(person, np.nan_to_num(trust * (panels.pass_support - own * ratio(marks, units))))
-    variances = np.nan_to_num(trust**2 * spread * ratio(own * (units - own), units * (units - 1)))
+    person = panels.pass_annotator
+    supports, variances = _support(panels, np.nan_to_num(observed), np.nan_to_num(by_position))
+    support = total(person, supports)
     variance, documents = total(person, variances), total(person, variances > 1e-12)
     z = ratio(support, np.sqrt(variance))
     able = documents >= 2
     if able.sum() < 3:
         return Evidence(z, np.zeros(len(z), dtype=bool), np.zeros(len(z), dtype=bool))
-    # An honest person's z grows with the root of the evidence, at a rate that differs between people.
-    rate = ratio(support, variance)
-    typical = np.median(rate[able])
-    plausible = able & ((z > _BETTER_THAN_RANDOM) | (typical * np.sqrt(variance) < 2 * _BETTER_THAN_RANDOM))
-    plausible = plausible if plausible.sum() >= 3 else able
-    excess = (rate - typical)[plausible] ** 2 - 1 / variance[plausible]
-    between = max(np.average(excess, weights=variance[plausible]), 0)
-    lowest_honest = typical * np.sqrt(variance) - _BELOW_THE_HONEST * np.sqrt(1 + between * variance)
+    typical, between = _honest_rates(support[able] / variance[able], 1 / variance[able])
+    # Part of the difference in evidence between people with equally many documents is noise.
+    evidence = np.sqrt(variance * documents * variance.sum() / documents.sum())
+    lowest_honest = typical * np.sqrt(evidence) - _BELOW_THE_HONEST * np.sqrt(1 + between * evidence)
     judged = able & (lowest_honest > 0)
     return Evidence(z, judged, judged & (z < np.minimum(lowest_honest, _BETTER_THAN_RANDOM)))
+
+
+def _support(panels: Panels, observed: Floats, by_position: Floats) -> tuple[Floats, Floats]:
+    """For each pass, how far its marks fell where others would put them, and the variance of that for random marks.
+
+    The best guess of where they would is the others' marks, trusted as far as they agree, and else position.
+    """
+    d, own = panels.pass_document, panels.pass_marks
+    units, others, marks = panels.units[d], panels.people[d] - 1, panels.marks[d] - own
+    alpha = _others_alpha(panels)
+    trust = alpha / (1 + np.maximum(others - 1, 0) * alpha)
+    share = ratio(marks, others * units)
+    confirmed = np.clip(by_position @ observed / max(by_position @ by_position, 1e-12), 0, 1)
+    prior = (1 - trust * others) * confirmed * np.sqrt(share * (1 - share))
+
+    document = np.repeat(np.arange(len(panels.units)), panels.units)
+    own_place = panels.by_pass(by_position[panels.mark_unit])
+    their_place = panels.by_document(own_place)[d] - own_place
+    counts = panels.squares[d] - 2 * panels.pass_support - own - ratio(marks**2, units)
+    places = total(document, by_position**2, len(panels.units))[d]
+    spread = trust**2 * counts + 2 * trust * prior * their_place + prior**2 * places
+    support = trust * (panels.pass_support - own * ratio(marks, units)) + prior * own_place
+    return np.nan_to_num(support), np.nan_to_num(spread * ratio(own * (units - own), units * (units - 1))).clip(0)
+
+
+def _others_alpha(panels: Panels) -> Floats:
+    """For each pass, the others' alpha in that document, shrunk towards the mean as far as it is noise."""
+    known = np.isfinite(panels.alpha)
+    if not known.any():
+        return np.zeros(len(panels.pass_document))
+    mean = np.clip(panels.alpha[known].mean(), 0.02, 0.98)
+
+    def noise(people: Floats) -> Floats:
+        return ratio(2 * ((1 - mean) * (1 + 2 * (people - 1) * mean * (1 - mean))) , people * (people - 1) * panels.units)
+
+    between = max(panels.alpha[known].var() - noise(panels.people)[known].mean(), 1e-9)
+    weight = (between / (between + noise(panels.people - 1)))[panels.pass_document]
+    return np.clip(mean + np.nan_to_num(weight * (panels.left_out - mean)), mean / 3, 0.98)
+
+
+def _honest_rates(rate: Floats, noise: Floats) -> tuple[float, float]:
+    """Mean and variance of honest people's support per unit of evidence. A random clicker's is 0.
+
+    Fitted as a mixture of the two, so that clickers cannot widen the honest range enough to hide in it.
+    """
+    mean, between, clickers = float(np.median(rate)), 0.0, 0.05
+    for _ in range(30):
+        spread = noise + between
+        log_odds = ((rate**2 / noise - (rate - mean) ** 2 / spread) + np.log(noise / spread)) / 2
+        honest = expit(log_odds + np.log((1 - clickers) / clickers)) + 1e-12
+        clickers = float(np.clip(1 - honest.mean(), 0.001, 0.4))
+        mean = float(np.average(rate, weights=honest / spread))
+        # The variance is hard to measure on few people, so it leans on a usual value.
+        weights = np.append(honest / spread**2 / 2, 1 / (_DOUBT * _USUAL_SPREAD * mean**2 + 1e-9) ** 2)
+        excess = np.append((rate - mean) ** 2 - noise, _USUAL_SPREAD * mean**2)
+        between = max(float(np.average(excess, weights=weights)), 0)
+    return mean, between
 
 
 def habit(person: Ints, happened: Floats, people: int, expected: Floats | None = None) -> Evidence:

@@ -1,0 +1,179 @@
+"""Do the intervals cover, and do the tests hold their level? Prints the table in docs/methods.md.
+
+Usage: python benchmarks/calibration.py [--runs 1000]
+"""
+
+import argparse
+import os
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+import numpy as np
+import pandas as pd
+from designs import (
+    DESIGNS,
+    EASE,
+    LENIENCY,
+    NOISE,
+    SYSTEMS,
+    highlighting,
+    ratings,
+    study_of,
+    true_highlighting,
+    true_means,
+    true_wins,
+)
+from scipy import stats
+from timing import markdown
+
+import hlstudy as hl
+
+COVERS, HOLDS = (0.93, 0.98), (0, 0.07)
+GOALS = {
+    "Covers: mean alpha": COVERS,
+    "Covers: one document's alpha": COVERS,
+    "Covers: hit rate": COVERS,
+    "Covers: mean rating": COVERS,
+    "Covers: difference": COVERS,
+    "Covers: win rate": COVERS,
+    "Covers: Bradley-Terry strength": COVERS,
+    "Rejects equal systems: `compare`, one pair": HOLDS,
+    "Rejects equal systems: `compare`, any pair after Holm": HOLDS,
+    "Rejects equal systems: `compare`, by preference": HOLDS,
+    "Screening: honest annotators flagged": (0, 0.03),
+    "Screening: honest raters flagged": (0, 0.03),
+    "Screening: random clickers caught (5 documents or more)": (0.9, 1),
+}
+RIVALS = ("means", "adjusted means", "paired t over documents", "paired t over raters", "paired t over comparisons")
+
+
+def covers(row, truth, low="ci_low", high="ci_high"):
+    return np.nan if np.isnan(row[low]) else float(row[low] <= truth <= row[high])
+
+
+def first(table, column="system", value="A"):
+    return table[table[column] == value].iloc[0]
+
+
+def bootstrap_covers(marks, truth, rng):
+    """The usual interval for mean alpha: resample each document's annotators."""
+    d, m, n = marks.shape
+    weights = rng.multinomial(m, np.full(m, 1 / m), (d, 200)).astype(np.float32)
+    counts = weights @ marks.astype(np.float32)
+    s1, s2 = counts.sum(axis=2), (counts**2).sum(axis=2)
+    alphas = 1 - (m * n - 1) * (m * s1 - s2) / ((m - 1) * s1 * (m * n - s1))
+    low, high = np.quantile(alphas.mean(axis=0), [0.025, 0.975])
+    return float(low <= truth <= high)
+
+
+def rival_p(study):
+    """The p-value of A against B under each method that was tried."""
+    found = {name: hl.compare(study, by="rating", adjust=name != "means")["p"][0] for name in RIVALS[:2]}
+    both = study.ratings[study.ratings["system"].isin(["A", "B"])]
+    for name, unit in zip(RIVALS[2:], ("document", "annotator", "comparison"), strict=True):
+        wide = both.groupby([unit, "system"])["rating"].mean().unstack().dropna()
+        found[name] = stats.ttest_rel(wide["A"], wide["B"]).pvalue if len(wide) > 1 else 1.0
+    return found
+
+
+def highlighting_run(design, rng):
+    tables, marks, document_alpha = highlighting(design, rng)
+    study, (alpha, hit_rate) = study_of(tables), true_highlighting(design)
+    lead = hl.overlap(study, methods=[lambda sentences: -np.arange(len(sentences))]).iloc[0]
+    clickers = max(design.pool // 20, 1)
+    planted = hl.screen(study_of(highlighting(design, rng, clickers)[0]))
+    planted = planted[(planted["annotator"].astype(int) < clickers) & (planted["documents"] >= 5)]
+    return {
+        "Covers: mean alpha": covers(hl.mean_agreement(study).iloc[0], alpha),
+        "Covers: one document's alpha": covers(hl.agreement(study).iloc[0], document_alpha),
+        "Covers: hit rate": covers(lead, hit_rate, "hit_rate_low", "hit_rate_high"),
+        "Covers: mean alpha, usual bootstrap": bootstrap_covers(marks, alpha, rng),
+        "Screening: honest annotators flagged": hl.screen(study)["flagged"].mean(),
+        "Screening: random clickers caught (5 documents or more)": planted["flagged"].mean(),
+    }
+
+
+def judging_run(design, rng):
+    tables = ratings(design, rng, equal=True)
+    left, right = (tables["ratings"].iloc[side::2].reset_index(drop=True) for side in (0, 1))
+    winner = left["system"].where(left["rating"] > right["rating"], right["system"])
+    choices = left[["annotator", "document"]].assign(left=left["system"], right=right["system"], winner=winner)
+    equal = study_of(tables | {"preferences": choices})
+    study = study_of(ratings(design, rng, votes=True))
+    null, tests, paper = hl.compare(equal, by="rating"), hl.compare(study, by="rating"), hl.paper_tests(equal)
+    win_rate, strength = true_wins(design)
+    mix = {"documents": design.documents, "raters": design.raters, "per_rater": design.per_rater, "gap": design.gap}
+    return {
+        "Covers: mean rating": covers(first(hl.scores(study, by="rating")), true_means(design)[0]),
+        "Covers: difference": covers(tests.iloc[0], design.gap),
+        "Covers: win rate": covers(first(hl.wins(study, by="rating")), win_rate),
+        "Covers: Bradley-Terry strength": covers(first(hl.rank(study, by="rating")), strength),
+        "Rejects equal systems: `compare`, one pair": null["p"][0] < 0.05,
+        "Rejects equal systems: `compare`, any pair after Holm": null["separated"].any(),
+        "Rejects equal systems: `compare`, by preference": hl.compare(equal, by="preference")["p"][0] < 0.05,
+        "Rejects equal systems: the paper's Kruskal-Wallis": paper["p"][0] < 0.05,
+        "Rejects equal systems: the paper's t-test": paper["p"][1] < 0.05,
+        **{f"level {name}": p < 0.05 for name, p in rival_p(equal).items()},
+        **{f"power {name}": p < 0.05 for name, p in rival_p(study).items()},
+        "Power: `compare`": tests["p"][0] < 0.05,
+        "Power: planner, from each study's own variation (mean)": hl.plan(study, by="rating", **mix)["power"][0],
+        "Screening: honest raters flagged": hl.screen(study)["flagged"].mean(),
+    }
+
+
+def one_run(design, seed, parts=(highlighting_run, judging_run)):
+    rng = np.random.default_rng([seed, DESIGNS.index(design)])
+    return {name: float(value) for part in parts for name, value in part(design, rng).items()}
+
+
+def summarise(design, runs):
+    """The mean of each result, with the rival methods reduced to the best one that held its level."""
+    rates = pd.DataFrame(runs).mean()
+    if "Power: `compare`" not in rates:
+        return rates
+    valid = [name for name in RIVALS if rates[f"level {name}"] <= HOLDS[1]]
+    rates["Power: best valid method tried"] = max((rates[f"power {name}"] for name in valid), default=np.nan)
+    assume = hl.Variation(np.hypot(LENIENCY, EASE), design.by_document, design.by_rater, NOISE)
+    mix = {"documents": design.documents, "raters": design.raters, "per_rater": design.per_rater}
+    planned = hl.plan(assume=assume, gap=design.gap, systems=SYSTEMS, **mix)
+    rates["Power: planner, from the true variation"] = planned["power"][0]
+    return rates[~rates.index.str.startswith(("level ", "power "))]
+
+
+def misses(table):
+    """Every goal that a design misses."""
+    found = []
+    for design, rates in table.items():
+        goals = dict(GOALS)
+        if power := rates.get("Power: `compare`"):
+            goals["Power: best valid method tried"] = (0, power + 0.10)
+            goals |= {name: (power - 0.05, power + 0.05) for name in rates.index if "planner" in name}
+        for name, (low, high) in goals.items():
+            if rates.get(name, np.nan) < low or rates.get(name, np.nan) > high:
+                found.append(f"{design}: {name} is {rates[name]:.1%}")
+    return found
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--runs", type=int, default=1000)
+    parser.add_argument("--only", choices=["highlighting", "judging"])
+    options = parser.parse_args()
+    parts = [part for part in (highlighting_run, judging_run) if part.__name__.startswith(options.only or "")]
+    with ProcessPoolExecutor() as pool:
+        columns = {
+            design.name: summarise(
+                design, list(pool.map(partial(one_run, design, parts=parts), range(options.runs), chunksize=25))
+            )
+            for design in DESIGNS
+        }
+    table = pd.DataFrame(columns)
+    table = table.iloc[np.argsort(table.index.str.partition(":").get_level_values(0), kind="stable")]
+    print(markdown(table.map(lambda rate: "n/a" if np.isnan(rate) else f"{100 * rate:.1f}").reset_index(names="%")))
+    print("\n".join(["", *(misses(table) or ["Every goal is met."])]))
+
+
+if __name__ == "__main__":
+    main()
