@@ -1,3 +1,5 @@
+from . import findings as findings
+from . import plots as plots
 from .errors import MissingData as MissingData
 from .errors import StudyError as StudyError
 from .measures.agreement import agreement as agreement
@@ -47,5 +49,10 @@ from .readers.load import load as load
 from .simulation import simulate as simulate
 from .stats.power import Variation as Variation
 from .study.model import Study as Study
+from .views.browser import browse as browse
+from .views.methods import methods_paragraph as methods_paragraph
+from .views.planner import planner as planner
+from .views.tables import to_latex as to_latex
+from .workbook.page import Page as Page
 
 __version__: str

@@ -37,6 +37,10 @@ class MissingData(StudyError):
     """The study is sound, but lacks what one analysis needs. The workbook skips that step and says why."""
 
 
+class NotebookFailed(Exception):
+    """A notebook did not finish."""
+
+
 def suggest(name: str, known: Iterable[str]) -> str:
     """A remedy for a misspelt name: the nearest known one, or else the choices."""
     choices = list(known)

@@ -21,9 +21,13 @@ def is_clutter(name: str) -> bool:
     return system or name.startswith((".", "~$")) or name.endswith(".sqlite-journal")
 
 
+def package_folder() -> Path:
+    return Path(str(files("hlstudy")))
+
+
 def bundled(name: str) -> Path:
     """The ``notebooks`` or ``data`` folder that ships with hlstudy, in a wheel or in a checkout."""
-    package = Path(str(files("hlstudy")))
+    package = package_folder()
     installed = package / "_bundled" / name
     return installed if installed.is_dir() else package.parents[1] / name
 
@@ -35,7 +39,14 @@ class StudyPaths:
     path: Path
 
     @classmethod
-    def of(cls, path: str | os.PathLike[str]) -> "StudyPaths":
+    def of(cls, path: str | os.PathLike[str] | None) -> "StudyPaths":
+        """The study at ``path``. None means the current folder, if that is plainly a study."""
+        if path is None:
+            if not (Path("study.toml").is_file() or Path("raw").is_dir()):
+                raise StudyError(
+                    "This folder is not a study. Name one, or start one with `hlstudy init DIR`."
+                )
+            path = "."
         found = Path(path).expanduser().resolve()
         if not found.exists():
             raise StudyError(f"{path}: no such file or folder. Start a study with `hlstudy init`.")

@@ -11,7 +11,6 @@ from hlstudy.highlighters.corpus import Corpus, unit_rows
 from hlstudy.stats.arrays import Floats, mean_by, total
 
 
-
 def measured(corpus: Corpus) -> pd.DataFrame:
     """Named measurements of each sentence: its place, its form, and how it relates to its document."""
     position, length = corpus.position, corpus.lengths[corpus.document]
@@ -55,7 +54,9 @@ def measured(corpus: Corpus) -> pd.DataFrame:
         "facts": np.log1p(facts.score(corpus)),
     }
     amounts = {"words": words, "characters": text.str.len(), "word counts summed": counted}
-    columns |= {f"{name}, for its document": _standard(corpus, np.asarray(v, float)) for name, v in amounts.items()}
+    columns |= {
+        f"{name}, for its document": _standard(corpus, np.asarray(v, float)) for name, v in amounts.items()
+    }
     return pd.DataFrame({name: np.asarray(column, dtype=np.float32) for name, column in columns.items()})
 
 
@@ -71,7 +72,10 @@ def wording(corpora: Sequence[Corpus]) -> tuple[sparse.csr_array, list[str]]:
         number = np.array([columns.setdefault(stem, len(columns)) for stem in tokens.stems], dtype=np.int32)
         column = 2 * number[tokens.stem[tokens.word]]
         opens = np.flatnonzero(np.diff(tokens.sentence, prepend=-1))
-        places = np.concatenate([tokens.sentence, tokens.sentence[opens]]), np.concatenate([column, column[opens] + 1])
+        places = (
+            np.concatenate([tokens.sentence, tokens.sentence[opens]]),
+            np.concatenate([column, column[opens] + 1]),
+        )
         shape = (len(corpus.sentences), 2 * len(columns) + 1)
         blocks.append(sparse.csr_array((np.ones(len(places[0]), dtype=bool), places), shape=shape))
     for block in blocks:
@@ -84,7 +88,9 @@ def wording(corpora: Sequence[Corpus]) -> tuple[sparse.csr_array, list[str]]:
 
 def _standard(corpus: Corpus, values: Floats) -> Floats:
     centred = values - mean_by(corpus.document, values)[corpus.document]
-    standard: Floats = centred / np.maximum(np.sqrt(mean_by(corpus.document, centred**2)), 1e-6)[corpus.document]
+    standard: Floats = (
+        centred / np.maximum(np.sqrt(mean_by(corpus.document, centred**2)), 1e-6)[corpus.document]
+    )
     return standard
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from hlstudy.errors import MissingData, StudyError
+from hlstudy.measures.columns import measure
 from hlstudy.stats.alpha import FEWEST_FOR_INTERVAL, Panels
 from hlstudy.stats.arrays import Bools, Floats, mean_by, ratio
 from hlstudy.stats.position import position_effects
@@ -33,6 +34,7 @@ def panels(study: Study, unit: Unit = "sentence") -> Panels:
     )
 
 
+@measure
 def agreement(study: Study, *, unit: Unit = "sentence", confidence_level: float = 0.95) -> pd.DataFrame:
     """Krippendorff's nominal alpha for each document, over all its sentences and the people who read it.
 
@@ -77,6 +79,7 @@ def agreement(study: Study, *, unit: Unit = "sentence", confidence_level: float 
     return pd.DataFrame({name: column[read] for name, column in columns.items()})
 
 
+@measure
 def mean_agreement(study: Study, *, unit: Unit = "sentence", confidence_level: float = 0.95) -> pd.DataFrame:
     """The mean of the documents' alphas, with an interval that allows for both documents and annotators.
 
@@ -109,6 +112,7 @@ def mean_agreement(study: Study, *, unit: Unit = "sentence", confidence_level: f
     return pd.DataFrame([row])
 
 
+@measure
 def highlight_map(study: Study, document: str | None = None) -> pd.DataFrame:
     """Who marked which sentence of one document: by default the most read, with the median alpha among those.
 
@@ -141,6 +145,7 @@ def typical_document(study: Study) -> int:
     return int(most[np.argsort(np.nan_to_num(marks.alpha[most], nan=-1), kind="stable")[len(most) // 2]])
 
 
+@measure
 def position_profile(study: Study, *, bins: int = 10) -> pd.DataFrame:
     """How often sentences are marked, by their place in the document.
 

@@ -1,12 +1,38 @@
-"""Shared ways to lay estimates out as columns."""
+"""What the tables of all measures share."""
 
-from typing import Any
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, ParamSpec
 
 import numpy as np
 import pandas as pd
 
 from hlstudy.stats.arrays import Ints
 from hlstudy.stats.intervals import Estimate, holm, share_interval
+from hlstudy.study.model import Study
+
+P = ParamSpec("P")
+
+
+def measure(function: Callable[P, pd.DataFrame]) -> Callable[P, pd.DataFrame]:
+    """Make a measure's table carry, in ``attrs``, what a figure of it must know.
+
+    That is whether the data is simulated, the study's systems (for one colour and order), and ``by``.
+    """
+
+    @wraps(function)
+    def labelled(*args: P.args, **kwargs: P.kwargs) -> pd.DataFrame:
+        table = function(*args, **kwargs)
+        source = args[0] if args else kwargs.get("study", kwargs.get("scores"))
+        if isinstance(source, Study):
+            table.attrs |= {"simulated": source.settings.simulated, "systems": source.systems_in_order}
+        elif isinstance(source, pd.DataFrame):
+            table.attrs |= source.attrs
+        if by := kwargs.get("by"):
+            table.attrs["by"] = by
+        return table
+
+    return labelled
 
 
 def codes(column: pd.Series) -> Ints:

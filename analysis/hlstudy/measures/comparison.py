@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from hlstudy.errors import MissingData
-from hlstudy.measures.columns import joined_notes, with_holm, with_interval
+from hlstudy.measures.columns import joined_notes, measure, with_holm, with_interval
 from hlstudy.measures.judgements import By, coded_views, resolve
 from hlstudy.progress import progress
 from hlstudy.stats.intervals import Estimate
@@ -18,6 +18,7 @@ from hlstudy.study.model import Study
 _TEST_COLUMNS = ["test", "system_a", "system_b", "statistic", "p"]
 
 
+@measure
 def scores(study: Study, *, by: By | None = None, confidence_level: float = 0.95) -> pd.DataFrame:
     """Each system's mean score over its views, best first, with a two-way cluster-robust interval.
 
@@ -40,6 +41,7 @@ def scores(study: Study, *, by: By | None = None, confidence_level: float = 0.95
     return pd.DataFrame(rows).sort_values("mean", ascending=False, kind="stable", ignore_index=True)
 
 
+@measure
 def compare(
     study: Study, *, by: By | None = None, adjust: bool | None = None, confidence_level: float = 0.95
 ) -> pd.DataFrame:
@@ -92,6 +94,7 @@ def compare(
     return tests.assign(separated=tests["p_adjusted"] < 1 - confidence_level, method=method)
 
 
+@measure
 def paper_tests(study: Study, *, by: By | None = None) -> pd.DataFrame:
     """The paper's protocol: Kruskal-Wallis and Welch's t on pooled views, unadjusted.
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from hlstudy.errors import MissingData, StudyError
-from hlstudy.measures.columns import with_interval
+from hlstudy.measures.columns import measure, with_interval
 from hlstudy.progress import progress
 from hlstudy.stats.arrays import Ints, ranges
 from hlstudy.stats.intervals import sample_mean
@@ -12,6 +12,7 @@ from hlstudy.stats.subsets import half_overlaps, mean_and_band, subset_alphas
 from hlstudy.study.model import Seed, Study
 
 
+@measure
 def convergence(
     study: Study, *, n_resamples: int = 1000, rng: Seed = None, confidence_level: float = 0.95
 ) -> pd.DataFrame:
@@ -44,6 +45,7 @@ def convergence(
     )
 
 
+@measure
 def split_half(
     study: Study, *, n_resamples: int = 20, rng: Seed = None, confidence_level: float = 0.95
 ) -> pd.DataFrame:

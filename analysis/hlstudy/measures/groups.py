@@ -5,7 +5,7 @@ import pandas as pd
 
 from hlstudy.errors import MissingData, StudyError, suggest
 from hlstudy.measures.agreement import panels
-from hlstudy.measures.columns import with_interval
+from hlstudy.measures.columns import measure, with_holm, with_interval
 from hlstudy.measures.intentions import UNCODED, coded_intentions
 from hlstudy.stats.alpha import Panels
 from hlstudy.stats.arrays import Floats, Ints, combined, ratio, total
@@ -15,6 +15,7 @@ INTENTION = "intention"
 _MOST_GROUPS = 12
 
 
+@measure
 def group_agreement(study: Study, *, by: str | None = None, confidence_level: float = 0.95) -> pd.DataFrame:
     """Agreement of pairs within a group and of pairs across groups, on alpha's scale.
 
@@ -29,7 +30,7 @@ def group_agreement(study: Study, *, by: str | None = None, confidence_level: fl
     -------
     DataFrame
         by, pairs ("within", "between", "within - between", then "within <group>"), documents, alpha,
-        ci_low, ci_high, note, p (for the difference).
+        ci_low, ci_high, note, and for the difference p and p_adjusted (Holm over the groupings).
     """
     groupings = _groupings(study)
     if by is not None and by not in groupings:
@@ -38,7 +39,7 @@ def group_agreement(study: Study, *, by: str | None = None, confidence_level: fl
     rows = [row for name in chosen for row in _rows(name, groupings[name], panels(study), confidence_level)]
     if not rows:
         raise MissingData("No intention or profile answer splits the annotators of a document into groups.")
-    return pd.DataFrame(rows)
+    return with_holm(pd.DataFrame(rows))
 
 
 def _groupings(study: Study) -> dict[str, pd.Series]:

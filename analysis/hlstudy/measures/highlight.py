@@ -11,7 +11,7 @@ from hlstudy.errors import MissingData, StudyError, suggest
 from hlstudy.highlighters import coverage, facts, frequency, lead, lexrank
 from hlstudy.highlighters.corpus import Corpus
 from hlstudy.highlighters.embeddings import DEFAULT_MODEL
-from hlstudy.measures.columns import codes
+from hlstudy.measures.columns import codes, measure
 from hlstudy.progress import progress
 from hlstudy.stats.arrays import Floats, Ints, rank_within, ratio
 from hlstudy.study.grid import budget_for
@@ -33,6 +33,7 @@ METHODS = (*FROM_TEXT, "random", "learned", *FROM_MARKS)
 _BATCH_SENTENCES = 20_000
 
 
+@measure
 def highlight(
     study: Study,
     method: Method,
@@ -108,6 +109,7 @@ def available_methods(study: Study) -> list[str]:
     return [method for method in METHODS if method != "learned" or _can_learn(study)]
 
 
+@measure
 def drivers(study: Study, *, embeddings: str | bool | None = None) -> pd.DataFrame:
     """What goes with being marked by this crowd, strongest first, from the regression in "learned".
 

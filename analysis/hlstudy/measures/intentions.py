@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from hlstudy.measures.columns import measure
 from hlstudy.study.model import Study
 from hlstudy.text.tokens import word_filter, words
 
@@ -35,6 +36,7 @@ DEFAULT_CODEBOOK = {
 }
 
 
+@measure
 def coded_intentions(study: Study) -> pd.DataFrame:
     """Each answer with one category: the analyst's, or else from the keyword codebook.
 
@@ -74,6 +76,7 @@ def coded_intentions(study: Study) -> pd.DataFrame:
     )
 
 
+@measure
 def intentions(study: Study) -> pd.DataFrame:
     """How many answers fall in each category, most common first and "uncoded" last.
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from hlstudy.errors import MissingData, StudyError, suggest
-from hlstudy.measures.columns import codes
+from hlstudy.measures.columns import codes, measure
 from hlstudy.stats.arrays import Ints, ranges
 from hlstudy.stats.intervals import Clusters
 from hlstudy.stats.system_means import Views
@@ -16,9 +16,9 @@ By = Literal["rating", "vote", "preference"]
 _KEY = ["comparison", "annotator", "document", "system", "side"]
 
 
-def judged_by(study: Study) -> list[By]:
-    """The kinds of judgement that the study has."""
-    return [by for by in get_args(By) if study.has(f"{by}s")]
+def judged_by(study: Study, *, first: By = "rating") -> list[By]:
+    """The kinds of judgement that the study has, starting with ``first`` if it has that."""
+    return [by for by in dict.fromkeys((first, *get_args(By))) if study.has(f"{by}s")]
 
 
 def resolve(study: Study, by: By | None) -> By:
@@ -33,6 +33,7 @@ def resolve(study: Study, by: By | None) -> By:
     return by
 
 
+@measure
 def view_scores(study: Study, *, by: By | None = None) -> pd.DataFrame:
     """One row for each view: one person's judgement of one system on one document.
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from hlstudy.errors import MissingData
-from hlstudy.measures.columns import joined_notes, with_interval
+from hlstudy.measures.columns import joined_notes, measure, with_interval
 from hlstudy.measures.highlight import FROM_MARKS, Method, available_methods
 from hlstudy.measures.hits import (
     chance_hits,
@@ -31,6 +31,7 @@ _HELD_OUT = "hit rate with the scored annotator left out of the crowd"
 Methods = Sequence[Method] | Method | None
 
 
+@measure
 def overlap(study: Study, *, methods: Methods = None, confidence_level: float = 0.95) -> pd.DataFrame:
     """Each system's closeness to the annotators, best first.
 
@@ -52,6 +53,7 @@ def overlap(study: Study, *, methods: Methods = None, confidence_level: float = 
     return table.sort_values("hit_rate", ascending=False, kind="stable", ignore_index=True)
 
 
+@measure
 def leaderboard(study: Study, *, methods: Methods = None, confidence_level: float = 0.95) -> pd.DataFrame:
     """`overlap` for the study's systems and every built-in method, with three lines to read them against.
 
@@ -74,6 +76,7 @@ def leaderboard(study: Study, *, methods: Methods = None, confidence_level: floa
     return pd.concat([table, pd.DataFrame(rows).assign(note="")], ignore_index=True)
 
 
+@measure
 def overlap_by_document(study: Study, *, methods: Methods = None) -> pd.DataFrame:
     """The values behind `overlap`: system, document, crowd_overlap, hit_rate."""
     study.require("highlights")
@@ -92,6 +95,7 @@ def overlap_by_document(study: Study, *, methods: Methods = None) -> pd.DataFram
     return pd.concat(frames, ignore_index=True)
 
 
+@measure
 def versus_people(
     study: Study, *, methods: Methods = None, margin: float = 0.05, confidence_level: float = 0.95
 ) -> pd.DataFrame:

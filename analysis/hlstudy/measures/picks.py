@@ -26,14 +26,6 @@ class Picks(NamedTuple):
     """Each sentence's rank in its document, as far as that is known."""
 
 
-def own_names(study: Study) -> set[str]:
-    """Every system that the study's tables name."""
-    tables = ("system_runs", "summaries", "ratings", "votes")
-    columns = [getattr(study, table)["system"] for table in tables]
-    columns += [study.preferences[side] for side in ("left", "right")]
-    return {name for column in columns for name in column.unique()}
-
-
 def own_picks(study: Study) -> list[Picks]:
     """The systems table, in alphabetical order."""
 
@@ -59,9 +51,8 @@ def method_picks(study: Study, method: Method) -> Picks:
     layout, ranks = study.layout, ranking(study, method)[1]
     rows = np.flatnonzero(ranks < layout.budget[layout.document])
     source, name = BUILT_IN if isinstance(method, str) else FUNCTION, method_name(method)
-    taken = study.remember("own names", lambda: own_names(study))
     ran = np.bincount(layout.document[rows], minlength=len(layout.documents)) > 0
-    return Picks(f"{name} ({source})" if name in taken else name, source, rows, ran, ranks)
+    return Picks(f"{name} ({source})" if name in study.systems_in_order else name, source, rows, ran, ranks)
 
 
 def all_picks(study: Study, methods: Sequence[Method] | Method | None) -> list[Picks]:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from hlstudy.errors import MissingData, StudyError
 from hlstudy.measures.agreement import mean_agreement
+from hlstudy.measures.columns import measure
 from hlstudy.measures.judgements import By, coded_views, judged_by, resolve
 from hlstudy.stats.power import Variation, estimate_variation, power
 from hlstudy.study.model import Study
@@ -19,6 +20,7 @@ _DEFAULT_GAP = 0.25
 """In standard deviations of one score."""
 
 
+@measure
 def annotators_needed(
     study: Study | None = None, *, alpha: float | None = None, reliability: Sequence[float] = (0.7, 0.8, 0.9)
 ) -> pd.DataFrame:
@@ -53,6 +55,7 @@ def variation(study: Study, *, by: By | None = None) -> Variation:
     return study.remember(("variation", by), lambda: estimate_variation(coded_views(study, by)[0]))
 
 
+@measure
 def plan(
     study: Study | None = None,
     *,

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from hlstudy.errors import StudyError
-from hlstudy.measures.columns import codes, with_interval
+from hlstudy.measures.columns import codes, measure, with_interval
 from hlstudy.measures.judgements import By, judged_by, resolve
 from hlstudy.stats.alpha import coded_alpha
 from hlstudy.stats.arrays import combined
@@ -16,6 +16,7 @@ from hlstudy.study.model import Study
 Level = Literal["nominal", "interval"]
 
 
+@measure
 def rater_agreement(study: Study, *, by: By | None = None, confidence_level: float = 0.95) -> pd.DataFrame:
     """Krippendorff's alpha among raters, for one kind of judgement or by default for each.
 

@@ -11,6 +11,7 @@ import pandas as pd
 from rouge_score_rs.rouge_scorer import RougeScorer
 
 from hlstudy.errors import MissingData, StudyError
+from hlstudy.measures.columns import measure
 from hlstudy.measures.highlight import Method
 from hlstudy.measures.picks import all_picks
 from hlstudy.progress import progress
@@ -23,6 +24,7 @@ METRICS = ("rouge1", "rouge2", "rougeL")
 _PAIRS_AT_ONCE = 10_000
 
 
+@measure
 def rouge(
     study: Study,
     *,
@@ -99,6 +101,7 @@ def rouge(
     )
 
 
+@measure
 def rouge_check(study: Study, *, pairs: int = 20, stopwords: bool = True, stem: bool = False) -> pd.DataFrame:
     """`rouge` beside the `rouge-score` package, on a sample of the study's texts, each with one reference.
 

@@ -6,12 +6,13 @@ import numpy as np
 import pandas as pd
 
 from hlstudy.errors import MissingData
-from hlstudy.measures.columns import with_holm, with_interval
+from hlstudy.measures.columns import measure, with_holm, with_interval
 from hlstudy.stats.intervals import sample_mean
 
 MEASURES = ("precision", "recall", "f1")
 
 
+@measure
 def rouge_means(scores: pd.DataFrame, *, confidence_level: float = 0.95) -> pd.DataFrame:
     """Each system's mean of a `rouge` table, with an interval over documents.
 
@@ -23,21 +24,22 @@ def rouge_means(scores: pd.DataFrame, *, confidence_level: float = 0.95) -> pd.D
     rows = [
         {
             "metric": metric,
-            "measure": measure,
+            "measure": name,
             "system": system,
             "documents": len(part),
             "words": part["words"].mean(),
         }
-        | with_interval("mean", sample_mean(part[measure].to_numpy()), confidence_level, share=True)
+        | with_interval("mean", sample_mean(part[name].to_numpy()), confidence_level, share=True)
         for (metric, system), part in scores.groupby(["metric", "system"])
-        for measure in MEASURES
+        for name in MEASURES
     ]
     order = {"metric": True, "measure": True, "mean": False}
     return pd.DataFrame(rows).sort_values(list(order), ascending=list(order.values()), ignore_index=True)
 
 
-def rouge_tests(scores: pd.DataFrame, *, measure: str = "f1", confidence_level: float = 0.95) -> pd.DataFrame:
-    """Paired t-tests over documents between each two systems of a `rouge` table. ``p`` is the paper's protocol.
+@measure
+def rouge_tests(scores: pd.DataFrame, *, of: str = "f1", confidence_level: float = 0.95) -> pd.DataFrame:
+    """Paired t-tests over documents, ``of`` precision, recall or f1. ``p`` is the paper's protocol.
 
     Returns
     -------
@@ -49,13 +51,13 @@ def rouge_tests(scores: pd.DataFrame, *, measure: str = "f1", confidence_level: 
         raise MissingData("Only one system has ROUGE scores, so there is nothing to compare.")
     frames = []
     for metric, part in scores.groupby("metric"):
-        wide = part.pivot(index="document", columns="system", values=measure)
+        wide = part.pivot(index="document", columns="system", values=of)
         columns = dict(zip(wide.columns, wide.to_numpy().T, strict=True))
         rows = []
         for a, b in combinations(columns, 2):
             gaps = columns[a] - columns[b]
             gap = sample_mean(gaps)
-            row = {"metric": metric, "measure": measure, "system_a": a, "system_b": b}
+            row = {"metric": metric, "measure": of, "system_a": a, "system_b": b}
             row |= {
                 "documents": np.isfinite(gaps).sum(),
                 **with_interval("difference", gap, confidence_level),

@@ -8,6 +8,7 @@ import pandas as pd
 
 from hlstudy.errors import MissingData
 from hlstudy.measures.agreement import by_position, mean_agreement, panels
+from hlstudy.measures.columns import measure
 from hlstudy.measures.comparison import scores
 from hlstudy.measures.judgements import By, coded_views, judged_by, paired_views, view_scores
 from hlstudy.stats import careless
@@ -29,6 +30,7 @@ _MAIN_CHECKS = ("random_z", "up_share", "left_share")
 _PEERS_FOR_A_USUAL_TIME = 5
 
 
+@measure
 def screen(study: Study) -> pd.DataFrame:
     """Flag random and first-k clickers, speeders, and people who always vote one way or pick one side.
 
@@ -68,6 +70,7 @@ def screen(study: Study) -> pd.DataFrame:
     ).reset_index()
 
 
+@measure
 def with_and_without(study: Study, flags: pd.DataFrame | None = None) -> pd.DataFrame:
     """The headline results for everyone, and without the people flagged by `screen`.
 

@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.stats import wilcoxon
 
 from hlstudy.errors import MissingData
-from hlstudy.measures.columns import with_holm, with_interval
+from hlstudy.measures.columns import measure, with_holm, with_interval
 from hlstudy.stats.intervals import sample_mean
 from hlstudy.study.model import Study
 
@@ -14,13 +14,14 @@ _MOST_ANSWERS = 8
 _RARE = "other (given by few)"
 
 
+@measure
 def survey_answers(study: Study) -> pd.DataFrame:
     """How often each answer was given before and after, among people who gave both.
 
     Returns
     -------
     DataFrame
-        item, phase, answer, people, share. Answers are in the order of their scale.
+        item, phase, answer, order (its number, or its place on the scale), people, share.
     """
     paired = _paired(study).melt(["item"], ["before", "after"], "phase", "answer")
     paired["value"] = _values(paired["answer"], study)
@@ -28,9 +29,14 @@ def survey_answers(study: Study) -> pd.DataFrame:
     counts = counts.rename("people").reset_index().sort_values(["value", "answer"], kind="stable")
     counts["share"] = counts["people"] / counts.groupby(["item", "phase"])["people"].transform("sum")
     order = pd.Index(paired["item"].unique()).get_indexer(counts["item"])
-    return counts.iloc[np.argsort(order, kind="stable")].drop(columns="value").reset_index(drop=True)
+    return (
+        counts.iloc[np.argsort(order, kind="stable")]
+        .rename(columns={"value": "order"})
+        .reset_index(drop=True)
+    )
 
 
+@measure
 def survey_shift(study: Study, *, confidence_level: float = 0.95) -> pd.DataFrame:
     """Each item's change from before to after, paired by person, with Wilcoxon's signed-rank test.
 
@@ -65,6 +71,7 @@ def survey_shift(study: Study, *, confidence_level: float = 0.95) -> pd.DataFram
     return shift.assign(direction=np.select(cases, ["not tested", "no clear change", up], down))
 
 
+@measure
 def participants(study: Study) -> pd.DataFrame:
     """The profile answers of the people who did a task, or of all who answered if none of them can be linked.
 

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.special import ndtri
 
 from hlstudy.errors import MissingData
-from hlstudy.measures.columns import with_interval
+from hlstudy.measures.columns import measure, with_interval
 from hlstudy.measures.judgements import By, view_scores
 from hlstudy.measures.overlap import overlap_by_document
 from hlstudy.measures.rouge import rouge
@@ -23,6 +23,7 @@ _MOST_FOR_EXACT = 7
 _PERMUTATIONS = 9_999
 
 
+@measure
 def metric_agreement(
     study: Study,
     *,
@@ -53,15 +54,15 @@ def metric_agreement(
     with suppress(MissingData):
         scores = rouge(study, stopwords=stopwords, stem=stem, methods=[]) if scores is None else scores
         for metric, part in scores.set_index(_KEY).groupby("metric"):
-            metrics |= {(metric, measure): part[measure] for measure in MEASURES}
+            metrics |= {(metric, name): part[name] for name in MEASURES}
     if study.has("highlights") and study.has("systems"):
         closeness = overlap_by_document(study, methods=[]).set_index(_KEY)
         metrics |= {(name, name): closeness[name] for name in closeness}
     rows = []
-    for (metric, measure), values in metrics.items():
+    for (metric, name), values in metrics.items():
         both = pd.DataFrame({"human": human, "metric": values.reindex(human.index)}).dropna()
         if both.index.get_level_values("system").nunique() >= 2:
-            named = {"metric": metric, "measure": measure}
+            named = {"metric": metric, "measure": name}
             rows.append(named | _over_systems(both.groupby("system").mean(), study.rng(), confidence_level))
             rows.append(named | _within_documents(both, confidence_level))
     if not rows:

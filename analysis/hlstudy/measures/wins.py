@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from hlstudy.errors import MissingData
-from hlstudy.measures.columns import with_interval
+from hlstudy.measures.columns import measure, with_interval
 from hlstudy.measures.judgements import By, coded_views, paired_views, resolve, view_scores
 from hlstudy.stats.arrays import Floats, Ints
 from hlstudy.stats.bradley_terry import Ranking, bradley_terry
@@ -32,6 +32,7 @@ def _games(study: Study, by: By) -> _Games:
     return _Games(views.system[a], views.system[b], outcome, side, len(names), clusters)
 
 
+@measure
 def wins(study: Study, *, by: By | None = None, confidence_level: float = 0.95) -> pd.DataFrame:
     """How often each system won the pairs that it was in, best first. A tie is half a win.
 
@@ -54,6 +55,7 @@ def wins(study: Study, *, by: By | None = None, confidence_level: float = 0.95) 
     return pd.DataFrame(rows).sort_values("win_rate", ascending=False, kind="stable", ignore_index=True)
 
 
+@measure
 def deltas(study: Study, *, by: By | None = None) -> pd.DataFrame:
     """The margin of each win. Ties have no winner, and are not listed.
 
@@ -77,6 +79,7 @@ def deltas(study: Study, *, by: By | None = None) -> pd.DataFrame:
     )
 
 
+@measure
 def rank(
     study: Study, *, by: By | None = None, side: bool = True, confidence_level: float = 0.95
 ) -> pd.DataFrame:
@@ -103,6 +106,7 @@ def rank(
     return table.sort_values("strength", ascending=False, kind="stable", ignore_index=True)
 
 
+@measure
 def side_bias(study: Study, *, by: By | None = None, confidence_level: float = 0.95) -> pd.DataFrame:
     """How often the left side would win between equal systems, from the model of `rank`.
 

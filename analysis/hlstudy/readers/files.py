@@ -64,17 +64,22 @@ class File:
         return self.data[:4096].replace(b"\0", b"").decode("ascii", "ignore").lstrip()
 
 
+def read_file(path: Path, name: str) -> File:
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise Unreadable(name, "larger than the limit of 1 GiB", "Split it into several files.")
+        return File(name, path.read_bytes(), path)
+    except OSError as error:
+        raise Unreadable(name, f"cannot be read ({error.strerror})", "Check the file.") from None
+
+
 def gather(paths: StudyPaths, problems: list[Problem]) -> list[File]:
     """Every input file, with each zip replaced by its members. Nothing is written to disk."""
     files: list[File] = []
     for path in paths.inputs():
         name = path.relative_to(paths.raw).as_posix()
         try:
-            if path.stat().st_size > MAX_FILE_BYTES:
-                raise Unreadable(name, "larger than the limit of 1 GiB", "Split it into several files.")
-            files.extend(_Unpacker().members(File(name, path.read_bytes(), path), depth=0))
-        except OSError as error:
-            problems.append(Problem(name, None, f"cannot be read ({error.strerror})", "Check the file."))
+            files.extend(_Unpacker().members(read_file(path, name), depth=0))
         except Unreadable as error:
             problems.extend(error.problems)
     return files

@@ -57,6 +57,8 @@ def load(path: str | PathLike[str]) -> Study:
         study: Study = opened()
         return study
     settings = read_settings(paths.settings)
+    if isinstance(settings.embeddings, str) and (model := paths.folder / settings.embeddings).is_dir():
+        settings = settings.model_copy(update={"embeddings": str(model)})
     context = Context(settings.read)
     _read_inputs(paths, context)
     if not context.reading.parts and not context.reading.problems:

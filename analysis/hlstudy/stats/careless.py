@@ -38,9 +38,7 @@ def random_clicking(panels: Panels, observed: Floats, by_position: Floats) -> Ev
     if able.sum() < 3:
         return Evidence(z, np.zeros(len(z), dtype=bool), np.zeros(len(z), dtype=bool))
     typical, between = _honest_rates(support[able] / variance[able], 1 / variance[able])
-    # Part of the difference in evidence between people with equally many documents is noise.
-    evidence = np.sqrt(variance * documents * variance.sum() / documents.sum())
-    lowest_honest = typical * np.sqrt(evidence) - _BELOW_THE_HONEST * np.sqrt(1 + between * evidence)
+    lowest_honest = typical * np.sqrt(variance) - _BELOW_THE_HONEST * np.sqrt(1 + between * variance)
     judged = able & (lowest_honest > 0)
     return Evidence(z, judged, judged & (z < np.minimum(lowest_honest, _BETTER_THAN_RANDOM)))
 
@@ -65,7 +63,9 @@ def _support(panels: Panels, observed: Floats, by_position: Floats) -> tuple[Flo
     places = total(document, by_position**2, len(panels.units))[d]
     spread = trust**2 * counts + 2 * trust * prior * their_place + prior**2 * places
     support = trust * (panels.pass_support - own * ratio(marks, units)) + prior * own_place
-    return np.nan_to_num(support), np.nan_to_num(spread * ratio(own * (units - own), units * (units - 1))).clip(0)
+    return np.nan_to_num(support), np.nan_to_num(
+        spread * ratio(own * (units - own), units * (units - 1))
+    ).clip(0)
 
 
 def _others_alpha(panels: Panels) -> Floats:
@@ -76,7 +76,10 @@ def _others_alpha(panels: Panels) -> Floats:
     mean = np.clip(panels.alpha[known].mean(), 0.02, 0.98)
 
     def noise(people: Floats) -> Floats:
-        return ratio(2 * ((1 - mean) * (1 + 2 * (people - 1) * mean * (1 - mean))) , people * (people - 1) * panels.units)
+        return ratio(
+            2 * ((1 - mean) * (1 + 2 * (people - 1) * mean * (1 - mean))),
+            people * (people - 1) * panels.units,
+        )
 
     between = max(panels.alpha[known].var() - noise(panels.people)[known].mean(), 1e-9)
     weight = (between / (between + noise(panels.people - 1)))[panels.pass_document]

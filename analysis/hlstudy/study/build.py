@@ -60,7 +60,7 @@ def build_tables(reading: Reading, settings: Settings) -> tuple[dict[str, pd.Dat
 
     for name in tables.keys() & {"ratings", "votes"}:
         tables[name]["comparison"] = _comparison_ids(tables[name], pseudonyms)
-    tables |= _accounts(reading)
+    tables |= _accounts(reading) | {"roster": _roster(given)}
     tables = {name: _finished(name, frame, pseudonyms) for name, frame in tables.items() if len(frame)}
     if pseudonyms.names:
         tables["identities"] = pseudonyms.identities()
@@ -99,6 +99,14 @@ def _comparison_ids(frame: pd.DataFrame, pseudonyms: Pseudonyms) -> pd.Series:
         if not (pseudonyms.enabled and any(len(who) > 2 and who in name for who, name in pairs)):
             return pseudonyms.in_text(frame["comparison"])
     return "c" + (frame.groupby(key, sort=False, dropna=False).ngroup() + 1).astype("str")
+
+
+def _roster(given: dict[str, pd.DataFrame]) -> pd.DataFrame:
+    """Every system that any table names, in alphabetical order."""
+    columns = (
+        frame[c] for name, frame in given.items() for c in _EXCLUDED_BY["systems"] if c in TABLES[name].filled
+    )
+    return pd.DataFrame({"system": sorted({system for column in columns for system in column.unique()})})
 
 
 def _accounts(reading: Reading) -> dict[str, pd.DataFrame]:

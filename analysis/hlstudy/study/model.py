@@ -61,6 +61,7 @@ class Study:
     preferences = _Table()
     survey = _Table()
     intentions = _Table()
+    roster = _Table()
     dropped = _Table()
     sources = _Table()
     identities = _Table()
@@ -110,6 +111,11 @@ class Study:
             return known
         texts = (self.tables[t]["text"] for t in ("documents", "references", "summaries") if t in self.tables)
         return detect_language(next((column.tolist() for column in texts), []))
+
+    @cached_property
+    def systems_in_order(self) -> tuple[str, ...]:
+        """The name of every system in any table."""
+        return tuple(self.roster["system"])
 
     @cached_property
     def layout(self) -> Layout:

@@ -53,6 +53,7 @@ STUDY_COLUMNS = {
     "systems": ("system", "document", "sentence", "score"),
     "system_runs": ("system", "document"),
     **{name: tuple(c for c in TABLES[name].columns if c != "modified") for name in _KEPT_AS_GIVEN},
+    "roster": ("system",),
     "dropped": ("table", "file", "row", "annotator", "document", "reason"),
     "sources": ("file", "read_as", "table", "rows", "note"),
     "identities": ("annotator", "original"),

@@ -1,5 +1,7 @@
 """Which language a study is in."""
 
+import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
@@ -24,3 +26,9 @@ def detect_language(texts: Sequence[str]) -> str:
         return "en"
     language, confidence = _identifier().classify(sample)
     return str(language) if confidence >= _SURE else "en"
+
+
+def direction(text: str) -> str:
+    """ "rtl" if most of the first letters are written right to left, else "ltr"."""
+    kinds = Counter(map(unicodedata.bidirectional, text[:_SAMPLED_CHARACTERS]))
+    return "rtl" if kinds["R"] + kinds["AL"] > kinds["L"] else "ltr"

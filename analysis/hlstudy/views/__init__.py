@@ -1,1 +1,1 @@
-"""Escaped HTML, widgets, and findings as sentences."""
+"""Escaped HTML, widgets, and text for a paper."""

@@ -1,0 +1,123 @@
+"""The `hlstudy` command: its arguments, and how it ends."""
+
+import argparse
+import io
+import json
+import signal
+import sys
+import threading
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from hlstudy import __version__
+from hlstudy.errors import StudyError
+
+BAD_INPUT, INTERRUPTED = 2, 130
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a subcommand. Bad input is printed without a traceback."""
+    parser = _parser()
+    options, others = parser.parse_known_args(arguments)
+    if others and options.command != "lab":
+        parser.error(f"unrecognized arguments: {' '.join(others)}")
+    options.others = others
+    return _execute(options)
+
+
+def run_all(checkout: Path, arguments: Sequence[str]) -> int:
+    """`hlstudy run`. With no study, run the checkout's example and refresh its ``figures/``."""
+    options = _parser().parse_args(["run", *arguments])
+    if options.study is None:
+        options.study = checkout / "data" / "example"
+        options.gallery = checkout / "figures" if options.out is None else None
+    return _execute(options)
+
+
+def _execute(options: argparse.Namespace) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace", line_buffering=True)
+    if threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        return int(import_module(f"hlstudy.commands.{options.command}").main(options) or 0)
+    except (StudyError, OSError) as error:
+        print(error, file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr)
+        return INTERRUPTED
+
+
+def _assignment(text: str) -> tuple[str, Any]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"{text!r} is not NAME=VALUE")
+    try:
+        return name, json.loads(value.lower() if value in ("True", "False") else value)
+    except ValueError:
+        return name, value
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="hlstudy", description="A workbook for studies of text highlighting."
+    )
+    parser.add_argument("--version", action="version", version=f"hlstudy {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    def command(name: str, purpose: str, *, study: bool = True) -> argparse.ArgumentParser:
+        sub = commands.add_parser(name, help=purpose, description=f"{purpose[0].upper()}{purpose[1:]}.")
+        if study:
+            sub.add_argument(
+                "study", nargs="?", type=Path, help="a study folder or one export (default: here)"
+            )
+        return sub
+
+    init = command("init", "start a study folder", study=False)
+    init.add_argument("folder", type=Path)
+    init.add_argument(
+        "--from", dest="source", metavar="NAME", help="start from 'example', or download 'aspectnews'"
+    )
+
+    command("check", "read a study, and say what is in it, what was left out and who is flagged")
+
+    run = command("run", "run the notebooks and write the report")
+    run.add_argument("--out", type=Path, metavar="DIR", help="where to write (default: the study's report/)")
+    run.add_argument(
+        "--only", action="extend", nargs="+", default=[], metavar="NN", help="only these notebooks"
+    )
+    run.add_argument("--force", action="store_true", help="run even what is up to date")
+    run.add_argument(
+        "--set",
+        "-p",
+        action="append",
+        default=[],
+        type=_assignment,
+        metavar="NAME=VALUE",
+        help="a notebook parameter",
+    )
+    run.set_defaults(gallery=None)
+
+    command(
+        "lab", "open the study's notebooks in JupyterLab"
+    ).epilog = "Other options, such as --no-browser or --port=8890, go to JupyterLab."
+
+    highlight = command("highlight", "write a text file as a highlighted HTML page", study=False)
+    highlight.add_argument("file", type=Path)
+    highlight.add_argument("--method", default="coverage", help="a built-in method (default: coverage)")
+    highlight.add_argument("--budget", type=float, default=0.2, help="the share of sentences (default: 0.2)")
+    highlight.add_argument("--language", help="a code such as en (default: detected)")
+    highlight.add_argument("--study", type=Path, help="the study that the method 'learned' learns from")
+    highlight.add_argument(
+        "--out", "-o", type=Path, metavar="FILE", help="default: beside the text, as .html"
+    )
+
+    serve = command("serve", "serve an annotation task, and store the responses in the study's raw/")
+    serve.add_argument("--task", choices=["highlight", "compare"], required=True)
+    serve.add_argument("--port", type=int, default=8000)
+    serve.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: loopback)")
+    return parser

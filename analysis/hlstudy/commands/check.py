@@ -1,0 +1,59 @@
+"""`hlstudy check`."""
+
+import json
+from argparse import Namespace
+from contextlib import suppress
+
+import pandas as pd
+
+from hlstudy import findings
+from hlstudy.errors import MissingData
+from hlstudy.measures.overview import left_out, overview
+from hlstudy.measures.screening import screen
+from hlstudy.paths import StudyPaths
+from hlstudy.readers.load import load
+from hlstudy.study.model import Study
+
+_MOST_ROWS = 40
+
+
+def main(options: Namespace) -> None:
+    study = load(StudyPaths.of(options.study).path)
+    print(findings.overview(study))
+    _print("Tables", overview(study))
+    _print("Files", study.sources.drop(columns="note"))
+    for file, note in (
+        study.sources.loc[study.sources["note"] != "", ["file", "note"]].head(_MOST_ROWS).to_numpy()
+    ):
+        print(f"{file}: {note}")
+    with suppress(MissingData):
+        _print("Left out", left_out(study))
+    with suppress(MissingData):
+        _print_flags(study)
+
+
+def _print(heading: str, table: pd.DataFrame) -> None:
+    cells = table.head(_MOST_ROWS).astype("str").fillna("")
+    print(f"\n{heading}\n{cells.to_string(index=False)}")
+    if len(table) > _MOST_ROWS:
+        print(f"... and {len(table) - _MOST_ROWS:,} more, which the report's tables list")
+
+
+def _print_flags(study: Study) -> None:
+    """The lines hold real ids, which is why they go to the terminal and never into the report."""
+    flags = screen(study)
+    print(f"\n{findings.screen(flags)}")
+    flagged = flags[flags["flagged"]].merge(study.identities)
+    if flagged.empty:
+        return
+    earlier = study.settings.exclude.annotators
+    print(
+        f"To exclude them, put these lines in study.toml{', in place of the present ones' * bool(earlier)}:\n"
+    )
+    print("[exclude]\nannotators = [")
+    for original in earlier:
+        print(f"    {json.dumps(original, ensure_ascii=False)},")
+    for row in flagged.itertuples():
+        pseudonym = f"{row.annotator}, " * study.settings.anonymize
+        print(f"    {json.dumps(row.original, ensure_ascii=False)},  # {pseudonym}{row.reasons}")
+    print("]")

@@ -1,0 +1,83 @@
+"""`hlstudy init`. It adds what is missing, and replaces nothing."""
+
+import json
+import shutil
+from argparse import Namespace
+from pathlib import Path, PurePosixPath
+from urllib.parse import urlsplit
+
+from hlstudy.errors import StudyError, suggest
+from hlstudy.paths import StudyPaths, bundled
+
+_SETTINGS = """\
+# Every key is optional. docs/inputs.md lists them all.
+title = {title}
+# language = "en"  # detected if not given
+budget = 0.2  # the share of a document's sentences that a system highlights
+seed = 0
+"""
+_DEFAULT_STUDY = '"../data/example"'
+
+
+def main(options: Namespace) -> None:
+    folder = options.folder.expanduser()
+    source = _source(options.source) if options.source else None
+    settings = folder / "study.toml"
+    if source and settings.exists() and settings.read_bytes() != (source / "study.toml").read_bytes():
+        raise StudyError(f"{folder} is another study already. Give a new folder.")
+    if folder.is_dir() and not (folder / "raw").is_dir() and StudyPaths.of(folder).inputs():
+        print(f"Note: once {folder / 'raw'} exists, only the files in it are read. Move your exports there.")
+    (folder / "raw").mkdir(parents=True, exist_ok=True)
+    if source:
+        _download(source, folder / "raw")
+        for file in (source / "study.toml", *source.glob("raw/*")):
+            if not (copy := folder / file.relative_to(source)).exists():
+                shutil.copyfile(file, copy)
+    elif not settings.exists():
+        settings.write_text(
+            _SETTINGS.format(title=json.dumps(folder.resolve().name, ensure_ascii=False)), "utf-8"
+        )
+    copy_notebooks(StudyPaths.of(folder))
+    print(
+        f"Started {folder}. {'' if source else f'Put your exports or tables in {folder}/raw. '}Next: hlstudy run {folder}"
+    )
+
+
+def copy_notebooks(paths: StudyPaths) -> None:
+    """Give the study its own copy of each notebook that it has none of, pointing at the study."""
+    folder = paths.folder / "notebooks"
+    folder.mkdir(exist_ok=True)
+    relative = json.dumps(Path("..", paths.path.relative_to(paths.folder)).as_posix())
+    for original in bundled("notebooks").glob("*.ipynb"):
+        if not (copy := folder / original.name).exists():
+            before, after = (json.dumps(literal)[1:-1] for literal in (_DEFAULT_STUDY, relative))
+            copy.write_text(original.read_text("utf-8").replace(before, after), "utf-8")
+
+
+def _source(name: str) -> Path:
+    sources = {"example": bundled("data") / "example"}
+    sources |= {path.parent.name: path.parent for path in bundled("data").glob("public/*/study.toml")}
+    if name not in sources:
+        raise StudyError(f"No public study {name!r}. {suggest(name, sources)}")
+    return sources[name]
+
+
+def _download(source: Path, raw: Path) -> None:
+    from hlstudy.study.settings import read_settings
+
+    download = read_settings(source / "study.toml").download
+    if download is None:
+        return
+    import pooch
+
+    name = PurePosixPath(urlsplit(download.url).path).name
+    if (raw / name).exists() and pooch.file_hash(str(raw / name)) != download.sha256:
+        raise StudyError(f"{raw / name} exists, and is not the public file. Move it away first.")
+    try:
+        pooch.retrieve(download.url, f"sha256:{download.sha256}", fname=name, path=raw)
+    except ValueError:
+        raise StudyError(f"{download.url} does not have the expected checksum, so it was not kept.") from None
+    except OSError as error:
+        raise StudyError(
+            f"Could not download {download.url} ({type(error).__name__}). Check the connection."
+        ) from None

@@ -1,0 +1,49 @@
+"""Results as sentences. Each function takes the table of the measure that it is named after."""
+
+from hlstudy.findings.highlights import (
+    agreement,
+    annotators_needed,
+    group_agreement,
+    leaderboard,
+    overlap,
+    position,
+    versus_people,
+)
+from hlstudy.findings.people import intentions, overview, screen, survey_shift, with_and_without
+from hlstudy.findings.systems import (
+    compare,
+    metric_agreement,
+    paper_tests,
+    plan,
+    rank,
+    rater_agreement,
+    rouge,
+    rouge_check,
+    side_bias,
+    wins,
+)
+
+__all__ = [
+    "agreement",
+    "annotators_needed",
+    "compare",
+    "group_agreement",
+    "intentions",
+    "leaderboard",
+    "metric_agreement",
+    "overlap",
+    "overview",
+    "paper_tests",
+    "plan",
+    "position",
+    "rank",
+    "rater_agreement",
+    "rouge",
+    "rouge_check",
+    "screen",
+    "side_bias",
+    "survey_shift",
+    "versus_people",
+    "wins",
+    "with_and_without",
+]

@@ -1,0 +1,107 @@
+"""Findings about what people highlighted."""
+
+import numpy as np
+import pandas as pd
+
+from hlstudy.views.words import count, estimate, listed, p_value
+
+_HIT_RATE = ("hit_rate_low", "hit_rate_high")
+
+
+def agreement(mean: pd.DataFrame, unit: str = "sentence") -> str:
+    """From `mean_agreement`."""
+    row = mean.iloc[0]
+    if np.isnan(row["alpha"]):
+        return f"Agreement cannot be measured: {row['note']}."
+    verdict = "Annotators' agreement is not separated from chance"
+    if np.isnan(row["ci_low"]):
+        verdict = "Annotators' agreement was measured"
+    elif row["ci_low"] > 0 or row["ci_high"] < 0:
+        verdict = f"Annotators agree {'more' if row['ci_low'] > 0 else 'less'} than chance"
+    undefined = f" Alpha is undefined in {count(row['undefined'], 'more document')}." * bool(row["undefined"])
+    return (
+        f"{verdict} on which {unit}s to mark: mean alpha is {estimate(row, 'alpha', '.3f')} over "
+        f"{count(row['documents'], 'document')}, where 0 is chance and 1 is perfect. Two people treat "
+        f"{row['raw_agreement']:.0%} of {unit}s alike, and each marks {row['share_marked']:.0%}.{undefined}"
+    )
+
+
+def position(mean: pd.DataFrame) -> str:
+    """From `mean_agreement`."""
+    row = mean.iloc[0]
+    if np.isnan(row["position_alpha"]):
+        return "The effect of position needs two documents with an alpha."
+    return f"Position alone would give an alpha of {row['position_alpha']:.3f}, against {row['alpha']:.3f} observed."
+
+
+def group_agreement(table: pd.DataFrame) -> str:
+    sentences = []
+    for _, row in table[table["pairs"] == "within - between"].head(6).iterrows():
+        verdict = "are not separated from other pairs"
+        if row["p_adjusted"] < 0.05:
+            verdict = f"agree {'more' if row['alpha'] > 0 else 'less'} than other pairs"
+        sentences.append(
+            f"People with the same “{row['by']}” {verdict}: the gap in alpha is {estimate(row, 'alpha', '+.3f')}, "
+            f"{p_value(row['p_adjusted'])} after Holm."
+        )
+    return " ".join(sentences)
+
+
+def overlap(table: pd.DataFrame) -> str:
+    others = table[~table["system"].isin(["crowd", "crowd (built-in)"])].dropna(subset="crowd_overlap")
+    if others.empty:
+        return "No system has highlights in a document that people annotated."
+    best = others.loc[others["crowd_overlap"].idxmax()]
+    shared = estimate(best, "crowd_overlap", ".0%", ("crowd_overlap_low", "crowd_overlap_high"))
+    return (
+        f"The highest overlap with the crowd's sentences is that of {best['system']}: {shared}, "
+        f"where chance is {best['crowd_overlap_chance']:.0%}."
+    )
+
+
+def leaderboard(table: pd.DataFrame) -> str:
+    lines = table[table["source"] == "reference"]
+    from_marks = table["system"].str.fullmatch(r"(crowd|uncommon)( \(built-in\))?")
+    ranked = table[(table["source"] != "reference") & ~from_marks].dropna(subset="hit_rate")
+    sentences = []
+    for source, among in (("study", "this study's systems"), ("built-in", "the built-in methods")):
+        if len(found := ranked[ranked["source"] == source]):
+            best = found.iloc[0]
+            close = found["system"].iloc[1:][found["hit_rate_high"].iloc[1:] >= best["hit_rate"]]
+            sentences.append(
+                f"Of {among}, {best['system']} has the highest hit rate: {estimate(best, 'hit_rate', '.0%', _HIT_RATE)}"
+                + f", which is within the interval of {listed(close)}" * bool(len(close))
+                + "."
+            )
+    against = listed(
+        f"{line.hit_rate:.0%} for {line.system.replace('crowd', 'the crowd')}" for line in lines.itertuples()
+    )
+    return " ".join([*sentences, f"That share of annotators marks a picked sentence, against {against}."])
+
+
+def versus_people(table: pd.DataFrame) -> str:
+    verdicts = {
+        "better": "Better than a held-out annotator",
+        "as good": f"As good as an annotator, within {table['margin'].iloc[0]:g} in hit rate",
+        "undecided": "Too close to call",
+        "worse": "Worse than an annotator by more than the margin",
+    }
+    groups = table.groupby("verdict")["system"]
+    return " ".join(
+        f"{text}: {listed(groups.get_group(key))}." for key, text in verdicts.items() if key in groups.groups
+    )
+
+
+def annotators_needed(table: pd.DataFrame) -> str:
+    first = table.iloc[0]
+    basis = (
+        f"{'this study’s' if first['source'] == 'this study' else 'an assumed'} alpha of {first['alpha']:.2f}"
+    )
+    if np.isinf(first["annotators"]):
+        return f"At {basis}, no number of annotators gives a reliable consensus."
+    row = table.loc[(table["reliability"] - 0.8).abs().idxmin()]
+    span = "" if np.isnan(row["ci_low"]) else f" (95% interval {row['ci_low']:,.0f} to {row['ci_high']:,.0f})"
+    return (
+        f"At {basis}, a consensus with reliability {row['reliability']:g} needs "
+        f"{count(row['annotators'], 'annotator')} per document{span.replace('inf', 'any number')}."
+    )

@@ -1,0 +1,123 @@
+"""Figures of agreement."""
+
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.colors import ListedColormap
+from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator
+
+from hlstudy.errors import MissingData
+from hlstudy.plots.rows import as_percent, dots, labelled_rows, reference
+from hlstudy.plots.style import BLUE, GREY, INK, ORANGE, canvas, legend, plot, short
+
+_MOST_ROWS = 30
+_MOST_CURVES = 40
+_UNMARKED, _MARKED = "#e3edf6", "#b2182b"
+_ALPHA = "Krippendorff's α"
+
+
+@plot
+def highlight_map(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """The paper's Figure 2: a row for each annotator of one document, a column for each sentence."""
+    marks = table.pivot(index="annotator", columns="position", values="marked")
+    people, sentences = marks.shape
+    ax = canvas(ax, rows=None if people > 8 else people + 1)
+    lines = 0.4 if max(people, sentences) <= 80 else 0
+    ax.pcolormesh(
+        np.arange(sentences + 1) - 0.5,
+        np.arange(people + 1) + 0.5,
+        marks.to_numpy(dtype=float),
+        cmap=ListedColormap([_UNMARKED, _MARKED]),
+        vmin=0,
+        vmax=1,
+        edgecolors="white" if lines else "none",
+        linewidth=lines,
+        rasterized=not lines,
+    )
+    ax.set(
+        ylim=(people + 0.5, 0.5),
+        ylabel="Annotator",
+        xlabel=f"Sentence of {short(table['document'].iloc[0], 45)}",
+    )
+    for axis in (ax.xaxis, ax.yaxis):
+        axis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
+    ax.spines[:].set_visible(False)
+    legend(
+        ax,
+        handles=[Patch(color=_MARKED, label="highlighted"), Patch(color=_UNMARKED, label="not highlighted")],
+    )
+    return ax
+
+
+@plot
+def alpha_by_document(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """Each document's alpha with its interval; for many documents, their histogram."""
+    defined = table.dropna(subset="alpha").sort_values("alpha", ascending=False, kind="stable")
+    if defined.empty:
+        raise MissingData(f"No document has an alpha to draw ({table['note'].iloc[0]}).")
+    if len(defined) <= _MOST_ROWS:
+        interval = " (95% interval)" * bool(defined["ci_low"].notna().any())
+        ax = labelled_rows(ax, defined["document"].tolist(), _ALPHA + interval)
+        dots(ax, defined[["alpha", "ci_low", "ci_high"]])
+    else:
+        ax = canvas(ax)
+        sns.histplot(x=defined["alpha"].to_numpy(), bins=24, color=BLUE, alpha=0.75, edgecolor="white", ax=ax)
+        ax.set(xlabel=_ALPHA, ylabel=f"Documents (of {len(defined):,})")
+        ax.yaxis.set_major_locator(MaxNLocator(integer=True))
+    reference(ax, 0, "chance", ":")
+    reference(ax, defined["alpha"].mean(), f"mean, {defined['alpha'].mean():.3f}")
+    legend(ax)
+    return ax
+
+
+@plot
+def convergence(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """The paper's Figure 3: alpha against the number of annotators, for documents and on average."""
+    ax = canvas(ax)
+    documents = table["document"].unique()
+    shown = documents[:: -(-len(documents) // _MOST_CURVES)]
+    curves = table[table["document"].isin(shown)].groupby("document", sort=False)[["annotators", "alpha"]]
+    label = (
+        "each document" if len(shown) == len(documents) else f"{len(shown)} of {len(documents):,} documents"
+    )
+    lines = [curve.to_numpy() for _, curve in curves]
+    ax.add_collection(LineCollection(lines, colors=GREY, linewidths=0.6, alpha=0.7, label=label))
+    sizes = table.groupby("annotators")
+    mean = sizes[["alpha", "low", "high"]].mean()[sizes.size() >= sizes.size().max() / 2]
+    band = "95% of subsets (mean over documents)"
+    ax.fill_between(mean.index, mean["low"], mean["high"], color=BLUE, alpha=0.16, linewidth=0, label=band)
+    ax.plot(mean.index, mean["alpha"], color=BLUE, linewidth=2, marker="o" * (len(mean) < 10), label="mean")
+    ax.axhline(0, color=INK, linestyle=":", linewidth=0.9)
+    ax.set(xlabel="Annotators in the subset", ylabel=_ALPHA)
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    legend(ax)
+    return ax
+
+
+@plot
+def position_profile(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """The share of annotators who mark a sentence, along the document."""
+    ax = canvas(ax)
+    ax.plot(table["position"], table["share_marked"], color=BLUE, marker="o")
+    ax.set(xlabel="Place in the document", ylabel="Annotators who mark a sentence", xlim=(0, 1))
+    ax.set_ylim(0, max(table["share_marked"].max() * 1.15, 0.05))
+    ax.set_xticks([0, 0.5, 1], ["start", "middle", "end"])
+    as_percent(ax.yaxis)
+    ax.grid(axis="y")
+    return ax
+
+
+@plot
+def group_agreement(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """Agreement within and between groups, for each way of grouping."""
+    groupings = table["by"].unique().tolist()
+    ax = labelled_rows(ax, groupings, f"{_ALPHA} (95% interval)")
+    for pairs, colour, shift, marker in (("within", BLUE, -0.15, "o"), ("between", ORANGE, 0.15, "s")):
+        values = table[table["pairs"] == pairs].set_index("by").loc[groupings, ["alpha", "ci_low", "ci_high"]]
+        dots(ax, values, colour, shift=shift, marker=marker, label=f"{pairs} groups")
+    reference(ax, 0, style=":")
+    legend(ax)
+    return ax

@@ -1,0 +1,124 @@
+"""Figures of ratings, votes and preferences."""
+
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from hlstudy.plots.rows import as_percent, boxes, dots, labelled_rows, reference, system_dots
+from hlstudy.plots.style import BLUE, GREY, INK, canvas, colours, in_order, legend, plot, short
+
+_MOST_PAIRS = 21
+_INTERVAL = ["ci_low", "ci_high"]
+_SCORES = {"rating": "rating", "vote": "vote", "preference": "share of preferences"}
+
+
+def _by(table: pd.DataFrame) -> str:
+    return f", by {table.attrs['by']}" if "by" in table.attrs else ""
+
+
+def _score(table: pd.DataFrame) -> str:
+    return _SCORES.get(table.attrs.get("by", ""), "score")
+
+
+@plot
+def vote_boxplots(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """The paper's Figure 7, from `view_scores`: up votes minus down votes of each view, or else its score."""
+    votes = "net_votes" in table
+    label = "Up votes minus down votes in one view" if votes else f"{_score(table).capitalize()} in one view"
+    ax = boxes(table, "system", "net_votes" if votes else "score", f"{label} (◇ mean)", ax)
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=3))
+    return ax
+
+
+@plot
+def scores(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """Each system's mean score."""
+    return system_dots(table, ["mean", *_INTERVAL], f"Mean {_score(table)} (95% interval)", ax)
+
+
+@plot
+def compare(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """The difference within each pair of systems; for many systems, as a matrix."""
+    if len(table) > _MOST_PAIRS:
+        return _difference_matrix(table, ax)
+    labels = [
+        f"{short(a, 22)} − {short(b, 22)}" for a, b in zip(table["system_a"], table["system_b"], strict=True)
+    ]
+    ax = labelled_rows(ax, labels, f"Difference in mean {_score(table)} (95% interval)", longest=50)
+    for separated, colour, fill, label in (
+        (True, BLUE, BLUE, "separated"),
+        (False, GREY, "white", "not separated"),
+    ):
+        if (chosen := table["separated"] == separated).any():
+            values = table[["difference", *_INTERVAL]].where(chosen)
+            dots(ax, values, colour, facecolor=fill, label=f"{label} after Holm")
+    reference(ax, 0)
+    legend(ax)
+    return ax
+
+
+def _difference_matrix(table: pd.DataFrame, ax: Axes | None) -> Axes:
+    systems = pd.Index(sorted({*table["system_a"], *table["system_b"]}))
+    a, b = (systems.get_indexer(table[column]) for column in ("system_a", "system_b"))
+    matrix = np.full((len(systems), len(systems)), np.nan)
+    matrix[a, b], matrix[b, a] = table["difference"], -table["difference"]
+    ax = canvas(ax, rows=len(systems) + 10)
+    reach, labels = np.nan_to_num(np.abs(matrix)).max() or 1, [short(name, 24) for name in systems]
+    bar = {"label": f"Mean {_score(table)}, row minus column (• separated after Holm)"}
+    sns.heatmap(matrix, cmap="RdBu", vmin=-1.3 * reach, vmax=1.3 * reach, linewidths=0.5, cbar_kws=bar, ax=ax)
+    ax.set_xticks(
+        np.arange(len(systems)) + 0.5, labels, rotation=45, ha="right", rotation_mode="anchor", fontsize=8
+    )
+    ax.set_yticks(np.arange(len(systems)) + 0.5, labels, rotation=0, fontsize=8)
+    separated = np.tile(table["separated"].to_numpy(), 2)
+    ax.scatter(np.r_[a, b][separated] + 0.5, np.r_[b, a][separated] + 0.5, s=9, color=INK)
+    return ax
+
+
+@plot
+def win_rates(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """The paper's Figure 8: the share of its pairs that each system won."""
+    systems = in_order(table)
+    rates = table.set_index("system").loc[systems]
+    ax = labelled_rows(ax, systems, f"Pairs won{_by(table)} (95% interval)")
+    rows = np.arange(len(systems))
+    ax.barh(rows, rates["win_rate"], height=0.62, color=colours(table, systems), alpha=0.8)
+    ax.hlines(rows, rates["ci_low"], rates["ci_high"], color=INK, linewidth=1.2)
+    for row, rate in zip(rows, rates["win_rate"], strict=True):
+        label = "no pairs" if np.isnan(rate) else f"{rate:.0%}"
+        ax.annotate(label, (1, row), (4, 0), textcoords="offset points", va="center", annotation_clip=False)
+    ax.set_xlim(0, 1)
+    as_percent(ax.xaxis)
+    reference(ax, 0.5)
+    return ax
+
+
+@plot
+def win_deltas(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """The paper's Figure 11: the margins of each system's wins."""
+    label = f"Winner's {_score(table)} minus loser's"
+    if table["delta"].nunique() > 12 or (table["delta"] % 1).any():
+        return boxes(table, "winner", "delta", f"{label} (◇ mean)", ax)
+    systems = in_order(table, "winner")
+    counts = table.groupby(["winner", "delta"]).size().unstack(fill_value=0).loc[systems]
+    ax = labelled_rows(ax, systems, f"{label} (bars count wins)")
+    for row, ((_, wins), colour) in enumerate(zip(counts.iterrows(), colours(table, systems), strict=True)):
+        heights = -0.55 * wins / counts.to_numpy().max()
+        ax.bar(wins.index, heights, width=0.8, bottom=row + 0.35, color=colour, alpha=0.8)
+        for delta, count in wins[wins > 0].items():
+            ax.text(delta, row + 0.33 + heights[delta], f"{count:,}", ha="center", va="bottom", fontsize=6.5)
+    ax.set_xticks(counts.columns)
+    ax.grid(False)
+    return ax
+
+
+@plot
+def rank(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """Bradley-Terry strengths."""
+    ax = system_dots(
+        table, ["strength", *_INTERVAL], f"Bradley-Terry log-strength{_by(table)} (95% interval)", ax
+    )
+    reference(ax, 0)
+    return ax

@@ -1,0 +1,113 @@
+"""Figures about the people in a study."""
+
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator
+
+from hlstudy.errors import MissingData
+from hlstudy.plots.rows import as_percent, labelled_rows
+from hlstudy.plots.style import BLUE, GREY, INK, ORANGE, PALE, canvas, legend, plot, short
+
+_MOST_ROWS = 40
+_MOST_ANSWERS = 11
+_EVIDENCE = {
+    "random_z": "Agreement with the others (z against random clicking)",
+    "up_share": "Share of votes that are up",
+    "left_share": "Share of pairs won by the left side",
+    "relative_time": "Time taken, over the usual time",
+}
+
+
+@plot
+def annotator_quality(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """The spread of the main evidence in `screen`, by status."""
+    column = next((name for name in _EVIDENCE if name in table and table[name].notna().any()), None)
+    if column is None:
+        raise MissingData("The study holds no evidence of care or carelessness to draw.")
+    ax, people = canvas(ax), table.dropna(subset=column)
+    statuses = {"ok": BLUE, "too little data": PALE, "flagged": ORANGE}
+    values = [people.loc[people["status"] == status, column] for status in statuses]
+    labels = [f"{status} ({len(found):,})" for status, found in zip(statuses, values, strict=True)]
+    bars = ax.hist(values, 24, stacked=True, color=list(statuses.values()), edgecolor="white", label=labels)[
+        2
+    ]
+    for bar in bars[-1]:  # type: ignore[union-attr]
+        bar.set_hatch("////")
+    ax.set(xlabel=_EVIDENCE[column], ylabel="People")
+    ax.yaxis.set_major_locator(MaxNLocator(integer=True))
+    legend(ax)
+    return ax
+
+
+def _share_bars(
+    labels: list[str], table: pd.DataFrame, count: str, colour: object, xlabel: str, ax: Axes | None
+) -> Axes:
+    ax = labelled_rows(ax, labels, xlabel, longest=48)
+    bars = ax.barh(range(len(table)), table["share"], height=0.66, color=colour)
+    ax.bar_label(bars, [f"{n:,}" for n in table[count]], padding=3, fontsize=8)
+    ax.set_xlim(0, min(table["share"].max() * 1.15, 1.1))
+    as_percent(ax.xaxis)
+    return ax
+
+
+@plot
+def intentions(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """The paper's Figure 4: answers in each category, with the uncoded ones in grey."""
+    uncoded = table["category"] == "uncoded"
+    table = table[uncoded | (np.arange(len(table)) < _MOST_ROWS)]
+    colour = [GREY if category == "uncoded" else BLUE for category in table["category"]]
+    return _share_bars(table["category"].tolist(), table, "answers", colour, "Share of answers", ax)
+
+
+@plot
+def participants(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """Who took part: the answers to each profile item, as far as they fit."""
+    table = table[table["item"].isin(table["item"].head(_MOST_ROWS))]
+    labels = [
+        f"{short(item, 25)}: {short(answer, 21)}" for item, answer in table[["item", "answer"]].to_numpy()
+    ]
+    colour = [(BLUE, "#56b4e9")[number % 2] for number in pd.factorize(table["item"])[0]]
+    return _share_bars(labels, table, "people", colour, "Share of people", ax)
+
+
+@plot
+def survey_shift(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """The paper's Figures 9 and 10, from `survey_answers`: each item's answers before and after."""
+    few = table.groupby("item")["answer"].transform("nunique") <= _MOST_ANSWERS
+    items = (table if not few.any() else table[few])["item"].unique()[: _MOST_ROWS // 2]
+    table = table[table["item"].isin(items)]
+    answers = table.sort_values("order", kind="stable")["answer"].unique().tolist()
+    rows = pd.MultiIndex.from_product([items, ["before", "after"]])
+    shares = (
+        table.pivot(index=["item", "phase"], columns="answer", values="share")
+        .reindex(rows)[answers]
+        .fillna(0)
+    )
+    ax = labelled_rows(ax, [f"{short(item)}, {phase}" for item, phase in rows], "Share of people", longest=44)
+    palette = sns.color_palette("crest_r", len(answers))
+    places = np.arange(len(rows)) + np.tile([0.12, -0.12], len(items))
+    ax.set_yticks(places, [label.get_text() for label in ax.get_yticklabels()])
+    for answer, left, colour in zip(
+        answers, (shares.cumsum(axis=1) - shares).to_numpy().T, palette, strict=True
+    ):
+        ax.barh(places, shares[answer], 0.7, left=left, color=colour, edgecolor="white", linewidth=0.5)
+        for place, start, share in zip(places, left, shares[answer], strict=True):
+            if share >= 0.07:
+                ink = INK if sum(colour) > 1.5 else "white"
+                ax.text(
+                    start + share / 2, place, f"{share:.0%}", ha="center", va="center", fontsize=7, color=ink
+                )
+    ax.set_xlim(0, 1)
+    as_percent(ax.xaxis)
+    keyed = list(zip(answers, palette, strict=True))[:: -(-len(answers) // _MOST_ANSWERS)]
+    columns = len(keyed) if max(map(len, answers)) < 5 else 3
+    legend(
+        ax,
+        handles=[Patch(color=c, label=short(answer, 24)) for answer, c in keyed],
+        title="Answer",
+        ncols=columns,
+    )
+    return ax

@@ -1,0 +1,84 @@
+"""Figures for planning a study."""
+
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from hlstudy.errors import MissingData
+from hlstudy.plots.rows import as_percent
+from hlstudy.plots.style import BLUE, INK, canvas, legend, plot
+
+
+@plot
+def annotators_needed(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """Annotators per document for each reliability of the consensus."""
+    if not np.isfinite(table["annotators"]).all():
+        raise MissingData("Alpha is not above zero, so no number of annotators gives a reliable consensus.")
+    ax = canvas(ax)
+    places, top = np.arange(len(table)), 2.5 * table["annotators"].max()
+    ax.bar(places, table["annotators"], 0.55, color=BLUE, alpha=0.8)
+    ax.vlines(places, table["ci_low"], table["ci_high"].clip(upper=top), color=INK, linewidth=1.2)
+    for place, needed in zip(places, table["annotators"], strict=True):
+        ax.annotate(
+            f"{needed:,.0f}", (place + 0.275, needed), (3, 0), textcoords="offset points", va="center"
+        )
+    ax.set_xticks(places, [f"{reliability:g}" for reliability in table["reliability"]])
+    source = f"α = {table['alpha'].iloc[0]:.2f}, {table['source'].iloc[0]}"
+    ax.set(xlabel=f"Reliability of the consensus ({source})", ylabel="Annotators per document")
+    ax.set_xlim(-0.5, len(table) - 0.5)
+    ax.yaxis.set_major_locator(MaxNLocator(integer=True))
+    return ax
+
+
+@plot
+def split_half(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """How far two disjoint groups of annotators agree on the top sentences."""
+    ax = canvas(ax)
+    ax.vlines(table["annotators"], table["ci_low"], table["ci_high"], color=BLUE, linewidth=1)
+    ax.plot(
+        table["annotators"],
+        table["overlap"],
+        color=BLUE,
+        marker="o",
+        markersize=4,
+        label="overlap (95% interval)",
+    )
+    ax.axhline(table["chance"].iloc[0], color=INK, linestyle=":", linewidth=0.9, label="chance")
+    ax.set(xlabel="Annotators in each of two groups", ylabel="Top sentences in common", ylim=(0, 1.02))
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    as_percent(ax.yaxis)
+    ax.grid(axis="y")
+    legend(ax)
+    return ax
+
+
+@plot
+def power(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """From `plan`: the power of each mix of documents and raters, with its cost."""
+    ax = canvas(ax)
+    text = table.assign(
+        text=[f"{p:.0%}\ncost {cost:,.0f}" for p, cost in zip(table["power"], table["cost"], strict=True)]
+    )
+    grid = text.pivot(index="documents", columns="raters")
+    sns.heatmap(
+        grid["power"].astype(float),
+        annot=grid["text"],
+        fmt="",
+        annot_kws={"fontsize": 8},
+        cmap="Blues",
+        vmin=0,
+        vmax=1,
+        cbar=False,
+        linewidths=1,
+        ax=ax,
+    )
+    first = table.iloc[0]
+    ax.set(
+        xlabel=f"Raters (power to find a gap of {first['gap']:g}; variation: {first['source']})",
+        ylabel="Documents",
+    )
+    ax.tick_params(length=0, labelrotation=0)
+    ax.invert_yaxis()
+    return ax

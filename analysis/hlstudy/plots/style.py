@@ -1,0 +1,105 @@
+"""The look of every figure. It applies while a plot is drawn, and changes no global setting."""
+
+from collections.abc import Callable
+from functools import cache, wraps
+from typing import Any, Concatenate, ParamSpec
+
+import matplotlib.pyplot as plt
+import pandas as pd
+from matplotlib import font_manager
+from matplotlib.axes import Axes
+from matplotlib.text import Text
+
+from hlstudy.errors import MissingData
+
+P = ParamSpec("P")
+INK, GREY, PALE = "#222222", "#767676", "#d9d9d9"
+BLUE, ORANGE = "#0072b2", "#d55e00"
+PALETTE = (BLUE, "#e69f00", "#009e73", "#cc79a7", ORANGE, "#56b4e9", "#882255", "#999933")
+"""Okabe and Ito's colours, and two of Tol's: safe for colour-blind readers."""
+WIDTH = 6.3
+
+_LONGEST_LABEL = 34
+_OTHER_SCRIPTS = (
+    *("Noto Sans CJK SC", "Noto Sans CJK JP", "Noto Sans Devanagari", "Noto Sans Thai"),
+    *("Arial Unicode MS", "PingFang SC", "Microsoft YaHei", "Malgun Gothic", "Nirmala UI"),
+)
+
+
+@cache
+def settings() -> dict[Any, Any]:
+    installed = {font.name for font in font_manager.fontManager.ttflist}
+    return {
+        "font.family": ["DejaVu Sans", *[name for name in _OTHER_SCRIPTS if name in installed]],
+        "font.size": 9,
+        "legend.fontsize": 8,
+        "legend.frameon": False,
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.edgecolor": GREY,
+        "axes.axisbelow": True,
+        "grid.color": "#ebebeb",
+        "xtick.color": GREY,
+        "ytick.color": GREY,
+        "xtick.labelcolor": INK,
+        "ytick.labelcolor": INK,
+        "text.parse_math": False,
+        "text.usetex": False,
+        "pdf.fonttype": 42,
+    }
+
+
+def plot(draw: Callable[Concatenate[pd.DataFrame, P], Axes]) -> Callable[Concatenate[pd.DataFrame, P], Axes]:
+    """Draw in the house style, keep users' text from being read as maths, and label simulated data."""
+
+    @wraps(draw)
+    def styled(table: pd.DataFrame, /, *args: P.args, **kwargs: P.kwargs) -> Axes:
+        if table.empty:
+            raise MissingData("There is nothing to draw.")
+        with plt.rc_context(settings()):
+            ax = draw(table, *args, **kwargs)
+            if table.attrs.get("simulated"):
+                ax.set_title("Simulated data", loc="right", fontsize=8, color=ORANGE)
+            for text in ax.findobj(Text):
+                text.set_parse_math(False)
+        return ax
+
+    return styled
+
+
+def canvas(ax: Axes | None, *, rows: int | None = None) -> Axes:
+    """``ax``, or a new one: as tall as its ``rows`` need, if it has rows."""
+    height = 3.2 if rows is None else max(1.9, 1.0 + rows * (0.3 if rows <= 12 else 0.2))
+    return ax or plt.figure(figsize=(WIDTH, height), layout="constrained").add_subplot()
+
+
+def short(label: object, longest: int = _LONGEST_LABEL) -> str:
+    """A label on one line, with the middle cut out of a long one."""
+    text = " ".join(str(label).split())
+    return text if len(text) <= longest else f"{text[: longest - 12]}…{text[-11:]}"
+
+
+def legend(ax: Axes, **options: Any) -> None:
+    """A legend below the axes, where it hides nothing."""
+    handles = options.pop("handles", None) or ax.get_legend_handles_labels()[0]
+    options = {"loc": "outside lower center", "ncols": min(len(handles), 4), **options}
+    figure = ax.get_figure(root=True)
+    if figure is not None and len(figure.axes) == 1 and figure.get_constrained_layout():
+        figure.legend(handles=handles, **options)
+    else:
+        ax.legend(handles=handles, **{**options, "loc": "best", "ncols": 1})
+
+
+def in_order(table: pd.DataFrame, column: str = "system") -> list[str]:
+    """The table's systems: the study's own in alphabetical order, then any others."""
+    own = table.attrs.get("systems", ())
+    return sorted(table[column].unique(), key=lambda name: (name not in own, name))
+
+
+def colours(table: pd.DataFrame, systems: Any) -> list[str]:
+    """One colour for each of the study's systems in every figure, and grey for built-in methods beside them."""
+    own = list(table.attrs.get("systems", sorted(set(systems))))
+    if not own:
+        return [BLUE] * len(systems)
+    palette = PALETTE if len(own) <= len(PALETTE) else (BLUE,) * len(own)
+    return [palette[own.index(name)] if name in own else GREY for name in systems]

@@ -1,0 +1,90 @@
+"""Reading a study's documents with their highlights, in JupyterLab."""
+
+from typing import Any, Literal
+
+import ipywidgets as widgets
+
+from hlstudy.errors import MissingData, StudyError, suggest
+from hlstudy.measures.highlight import FROM_TEXT, METHODS
+from hlstudy.study.model import Study
+from hlstudy.views.panel import Panel
+from hlstudy.views.passages import BUILT_IN, Passage
+
+View = Literal["crowd", "annotator", "systems"]
+_LABELS = {"crowd": "The crowd", "annotator": "One annotator", "systems": "Two systems"}
+_MOST_LISTED = 100
+
+
+def browse(study: Study, *, document: str | None = None, view: View | None = None) -> Panel:
+    """A widget: choose a document, and see it highlighted by one annotator, by the crowd, or by two systems.
+
+    Any built-in method can stand in for a system, with a slider for its budget. Outside JupyterLab, and in
+    the report, it shows its first view as plain HTML.
+    """
+    if not study.has("documents"):
+        raise MissingData("The study has no documents or sentences table.")
+    if view is not None and view not in _LABELS:
+        raise StudyError(f"No view {view!r}. {suggest(view, _LABELS)}")
+    if view in ("crowd", "annotator"):
+        study.require("highlights")
+    views = list(_LABELS) if study.has("highlights") else ["systems"]
+    browser = _Browser(study, document, views, view or views[0])
+    return Panel(browser.rows, browser.draw)
+
+
+class _Browser:
+    def __init__(self, study: Study, document: str | None, views: list[str], view: str) -> None:
+        self._study, self._searched = study, ""
+        self._names = study.documents["document"]
+        if document is None:
+            tables = ("votes", "system_runs", "documents") if view == "systems" else ("assignments",)
+            firsts = (getattr(study, table)["document"].iloc[0] for table in tables if study.has(table))
+            document = next(name for name in firsts if (self._names == name).any())
+        listed = dict.fromkeys([*self._names.head(_MOST_LISTED), str(document)])
+        self._document = widgets.Dropdown(description="Document", options=list(listed), value=str(document))
+        self._search = widgets.Text(placeholder=f"Search the ids of {len(self._names):,} documents")
+        self._view = widgets.ToggleButtons(options=[(_LABELS[name], name) for name in views], value=view)
+        self._annotator = widgets.Dropdown(description="Annotator")
+        self._sides = [widgets.Dropdown(description=side) for side in ("Left", "Right")]
+        self._budget = widgets.FloatSlider(
+            study.settings.budget, min=0.01, max=1, step=0.01, description="Budget", readout_format=".0%"
+        )
+        finder = [self._search] * (len(self._names) > _MOST_LISTED)
+        self.rows = [[self._document, *finder], [self._view], [self._annotator, *self._sides, self._budget]]
+
+    def draw(self) -> str:
+        if self._search.value != self._searched:
+            self._searched = self._search.value
+            found = self._names[self._names.str.contains(self._searched, case=False, regex=False)]
+            _offer(self._document, found.head(_MOST_LISTED).tolist())
+        if self._document.value is None:
+            return "<p>No document has such an id.</p>"
+        passage, view = Passage(self._study, self._document.value), self._view.value
+        _show(view == "annotator", self._annotator)
+        _show(view == "systems", *self._sides, self._budget)
+        if view == "systems":
+            methods = METHODS if self._study.has("highlights") else (*FROM_TEXT, "random")
+            for place, side in enumerate(self._sides):
+                _offer(side, [*passage.systems, *(method + BUILT_IN for method in methods)], place)
+            chosen = [side.value for side in self._sides]
+            self._budget.disabled = all(name in passage.systems for name in chosen)
+            return passage.by_systems(*chosen, budget=self._budget.value)
+        if not passage.annotators:
+            return passage.frame("<p>Nobody read this document.</p>")
+        if view == "crowd":
+            return passage.by_crowd()
+        _offer(self._annotator, passage.annotators)
+        return passage.by_annotator(self._annotator.value)
+
+
+def _offer(dropdown: Any, options: list[str], default: int = 0) -> None:
+    """Change a dropdown's options, keeping its choice if that is still among them."""
+    if list(dropdown.options) != options:
+        chosen = dropdown.value
+        dropdown.options = options
+        dropdown.value = chosen if chosen in options else options[default] if options else None
+
+
+def _show(visible: bool, *controls: Any) -> None:
+    for control in controls:
+        control.layout.display = None if visible else "none"

@@ -1,0 +1,115 @@
+"""A table as CSV, HTML and LaTeX. In each, users' text stays text."""
+
+import re
+from html import escape
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+_FORMULA = r"(?s)\s*[=+\-@].*|[\t\r].*"
+_NUMBER = r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?"
+_LATEX = {
+    **{character: f"\\{character}" for character in "&%$#_{}"},
+    **{character: f"{{{character}}}" for character in "[]*"},
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "−": "$-$",
+}
+_BEYOND_PDFLATEX = re.compile(
+    r"[^\x20-\x7e\xa1-\xaa\xac-\xba\xbc-\xcf\xd1-\xdd\xdf-\xef\xf1-\xfd\xff–—‘’“”…ŁłŒœŠšŽžČčŘřĆćŃńŚśŹźŻżŞşĞğİıŐőŰűĚěŮů]"
+)
+_MOST_CHARACTERS = 300
+
+
+def to_csv(table: pd.DataFrame) -> str:
+    """CSV in which a spreadsheet runs no cell: text that starts like a formula gets a leading apostrophe."""
+    safe = table.assign(data="simulated") if table.attrs.get("simulated") else table.copy(deep=False)
+    for column in safe.select_dtypes(exclude=["number", "bool"]):
+        cells = safe[column].astype("str")
+        formula = cells.str.fullmatch(_FORMULA) & ~cells.str.fullmatch(_NUMBER)
+        safe[column] = cells.mask(formula, "'" + cells)
+    text: str = safe.to_csv(index=False, lineterminator="\r\n", float_format="%.12g")
+    return text
+
+
+def to_html(table: pd.DataFrame, *, rows: int) -> str:
+    """The first ``rows`` rows, rounded for display."""
+    shown, align = _for_display(table.head(rows))
+    head = "".join(
+        f'<th style="text-align:{a}">{escape(str(c))}</th>' for c, a in zip(shown, align, strict=True)
+    )
+    body = "".join(
+        "<tr>"
+        + "".join(
+            f'<td style="text-align:{a}"><bdi>{escape(cell)}</bdi></td>'
+            for cell, a in zip(row, align, strict=True)
+        )
+        + "</tr>"
+        for row in shown.to_numpy()
+    )
+    return f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
+
+
+def to_latex(table: pd.DataFrame, caption: str) -> str:
+    r"""A ``table`` environment for pdfLaTeX, XeLaTeX or LuaLaTeX. It needs ``\usepackage{booktabs}``."""
+    shown, align = _for_display(table.drop(columns=["note", "method"], errors="ignore"))
+    header = [str(column).replace("ci_", "CI ").replace("_", " ") for column in shown]
+
+    def line(cells: Any) -> str:
+        return " & ".join(re.sub(r"^-(?=\d)", "$-$", latex_text(cell)) for cell in cells) + r" \\"
+
+    caption += " Simulated data." * bool(table.attrs.get("simulated"))
+    lines = [
+        r"% Needs \usepackage{booktabs}",
+        r"\begin{table}[htbp]\centering\footnotesize",
+        rf"\caption{{{latex_text(caption)}}}",
+        rf"\begin{{tabular}}{{{''.join(side[0] for side in align)}}}",
+        *(r"\toprule", line(header), r"\midrule", *map(line, shown.to_numpy()), r"\bottomrule"),
+        r"\end{tabular}",
+        r"\end{table}",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def latex_text(text: str) -> str:
+    """Text for LaTeX. A letter that pdfLaTeX lacks is itself under a Unicode engine, and else its code point."""
+
+    def guarded(found: re.Match[str]) -> str:
+        return rf"\ifdefined\Umathchar {found[0]}\else{{}}[U+{ord(found[0]):04X}]\fi{{}}"
+
+    visible = "".join(character if character.isprintable() else " " for character in text)
+    return _BEYOND_PDFLATEX.sub(guarded, visible.translate(str.maketrans(_LATEX)))
+
+
+def _for_display(table: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+    """Cells as text, without empty columns, and each column's alignment."""
+    cells = {
+        name: [_cell(value, str(name), column) for value in column.tolist()] for name, column in table.items()
+    }
+    cells = {name: column for name, column in cells.items() if any(column) or table.empty}
+    numeric = table.select_dtypes("number").columns
+    return pd.DataFrame(cells, dtype=object), ["right" if name in numeric else "left" for name in cells]
+
+
+def _cell(value: Any, name: str, column: pd.Series) -> str:
+    if value is None or value is pd.NA or (isinstance(value, float) and np.isnan(value)):
+        return ""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, int):
+        return f"{value:,}"
+    if not isinstance(value, float):
+        text = str(value)
+        return text if len(text) <= _MOST_CHARACTERS else f"{text[:_MOST_CHARACTERS]}…"
+    if name in ("p", "p_adjusted"):
+        return "<0.001" if value < 0.001 else f"{value:.3f}"
+    sizes = np.abs(column[np.isfinite(column)].to_numpy(dtype=float))
+    decimals = (
+        0 if not (sizes % 1).any() and sizes.max(initial=0) > 1 else 1 if sizes.max(initial=0) >= 20 else 3
+    )
+    return f"{value:z,.{decimals}f}"

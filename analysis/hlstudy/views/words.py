@@ -1,0 +1,41 @@
+"""Numbers and lists as a sentence has them."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+_MOST_NAMED = 5
+
+
+def count(number: float, noun: str, plural: str | None = None) -> str:
+    return f"{number:,.0f} {noun if number == 1 else plural or noun + 's'}"
+
+
+def listed(items: Iterable[object]) -> str:
+    """ "a, b and c", or the first few and how many more."""
+    names = list(map(str, items))
+    if len(names) > _MOST_NAMED + 1:
+        names = [*names[:_MOST_NAMED], f"{len(names) - _MOST_NAMED} more"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def estimate(
+    row: Any, column: str, spec: str = ".2f", bounds: tuple[str, str] = ("ci_low", "ci_high")
+) -> str:
+    """ "0.16 (95% interval 0.12 to 0.20)", or the value and why it has no interval."""
+    value, low, high = (row[name] for name in (column, *bounds))
+    if np.isnan(low):
+        return f"{value:{spec}} (no interval{': ' + row['note'] if row.get('note') else ''})"
+    return f"{value:{spec}} (95% interval {low:{spec}} to {high:{spec}})"
+
+
+def p_value(p: float) -> str:
+    return "p undefined" if np.isnan(p) else "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+
+
+def metric_label(metric: str, measure: str) -> str:
+    """``rouge1`` and ``f1`` as "ROUGE-1 F1"."""
+    if not metric.startswith("rouge"):
+        return metric.replace("_", " ")
+    return f"ROUGE-{metric.removeprefix('rouge')} {measure.replace('f1', 'F1')}"

@@ -1,0 +1,110 @@
+"""A papermill engine that runs the cells in this process's own IPython shell.
+
+Each notebook has a new process, so nothing passes between them. Not starting a kernel saves seconds, and no
+kernel spec can send the notebook to another environment.
+"""
+
+import base64
+import io
+import sys
+from collections.abc import Callable
+from contextlib import redirect_stdout
+from typing import Any
+
+import nbformat
+from IPython.core.displayhook import DisplayHook
+from IPython.core.displaypub import DisplayPublisher
+from IPython.core.interactiveshell import InteractiveShell
+from papermill.engines import Engine
+from traitlets.config import Config
+
+_NEEDS_A_KERNEL = "application/vnd.jupyter.widget-view+json"
+
+
+class CellFailed(Exception):
+    """A cell raised an error, even if a widget swallowed it."""
+
+
+class _Shell(InteractiveShell):
+    outputs: list[Any]
+    error: BaseException | None = None
+
+    def show(self, kind: str, data: dict[str, Any], metadata: dict[str, Any] | None, **more: Any) -> None:
+        data = {k: base64.b64encode(v).decode() if isinstance(v, bytes) else v for k, v in data.items()}
+        data.pop(_NEEDS_A_KERNEL, None)
+        self.outputs.append(nbformat.v4.new_output(kind, data=data, metadata=metadata or {}, **more))
+
+    def showtraceback(self, exc_tuple: Any = None, *_: Any, **__: Any) -> None:
+        self.error = self.error or (exc_tuple or sys.exc_info())[1]
+
+    def enable_gui(self, gui: Any = None) -> None:
+        """There is no event loop to join."""
+
+
+class _Publisher(DisplayPublisher):
+    def publish(self, data: Any, metadata: Any = None, *_: Any, **__: Any) -> None:
+        _Shell.instance().show("display_data", data, metadata)
+
+    def clear_output(self, wait: bool = False) -> None:
+        """A report keeps everything that a cell showed."""
+
+
+class _Result(DisplayHook):
+    def write_output_prompt(self) -> None:
+        """Notebooks number their own cells."""
+
+    def write_format_data(self, format_dict: Any, md_dict: Any = None) -> None:
+        _Shell.instance().show("execute_result", format_dict, md_dict, execution_count=self.prompt_count)
+
+
+class _Printed(io.StringIO):
+    def write(self, text: str) -> int:
+        outputs = _Shell.instance().outputs
+        if not outputs or outputs[-1].output_type != "stream":
+            outputs.append(nbformat.v4.new_output("stream", name="stdout", text=""))
+        outputs[-1].text += text
+        return len(text)
+
+
+def shell() -> _Shell:
+    """The process's shell, which keeps no history and shows figures inline."""
+    if not _Shell.initialized():
+        config = Config({"HistoryManager": {"enabled": False}})
+        _Shell.instance(
+            config=config, display_pub_class=_Publisher, displayhook_class=_Result
+        ).enable_matplotlib("inline")
+    return _Shell.instance()
+
+
+class InProcess(Engine):  # type: ignore[misc]
+    @classmethod
+    def execute_managed_notebook(
+        cls, nb_man: Any, kernel_name: str, *, on_cell: Callable[[int, int], None], **_: Any
+    ) -> None:
+        ipython = shell()
+        cells = [(index, cell) for index, cell in enumerate(nb_man.nb.cells) if cell.cell_type == "code"]
+        number = 0
+        for done, (index, cell) in enumerate(cells):
+            number += "injected-parameters" not in cell.metadata.get("tags", [])
+            on_cell(done, len(cells))
+            nb_man.cell_start(cell, index)
+            ipython.outputs = cell.outputs = []
+            cell.execution_count = ipython.execution_count
+            with redirect_stdout(_Printed()):
+                result = ipython.run_cell(cell.source, store_history=True)
+            cell.outputs = ipython.outputs
+            if error := ipython.error or result.error_before_exec or result.error_in_exec:
+                raise CellFailed(
+                    f"code cell {number} failed{_line(error, cell.source)}\n  {type(error).__name__}: {error}"
+                )
+            nb_man.cell_complete(cell, index)
+
+
+def _line(error: BaseException, source: str) -> str:
+    """The line of the cell that the error came from, or else the cell's first."""
+    lines, trace, number = source.strip("\n").splitlines() or [""], error.__traceback__, 1
+    while trace:
+        if trace.tb_frame.f_code.co_name == "<module>" and trace.tb_frame.f_globals is shell().user_global_ns:
+            number = trace.tb_lineno
+        trace = trace.tb_next
+    return f" at: {lines[min(number, len(lines)) - 1].strip()}"

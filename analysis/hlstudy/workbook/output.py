@@ -1,0 +1,100 @@
+"""The report folder, and the record of what was written there. No other file is ever replaced or removed."""
+
+import json
+import re
+import shutil
+import signal
+import tempfile
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from hlstudy.errors import StudyError
+from hlstudy.paths import MANIFEST
+from hlstudy.workbook.freshness import file_digest
+
+INDEX = "index.html"
+_OURS = re.compile(r"index\.html|(figures|tables|notebooks)/[^/\\:]+\.\w+")
+
+
+@dataclass
+class Result:
+    """One notebook's last run."""
+
+    key: str
+    """A digest of its cells, the settings and the software."""
+    reads: dict[str, str]
+    """What it read of the study, each with a digest."""
+    files: list[str]
+    seconds: float
+
+
+@dataclass
+class Manifest:
+    inputs: str = ""
+    """A digest of all inputs, if every result was up to date with them."""
+    results: dict[str, Result] = field(default_factory=dict)
+    files: dict[str, str | None] = field(default_factory=dict)
+
+
+class Output:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.manifest = Manifest()
+        with suppress(OSError, ValueError, TypeError, KeyError, AttributeError):
+            saved = json.loads((folder / MANIFEST).read_bytes())
+            results = {name: Result(**result) for name, result in saved["results"].items()}
+            files = {name: digest for name, digest in saved["files"].items() if _OURS.fullmatch(name)}
+            self.manifest = Manifest(saved["inputs"], results, files)
+
+    def is_intact(self, name: str) -> bool:
+        """Whether the file is still as it was written."""
+        written = self.manifest.files.get(name)
+        return written is not None and written == file_digest(self.folder / name)
+
+    def publish(self, new: dict[str, Path], inputs: str, results: dict[str, Result], *, force: bool) -> None:
+        """Move the new files in, all or none, and remove those of ours that no result has any more."""
+        foreign = [name for name in new if name not in self.manifest.files and (self.folder / name).exists()]
+        if foreign and not force:
+            raise StudyError(
+                f"{self.folder / foreign[0]} was not written by hlstudy, and the report would replace it. "
+                "Choose another --out, or give --force."
+            )
+        kept = {name for result in results.values() for name in result.files if name in self.manifest.files}
+        files = {name: self.manifest.files[name] for name in kept} | {
+            n: file_digest(p) for n, p in new.items()
+        }
+        outdated = [name for name in self.manifest.files if name not in files and self.is_intact(name)]
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".new-", dir=self.folder) as near:
+            copies = {
+                name: Path(shutil.copyfile(path, Path(near, str(i))))
+                for i, (name, path) in enumerate(new.items())
+            }
+            with _uninterrupted():
+                # Claim the names first: after a power cut, the next run still knows them as its own.
+                self._record(Manifest("", {}, self.manifest.files | files), near)
+                for name in sorted(copies, key=lambda name: name == INDEX):
+                    (self.folder / name).parent.mkdir(exist_ok=True)
+                    copies[name].replace(self.folder / name)
+                for name in outdated:
+                    (self.folder / name).unlink()
+                self._record(Manifest(inputs, results, dict(sorted(files.items()))), near)
+
+    def _record(self, manifest: Manifest, near: str) -> None:
+        Path(near, MANIFEST).write_text(json.dumps(asdict(manifest), indent=1), encoding="utf-8")
+        Path(near, MANIFEST).replace(self.folder / MANIFEST)
+        self.manifest = manifest
+
+
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    stops = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    handlers = {stop: signal.signal(stop, signal.SIG_IGN) for stop in stops}
+    try:
+        yield
+    finally:
+        for stop, handler in handlers.items():
+            signal.signal(stop, handler)

@@ -1,0 +1,81 @@
+"""Running notebooks side by side, each in a new process."""
+
+import multiprocessing
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from multiprocessing.connection import wait
+from pathlib import Path
+from typing import Any
+
+from hlstudy.errors import NotebookFailed
+from hlstudy.paths import StudyPaths
+
+START_METHOD = "forkserver" if sys.platform == "linux" else "spawn"
+_MOST_AT_ONCE = 4
+_QUIET_SECONDS = 5
+
+
+@dataclass(frozen=True)
+class Job:
+    notebook: Path
+    parameters: dict[str, Any]
+    study: StudyPaths
+    snapshot: Path
+    folder: Path
+    """Where its tables, figures and executed copy go."""
+    shown_path: str
+
+
+def start_up() -> None:
+    """Begin importing the libraries, which then goes on while the study is read."""
+    for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):  # the notebooks already fill the cores
+        os.environ.setdefault(variable, "1")
+    if START_METHOD == "forkserver":
+        from multiprocessing import forkserver
+
+        forkserver.set_forkserver_preload(["hlstudy.workbook.warm"])
+        forkserver.ensure_running()
+
+
+def run_jobs(jobs: list[Job], say: Callable[[str], None]) -> Iterator[tuple[Job, list[str], float]]:
+    """Each job as it ends, with what it read of the study and its seconds. The first failure stops the rest."""
+    context: Any = multiprocessing.get_context(START_METHOD)
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    waiting = list(jobs)
+    running: dict[Any, tuple[Job, Any, float]] = {}
+    try:
+        while waiting or running:
+            while waiting and len(running) < min(cores, _MOST_AT_ONCE):
+                ours, theirs = context.Pipe(duplex=False)
+                process = context.Process(target=_work, args=(waiting[0], theirs))
+                process.start()
+                theirs.close()
+                running[ours] = (waiting.pop(0), process, time.monotonic())
+            pipe: Any
+            for pipe in wait(list(running)):
+                job, process, began = running[pipe]
+                seconds = time.monotonic() - began
+                try:
+                    kind, content = pipe.recv()
+                except EOFError:
+                    kind, content = "failed", "its process ended early, perhaps for lack of memory"
+                if kind == "failed":
+                    raise NotebookFailed(f"{job.notebook.name}: {content}")
+                if kind == "done":
+                    del running[pipe]
+                    yield job, content, seconds
+                elif seconds > _QUIET_SECONDS:
+                    say(f"  {job.notebook.stem}: cell {content[0] + 1} of {content[1]}")
+    finally:
+        for _, process, _ in running.values():
+            process.kill()
+            process.join()
+
+
+def _work(job: Job, parent: Any) -> None:
+    from hlstudy.workbook.worker import run_job
+
+    run_job(job, parent)

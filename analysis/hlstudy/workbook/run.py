@@ -1,0 +1,155 @@
+"""One run of the workbook: run what is out of date, then publish the report."""
+
+import os
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from hlstudy.errors import StudyError
+from hlstudy.paths import StudyPaths
+from hlstudy.workbook.freshness import digest, notebook_digest, raw_digest, software_digest
+from hlstudy.workbook.notebooks import Notebook, check_parameters, find_notebooks, select
+from hlstudy.workbook.output import INDEX, Output, Result
+
+if TYPE_CHECKING:
+    from hlstudy.study.model import Study
+
+_EVERY_FILE = "every file"
+_OUT_OF_DATE = "Not run on the current data. Run the workbook without --only."
+
+
+@dataclass
+class Run:
+    paths: StudyPaths
+    out: Path
+    only: list[str] = field(default_factory=list)
+    force: bool = False
+    parameters: dict[str, Any] = field(default_factory=dict)
+    say: Callable[[str], None] = print
+
+    def __call__(self) -> Path:
+        """Bring the report up to date, and return its page."""
+        self._refuse_bad_output()
+        self._notebooks = find_notebooks(self.paths)
+        self._chosen = select(self._notebooks, self.only)
+        check_parameters(self._notebooks, self.parameters)
+        self._output = Output(self.out)
+        software, self._raw = software_digest(self.paths), raw_digest(self.paths)
+        self._keys = {n.name: digest(software, notebook_digest(n, self.parameters)) for n in self._notebooks}
+        inputs, manifest = digest(self._raw, self._keys), self._output.manifest
+        if not self.force and manifest.inputs == inputs and all(map(self._output.is_intact, manifest.files)):
+            self.say("Nothing has changed: every notebook is up to date.")
+        else:
+            with tempfile.TemporaryDirectory(prefix="hlstudy-", ignore_cleanup_errors=True) as scratch:
+                self._update(Path(scratch), inputs)
+        return self.out / INDEX
+
+    def _refuse_bad_output(self) -> None:
+        inputs = self.paths.raw if self.paths.path.is_dir() and self.paths.raw != self.paths.folder else None
+        if self.paths.path.is_file() and self.paths.raw.name == "raw":
+            inputs = self.paths.raw
+        holds_study = self.paths.path.is_dir() and self.out == self.paths.folder
+        if holds_study or self.out == self.paths.path or (inputs and self.out.is_relative_to(inputs)):
+            raise StudyError(f"{self.out} holds the study's inputs. Give --out another folder.")
+        if self.out.is_file():
+            raise StudyError(f"{self.out} is a file. Give --out a folder.")
+
+    def _update(self, scratch: Path, inputs: str) -> None:
+        from hlstudy.workbook import pool
+
+        pool.start_up()
+        from hlstudy.readers.load import load
+        from hlstudy.workbook.report import Section, render_report
+        from hlstudy.workbook.snapshot import save_snapshot
+
+        self.say("Reading the study")
+        study = load(self.paths.path)
+        settings, shown_path = study.settings, self._shown_path(study)
+        digests = save_snapshot(study, scratch / "study")
+        digests |= {
+            "settings": digest(settings.model_dump(exclude={"collect"}), shown_path),
+            _EVERY_FILE: self._raw,
+        }
+        reasons = {n.name: reason for n in self._notebooks if (reason := _lacking(n, study))}
+        del study
+        results = {
+            name: r
+            for name, r in self._output.manifest.results.items()
+            if name in self._keys.keys() - reasons
+        }
+        jobs = []
+        for notebook in self._notebooks:
+            name, chosen = notebook.name, notebook in self._chosen
+            if name in reasons:
+                self.say(f"{name}: skipped. {reasons[name]}")
+            elif self._is_fresh(name, results.get(name), digests) and not (chosen and self.force):
+                self.say(f"{name}: up to date")
+            elif chosen:
+                given = self.parameters | {
+                    "study_path": str(self.paths.path),
+                    "output_path": str(scratch / name),
+                }
+                given = {key: value for key, value in given.items() if key in notebook.parameters}
+                jobs.append(
+                    pool.Job(notebook.path, given, self.paths, scratch / "study", scratch / name, shown_path)
+                )
+            else:
+                reasons[name] = _OUT_OF_DATE
+                if name in results:
+                    self.say(f"{name}: out of date, so left out of the report")
+
+        by_name = {notebook.name: notebook for notebook in self._notebooks}
+        jobs.sort(key=lambda job: -_effort(by_name[job.notebook.stem], results))
+        new: dict[str, Path] = {}
+        for number, (job, reads, seconds) in enumerate(pool.run_jobs(jobs, self.say), start=1):
+            name = job.notebook.stem
+            self.say(f"[{number}/{len(jobs)}] {name}: ran in {seconds:.1f} s")
+            files = {
+                path.relative_to(job.folder).as_posix(): path for path in sorted(job.folder.glob("*/*.*"))
+            }
+            reads += ["settings", *[_EVERY_FILE] * by_name[name].is_edited]
+            results[name] = Result(
+                self._keys[name], {read: digests[read] for read in reads}, list(files), seconds
+            )
+            new |= files
+
+        sections = []
+        for notebook in self._notebooks:
+            copy = f"notebooks/{notebook.path.name}"
+            executed = None if notebook.name in reasons else new.get(copy, self.out / copy)
+            sections.append(Section(notebook.name, notebook.title, executed, reasons.get(notebook.name, "")))
+        title = settings.title or (self.paths.path.name if self.paths.path.is_dir() else "Highlighting study")
+        new[INDEX] = scratch / INDEX
+        new[INDEX].write_text(render_report(title, settings, sections), encoding="utf-8")
+        complete = _OUT_OF_DATE not in reasons.values()
+        self._output.publish(new, inputs if complete else "", results, force=self.force)
+
+    def _is_fresh(self, name: str, result: Result | None, digests: dict[str, str]) -> bool:
+        return (
+            result is not None
+            and result.key == self._keys[name]
+            and all(digests.get(read) == seen for read, seen in result.reads.items())
+            and all(map(self._output.is_intact, result.files))
+        )
+
+    def _shown_path(self, study: "Study") -> str:
+        """The study's path for the executed notebooks: relative if it is near, and never naming anyone."""
+        if not self.out.is_relative_to(self.paths.folder):
+            return "path/to/the/study"
+        if self.paths.path.is_file() and self.paths.path.name not in set(study.sources["file"]):
+            return "path/to/the/export"
+        return Path(os.path.relpath(self.paths.path, self.out / "notebooks")).as_posix()
+
+
+def _lacking(notebook: Notebook, study: "Study") -> str:
+    missing = [" or ".join(tables) for tables in notebook.needs if not any(map(study.has, tables))]
+    return f"It needs a table of {', and one of '.join(missing)}." if missing else ""
+
+
+def _effort(notebook: Notebook, results: dict[str, Result]) -> float:
+    """Its last run's seconds, or a guess from its figures. Starting the longest first ends the run soonest."""
+    if notebook.name in results:
+        return results[notebook.name].seconds
+    return sum(source.count(".figure(") * (1 + source.count("for by in")) for _, source, _ in notebook.cells)

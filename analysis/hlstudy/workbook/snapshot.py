@@ -1,0 +1,70 @@
+"""The study as one run sees it: read once, then opened by each notebook, which records what it uses."""
+
+import hashlib
+import pickle
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+import pandas as pd
+
+from hlstudy.study.model import Study
+from hlstudy.study.schema import STUDY_COLUMNS
+
+LANGUAGE = "language"
+_PRESENT = "has "
+
+
+def save_snapshot(study: Study, folder: Path) -> dict[str, str]:
+    """Write the study to a private folder. Returns a digest of each thing that a notebook can read of it."""
+    folder.mkdir()
+    for name, table in study.tables.items():
+        table.to_pickle(folder / name)
+    (folder / "settings").write_bytes(pickle.dumps((study.settings, study.language)))
+    digests = {
+        name: _table_digest(study.tables[name]) if name in study.tables else "" for name in STUDY_COLUMNS
+    }
+    return (
+        digests
+        | {_PRESENT + name: str(name in study.tables) for name in STUDY_COLUMNS}
+        | {LANGUAGE: study.language}
+    )
+
+
+class Snapshot(Mapping[str, pd.DataFrame]):
+    """A saved study's tables, each loaded when it is first used."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._loaded: dict[str, pd.DataFrame] = {}
+        self.reads = {LANGUAGE}
+
+    def study(self) -> Study:
+        return Study(self, *pickle.loads((self._folder / "settings").read_bytes()))
+
+    def __contains__(self, name: object) -> bool:
+        if name not in STUDY_COLUMNS:
+            return False
+        self.reads.add(f"{_PRESENT}{name}")
+        return (self._folder / str(name)).is_file()
+
+    def __getitem__(self, name: str) -> pd.DataFrame:
+        if name not in self._loaded:
+            if name not in self:
+                raise KeyError(name)
+            self.reads.add(name)
+            self._loaded[name] = pd.read_pickle(self._folder / name)
+        return self._loaded[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return (name for name in STUDY_COLUMNS if name in self)
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+
+def _table_digest(table: pd.DataFrame) -> str:
+    digest = hashlib.sha256()
+    for name, column in table.items():
+        codes, values = pd.factorize(column.astype("str") if column.dtype == object else column)
+        digest.update(codes.tobytes() + repr((name, str(column.dtype), values.tolist())).encode())
+    return digest.hexdigest()

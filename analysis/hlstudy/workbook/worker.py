@@ -1,0 +1,59 @@
+"""Running one notebook with papermill, in a process of its own."""
+
+import gc
+import os
+import signal
+import sys
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from pathlib import Path
+
+import nbformat
+import papermill
+from papermill.engines import papermill_engines
+
+from hlstudy.paths import snapshot_of
+from hlstudy.workbook.engine import CellFailed, InProcess
+from hlstudy.workbook.pool import Job
+from hlstudy.workbook.snapshot import Snapshot
+
+
+def run_job(job: Job, parent: Connection) -> None:
+    """Send "cell" messages, then "done" with what the notebook read, or "failed" with a short message."""
+    gc.freeze()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent stops us
+    os.chdir(job.notebook.parent)
+    sys.path.insert(0, str(job.notebook.parent))  # as in JupyterLab
+    snapshot = Snapshot(job.snapshot)
+    snapshot_of[job.study] = snapshot.study
+    papermill_engines.register("hlstudy", InProcess)
+    notebook = nbformat.read(job.notebook, as_version=4)
+    with suppress(BrokenPipeError):
+        try:
+            executed = papermill.execute_notebook(
+                notebook,
+                None,
+                job.parameters,
+                engine_name="hlstudy",
+                kernel_name="python3",
+                language="python",
+                progress_bar=False,
+                on_cell=lambda done, cells: parent.send(("cell", (done, cells))),
+            )
+        except CellFailed as error:
+            parent.send(("failed", str(error)))
+            return
+        _save(executed, job)
+        parent.send(("done", sorted(snapshot.reads)))
+
+
+def _save(executed: nbformat.NotebookNode, job: Job) -> None:
+    """Without this run's temporary paths, so that the copy can be shared, and run again where it lies."""
+    shown = job.parameters | {"study_path": job.shown_path, "output_path": None}
+    executed.metadata.papermill.update(parameters=shown, input_path=job.notebook.name)
+    for cell in executed.cells:
+        if "injected-parameters" in cell.metadata.get("tags", []):
+            cell.source = "\n".join(f"{name} = {value!r}" for name, value in shown.items())
+    path = Path(job.folder, "notebooks", job.notebook.name)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    nbformat.write(executed, path)
