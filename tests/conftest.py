@@ -1,8 +1,11 @@
+import os
+import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+os.environ.setdefault("MPLBACKEND", "agg")
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("quick")
 
@@ -14,3 +17,22 @@ def shared():
     if not (folder / "studies").is_dir():
         pytest.skip("the real studies and exports are not in ../shared")
     return folder
+
+
+@pytest.fixture(scope="session")
+def simulated():
+    import hlstudy as hl
+
+    return hl.simulate(documents=6, sentences=15, annotators=8, raters=40, rng=1)
+
+
+@pytest.fixture(scope="session")
+def browser():
+    """Headless Chromium."""
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not path:
+        pytest.skip("there is no chromium on PATH")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)

@@ -1,5 +1,6 @@
 from . import findings as findings
 from . import plots as plots
+from .collect.pilot import pilot as pilot
 from .errors import MissingData as MissingData
 from .errors import StudyError as StudyError
 from .measures.agreement import agreement as agreement

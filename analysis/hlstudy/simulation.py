@@ -13,7 +13,6 @@ from hlstudy.stats.alpha import binary_alpha
 from hlstudy.stats.arrays import Floats, Ints, mean_by, ranges, rank_within, total
 from hlstudy.study.model import Study
 from hlstudy.study.places import sentence_rows
-from hlstudy.study.settings import SurveySettings
 
 PAPER_SYSTEMS = ("frequency", "coverage", "facts", "crowd", "uncommon")
 _REASONS = {
@@ -92,8 +91,7 @@ def simulate(
         given |= _judgements(base, given["systems"], importance, raters, per_person, generator)
         judges = given["ratings"]["annotator"].unique()
     survey = _survey(passes["annotator"].unique(), judges, generator)
-    parts = Study.from_frames(**given, survey=survey, **settings)
-    return Study(parts.tables, parts.settings.model_copy(update={"survey": SurveySettings(best="low")}))
+    return Study.from_frames(**given, survey=survey, survey_settings={"best": "low"}, **settings)
 
 
 def _draw(weights: Mapping[str, float], size: int, rng: np.random.Generator) -> Any:

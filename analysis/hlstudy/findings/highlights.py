@@ -76,7 +76,9 @@ def leaderboard(table: pd.DataFrame) -> str:
     against = listed(
         f"{line.hit_rate:.0%} for {line.system.replace('crowd', 'the crowd')}" for line in lines.itertuples()
     )
-    return " ".join([*sentences, f"That share of annotators marks a picked sentence, against {against}."])
+    return " ".join(
+        [*sentences, f"A hit rate is the share of annotators who marked a picked sentence: it is {against}."]
+    )
 
 
 def versus_people(table: pd.DataFrame) -> str:

@@ -64,13 +64,15 @@ def with_and_without(table: pd.DataFrame) -> str:
             sentences.append(f"no {name} is left")
         elif name == "mean alpha":
             sentences.append("mean alpha goes from {:.3f} to {:.3f}".format(*wide.iloc[0]))
+        elif not wide.diff(axis=1).abs().max(axis=None):
+            sentences.append(f"no {name} changes")
         else:
             before, after = wide.dropna().idxmax()
             top = (
                 f"the highest is still that of {after}" if before == after else f"{after} overtakes {before}"
             )
             sentences.append(
-                f"no {name} moves by more than {wide.diff(axis=1).abs().max(axis=None):.2f}, and {top}"
+                f"no {name} moves by more than {wide.diff(axis=1).abs().max(axis=None):.2g}, and {top}"
             )
     return f"Without those flagged, {'; '.join(sentences)}."
 
@@ -87,7 +89,7 @@ def intentions(table: pd.DataFrame) -> str:
 def survey_shift(table: pd.DataFrame) -> str:
     moved = table[~table["direction"].isin(["no clear change", "not tested"])]
     sentences = [
-        f"Answers on “{row['item']}” were {row['direction']} after than before, by "
+        f"Answers on “{row['item']}” were {row['direction']} after than before: the mean changed by "
         f"{estimate(row, 'change', '+.2f')}, {p_value(row['p_adjusted'])} after Holm."
         for _, row in moved.head(4).iterrows()
     ]

@@ -6,6 +6,7 @@ from itertools import chain
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy import sparse
 
 from hlstudy.stats.arrays import Bools, Floats, Ints, total
@@ -16,8 +17,8 @@ from hlstudy.text.tokens import stemmer, stopwords, words
 class Tokens:
     """Every word of a corpus, in reading order."""
 
-    sentence: Ints
-    word: Ints
+    sentence: NDArray[np.int32]
+    word: NDArray[np.int32]
     vocabulary: list[str]
     stem: Ints
     """The stem of each word of the vocabulary, as an index into ``stems``."""

@@ -21,14 +21,15 @@ def embed(sentences: list[str], model: str) -> NDArray[np.float32]:
     """
     try:
         import onnxruntime
-        from tokenizers import Tokenizer
+        from tokenizers import Padding, Tokenizer, Truncation
     except ImportError:
         raise StudyError(
             'Embeddings need an extra. In the hlstudy folder: pip install ".[embeddings]"'
         ) from None
-    tokenizer = Tokenizer.from_file(_fetch(model, ("tokenizer.json",)))
-    tokenizer.enable_truncation(_MOST_TOKENS)
-    tokenizer.enable_padding(**{**(tokenizer.padding or {}), "length": None})
+    loaded = Tokenizer.from_file(_fetch(model, ("tokenizer.json",)))
+    loaded.truncation = Truncation(_MOST_TOKENS)
+    loaded.padding = Padding(pad_id=loaded.padding.pad_id if loaded.padding else 0)
+    tokenizer = loaded.compile()
     session = onnxruntime.InferenceSession(_fetch(model, _MODEL_FILES), providers=["CPUExecutionProvider"])
     wanted = [found.name for found in session.get_inputs()]
     order = np.argsort(list(map(len, sentences)), kind="stable")  # like lengths need little padding

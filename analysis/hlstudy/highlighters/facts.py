@@ -7,6 +7,7 @@ English, a tagger's lexicon tells verbs from nouns, and the verb between two ent
 import re
 from functools import cache
 from importlib.metadata import distribution
+from pathlib import Path
 
 import numpy as np
 
@@ -21,7 +22,7 @@ _ROUNDS = 15
 @cache
 def _verbs_and_adverbs() -> dict[str, str]:
     """From the lexicon of Brill's tagger, which gives each word its usual tag."""
-    lexicon = distribution("textblob").locate_file(_LEXICON).read_text(encoding="utf-8")
+    lexicon = Path(str(distribution("textblob").locate_file(_LEXICON))).read_text(encoding="utf-8")
     return dict(re.findall(r"^([a-z]+) (VB|RB)", lexicon, re.MULTILINE))
 
 

@@ -65,6 +65,15 @@ def highlight(
     return pd.DataFrame({"system": method_name(method), **picks, "score": scores[rows]})
 
 
+def highlight_one(study: Study, document: str, method: str, budget: float | None = None) -> list[str]:
+    """The ids of the sentences that a method picks in one document. Most methods then read no other."""
+    if method in FROM_TEXT:
+        tables = {name: study.rows_of(name, document) for name in ("documents", "sentences")}
+        study = Study(tables, study.settings, study.language)
+    picks = highlight(study, method, budget=budget)
+    return list(picks.loc[picks["document"] == document, "sentence"])
+
+
 def method_name(method: Method) -> str:
     return (
         method if isinstance(method, str) else getattr(method, "__name__", type(method).__name__).strip("<>")

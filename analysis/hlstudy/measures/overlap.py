@@ -142,12 +142,14 @@ def _row(study: Study, picks: Picks, confidence_level: float) -> dict[str, Any]:
     share = ratio(total(layout.document[picks.rows], None, len(scored)), layout.lengths)[scored]
     hits = system_hits(study, picks)
     shared, hit_rate = sample_mean(crowd_overlaps(study, picks)[scored]), over_passes(study, hits)
+    by_definition = is_from_marks(study, picks) and shared.value in (0, 1)
     return {
         "system": picks.name,
         "source": picks.source,
         "documents": int(scored.sum()),
         "share_picked": sample_mean(share).value,
         **_columns("crowd_overlap", shared, confidence_level),
+        **dict.fromkeys(("crowd_overlap_low", "crowd_overlap_high") * by_definition, shared.value),
         "crowd_overlap_chance": sample_mean(share).value,
         **_columns("hit_rate", hit_rate, confidence_level),
         "hit_rate_chance": over_passes(study, chance_hits(study) + 0 * hits).value,

@@ -77,7 +77,7 @@ def _row(study: Study, by: By, confidence_level: float) -> dict[str, Any]:
             unit[keep], values.to_numpy(float)[keep], nominal=level == "nominal"
         )
         estimate = Clusters(annotator[keep], document[keep]).estimate(value, influence, np.ones(keep.sum()))
-    row = {"by": by, "level": level, "units": len(np.unique(unit[keep]))}
+    row: dict[str, Any] = {"by": by, "level": level, "units": len(np.unique(unit[keep]))}
     row |= with_interval("alpha", estimate, confidence_level)
     return row | {
         "ci_low": np.maximum(row["ci_low"], -1),

@@ -114,7 +114,7 @@ def position_profile(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
 def group_agreement(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """Agreement within and between groups, for each way of grouping."""
     groupings = table["by"].unique().tolist()
-    ax = labelled_rows(ax, groupings, f"{_ALPHA} (95% interval)")
+    ax = labelled_rows(canvas(ax, rows=2 * len(groupings)), groupings, f"{_ALPHA} (95% interval)")
     for pairs, colour, shift, marker in (("within", BLUE, -0.15, "o"), ("between", ORANGE, 0.15, "s")):
         values = table[table["pairs"] == pairs].set_index("by").loc[groupings, ["alpha", "ci_low", "ci_high"]]
         dots(ax, values, colour, shift=shift, marker=marker, label=f"{pairs} groups")

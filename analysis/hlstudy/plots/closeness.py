@@ -48,8 +48,18 @@ def leaderboard(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     dots(ax, systems[["hit_rate", "hit_rate_low", "hit_rate_high"]], colours(table, systems["system"]))
     if 0 < (own := (systems["source"] == "study").sum()) < len(systems):
         ax.axhline(own - 0.5, color=GREY, linewidth=0.6)
-        for label, row, align in (("this study's", own - 0.6, "bottom"), ("built-in", own - 0.4, "top")):
-            ax.text(0.005, row, label, transform=ax.get_yaxis_transform(), va=align, fontsize=7, color=GREY)
+        for label, rows in (("this study's", (0, own - 1)), ("built-in", (own, len(systems) - 1))):
+            beside = ax.get_yaxis_transform()
+            ax.text(
+                1.01,
+                sum(rows) / 2,
+                label,
+                fontsize=8,
+                color=GREY,
+                transform=beside,
+                rotation=270,
+                va="center",
+            )
     for line, style in zip(lines.itertuples(), (":", "--", "-."), strict=False):
         reference(ax, line.hit_rate, f"{line.system}, {line.hit_rate:.0%}", style)
     ax.set_xlim(left=0)
@@ -86,6 +96,7 @@ def drivers(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     )
     ax.axhline((top["kind"] == "measurement").sum() - 0.5, color=GREY, linewidth=0.6)
     reference(ax, 0, style="-")
+    ax.locator_params(axis="x", nbins=6)
     return ax
 
 

@@ -1,5 +1,7 @@
 """Figures about the people in a study."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import seaborn as sns
@@ -31,10 +33,10 @@ def annotator_quality(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     statuses = {"ok": BLUE, "too little data": PALE, "flagged": ORANGE}
     values = [people.loc[people["status"] == status, column] for status in statuses]
     labels = [f"{status} ({len(found):,})" for status, found in zip(statuses, values, strict=True)]
-    bars = ax.hist(values, 24, stacked=True, color=list(statuses.values()), edgecolor="white", label=labels)[
-        2
-    ]
-    for bar in bars[-1]:  # type: ignore[union-attr]
+    bars: Any = ax.hist(
+        values, 24, stacked=True, color=list(statuses.values()), edgecolor="white", label=labels
+    )[2]
+    for bar in bars[-1]:
         bar.set_hatch("////")
     ax.set(xlabel=_EVIDENCE[column], ylabel="People")
     ax.yaxis.set_major_locator(MaxNLocator(integer=True))

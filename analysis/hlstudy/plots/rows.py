@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
@@ -68,7 +67,7 @@ def boxes(table: pd.DataFrame, by: str, value: str, xlabel: str, ax: Axes | None
         flierprops={"marker": ".", "markersize": 3, "markeredgecolor": GREY},
     )
     for row, (system, box, fliers) in enumerate(zip(systems, drawn["boxes"], drawn["fliers"], strict=True)):
-        box.set_facecolor(sns.set_hls_values(palette[row], l=0.75))
+        box.set_facecolor((palette[row], 0.55))
         outliers = np.unique(np.round(fliers.get_xdata(), 3))
         fliers.set_data(outliers, np.full(len(outliers), row))
         if len(values := groups[system]) <= _MOST_POINTS:

@@ -32,7 +32,7 @@ from hlstudy.study.schema import TABLES
 from hlstudy.study.settings import SETTINGS_FILE, read_settings
 
 T = TypeVar("T", File, Sheet)
-_FILE_READERS = (collected.read, inception.read, brat.read, duc.read, tables.read_texts)
+_FILE_READERS = (inception.read, brat.read, duc.read, tables.read_texts)
 _SHEET_READERS = (qualtrics.read, prolific.read, mturk.read, prodigy.read, label_studio.read, doccano.read)
 _VOCABULARY = {
     plain(name)
@@ -83,6 +83,8 @@ def _read_inputs(paths: StudyPaths, context: Context) -> None:
                     Problem(SETTINGS_FILE, None, message, suggest(pattern, names))
                 )
     # The analyst's own documents come first, so that every export takes their ids.
+    stores = [file for file in files if collected.is_store(file)]
+    files = [file for file in files if not collected.is_store(file)]
     own = [
         f for f in files if tables.table_named(f.name) == "documents" and f.suffix in (*ROW_FORMATS, ".txt")
     ]
@@ -95,6 +97,9 @@ def _read_inputs(paths: StudyPaths, context: Context) -> None:
         for sheet in mapped + _rest(potato.read, [s for s in sheets if s not in mapped], context):
             with _as_problems(sheet.name, context):
                 _read_sheet(sheet, context)
+    for file in stores:  # last, since it checks what people saw against the other files
+        with _as_problems(file.name, context):
+            collected.read(file, context)
     seen = {label.lower() for label in context.labels_seen}
     for label in context.settings.labels:
         if seen and label.lower() not in seen:

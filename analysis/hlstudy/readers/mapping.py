@@ -110,7 +110,7 @@ class _Mapper:
         mapping, rows = self._mapping, []
         if mapping.table == "highlights" and (self._each or self._patterns or mapping.split):
             base["pass"] = record[ROW]  # the row holds all that the person marked
-        items = list(self._items(record, fields))
+        items: list[Row | None] = list(self._items(record, fields))
         for part, getters in self._getters.items():
             for item in items or [None] * (mapping.table in _MARKS):
                 known = {**fields, "part": part, **(item or {})}

@@ -110,7 +110,7 @@ class Panels:
             return Estimate(mean, float(np.sqrt(terms @ terms)), people - 1, "one document: annotators only")
         by_annotator = total(self.pass_annotator, terms)
         documents = values[defined].var(ddof=1) / count
-        recurring = max(by_annotator @ by_annotator - terms @ terms, 0)
+        recurring = max(float(by_annotator @ by_annotator - terms @ terms), 0)
         variance = documents + recurring
         if variance < 1e-20:
             return Estimate(mean, df=count - 1, note=NO_VARIATION)

@@ -10,7 +10,7 @@ Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
 
 
-def total(group: Ints, values: Any = None, size: int = 0) -> Floats:
+def total(group: NDArray[np.integer], values: Any = None, size: int = 0) -> Floats:
     """The sum of ``values`` in each group, or the group's size."""
     return np.bincount(group, values, size).astype(float)
 
@@ -38,7 +38,8 @@ def combined(*codes: Ints) -> Ints:
 def ranges(starts: Ints, lengths: Ints) -> Ints:
     """``arange(start, start + length)`` for each pair, end to end."""
     ends = np.cumsum(lengths)
-    return np.repeat(starts - ends + lengths, lengths) + np.arange(ends[-1] if len(ends) else 0)
+    numbers: Ints = np.repeat(starts - ends + lengths, lengths) + np.arange(ends[-1] if len(ends) else 0)
+    return numbers
 
 
 def rank_within(group: Ints, scores: Floats, rng: np.random.Generator) -> Ints:

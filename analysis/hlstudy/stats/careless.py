@@ -53,7 +53,7 @@ def _support(panels: Panels, observed: Floats, by_position: Floats) -> tuple[Flo
     alpha = _others_alpha(panels)
     trust = alpha / (1 + np.maximum(others - 1, 0) * alpha)
     share = ratio(marks, others * units)
-    confirmed = np.clip(by_position @ observed / max(by_position @ by_position, 1e-12), 0, 1)
+    confirmed = np.clip(by_position @ observed / max(float(by_position @ by_position), 1e-12), 0, 1)
     prior = (1 - trust * others) * confirmed * np.sqrt(share * (1 - share))
 
     document = np.repeat(np.arange(len(panels.units)), panels.units)
@@ -83,7 +83,8 @@ def _others_alpha(panels: Panels) -> Floats:
 
     between = max(panels.alpha[known].var() - noise(panels.people)[known].mean(), 1e-9)
     weight = (between / (between + noise(panels.people - 1)))[panels.pass_document]
-    return np.clip(mean + np.nan_to_num(weight * (panels.left_out - mean)), mean / 3, 0.98)
+    shrunk: Floats = np.clip(mean + np.nan_to_num(weight * (panels.left_out - mean)), mean / 3, 0.98)
+    return shrunk
 
 
 def _honest_rates(rate: Floats, noise: Floats) -> tuple[float, float]:

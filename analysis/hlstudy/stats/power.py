@@ -52,7 +52,7 @@ def estimate_variation(views: Views) -> Variation:
     within = products(views.comparison) - [residual @ residual, len(residual)]
     shared = max(mean(within), 0) if within[1] else easy + lenient
     lost = by_document / len(np.unique(document)) + by_rater / len(np.unique(annotator))
-    noise = max(residual @ residual / len(residual) + lost - shared - by_document - by_rater, 0)
+    noise = max(float(residual @ residual) / len(residual) + lost - shared - by_document - by_rater, 0)
     return Variation(*np.sqrt([shared, by_document, by_rater, noise]).tolist())
 
 

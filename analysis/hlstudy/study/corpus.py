@@ -33,7 +33,7 @@ def build_corpus(
     pieces, hints = sentences["text"].tolist(), sentences["start"].fillna(0).astype(int).tolist()
     joined = np.zeros(len(order), dtype=bool)
     offsets: list[tuple[int, int]] = []
-    split = []
+    split: list[tuple[str, str, str, int, int]] = []
     for d, name in enumerate(order):
         rows = slice(bounds[d], bounds[d + 1])
         if given := pieces[rows]:

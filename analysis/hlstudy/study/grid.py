@@ -33,7 +33,7 @@ class Layout:
         lengths = np.bincount(names.get_indexer(used)[codes], minlength=len(names))
         return cls(names, np.concatenate([[0], np.cumsum(lengths)]), budget_for(lengths, share))
 
-    def rows(self, document: int) -> slice:
+    def rows(self, document: int | np.integer) -> slice:
         """One document's rows of ``study.sentences``."""
         return slice(self.offsets[document], self.offsets[document + 1])
 
@@ -106,7 +106,7 @@ class Grid:
         """How many people marked each sentence."""
         return np.bincount(self.mark_sentence, minlength=self.layout.offsets[-1])
 
-    def matrix(self, document: int) -> NDArray[np.bool_]:
+    def matrix(self, document: int | np.integer) -> NDArray[np.bool_]:
         """One document's marks: a row for each person who read it, a column for each sentence."""
         first, last = self.pass_offsets[document : document + 2]
         marks = slice(*np.searchsorted(self.mark_pass, [first, last]))

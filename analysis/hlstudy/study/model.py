@@ -70,19 +70,20 @@ class Study:
     def from_frames(cls, **given: Any) -> "Study":
         """Build a study from DataFrames named after the input tables.
 
-        Other keywords are the keys of study.toml, such as ``language="de"`` or ``anonymize=False``.
+        Other keywords are the keys of study.toml, such as ``language="de"`` or ``anonymize=False``. Its
+        ``[survey]`` section is ``survey_settings``, since ``survey`` is a table.
 
         Raises
         ------
         StudyError
             With every problem found.
         """
+        known = [*TABLES, *Settings.model_fields, "survey_settings"]
         for name in given:
-            if name not in TABLES and name not in Settings.model_fields:
-                raise StudyError(
-                    f"No table or setting {name!r}. {suggest(name, [*TABLES, *Settings.model_fields])}"
-                )
-        settings = parse_settings({k: v for k, v in given.items() if k not in TABLES}, "settings")
+            if name not in known:
+                raise StudyError(f"No table or setting {name!r}. {suggest(name, known)}")
+        keys = {name.removesuffix("_settings"): value for name, value in given.items() if name not in TABLES}
+        settings = parse_settings(keys, "settings")
         frames = {name: pd.DataFrame(given[name]) for name in TABLES if given.get(name) is not None}
         parts = [
             Part(name, frame, name, "DataFrame") for name, frame in frames.items() if frame.shape != (0, 0)
@@ -127,6 +128,17 @@ class Study:
         """The highlights, as arrays."""
         self.require("highlights")
         return Grid.of(self.layout, self.sentences, self.assignments, self.highlights)
+
+    def rows_of(self, table: str, document: str) -> pd.DataFrame:
+        """One document's rows of a table, without building an index of the whole study."""
+
+        def find() -> pd.DataFrame:
+            frame = getattr(self, table)
+            found = np.flatnonzero(frame["document"] == document)
+            near = frame.iloc[found[0] : found[-1] + 1] if len(found) else frame.iloc[:0]
+            return near[near["document"] == document]
+
+        return self.remember(("rows", table, document), find)
 
     def rng(self, rng: Seed = None) -> np.random.Generator:
         """A generator from ``rng``, or from the study's seed if that is None."""

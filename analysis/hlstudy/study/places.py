@@ -114,7 +114,8 @@ def _source_spans(spans: pd.DataFrame, owner: Ints, unit_start: Ints) -> Ints:
     """For each marked sentence, the first of its owner's spans to reach it. Extra columns come from there."""
     scale = spans["end"].to_numpy().max(initial=0) + 1
     reach = np.maximum.accumulate(spans[_OWNER].to_numpy() * scale + spans["end"].to_numpy())
-    return np.searchsorted(reach, owner * scale + unit_start, side="right")
+    first: Ints = np.searchsorted(reach, owner * scale + unit_start, side="right")
+    return first
 
 
 def _checked_offsets(frame: pd.DataFrame, documents: pd.DataFrame, reading: Reading) -> pd.DataFrame:

@@ -49,9 +49,7 @@ def _possible_times(cells: pd.Series) -> list[pd.Series]:
     leading = cells.str.extract(_DAY_OR_MONTH).astype(float)
     swapped = cells.str.replace(_DAY_OR_MONTH, r"\2/\1/", regex=True)
     readings = [text for text, month in ((cells, 0), (swapped, 1)) if not (leading[month] > 12).any()]
-    return [
-        pd.to_datetime(text.mask(epoch.notna()), utc=True, format="mixed", errors="coerce").fillna(
-            epoch.dt.round("us")
-        )
-        for text in (readings if leading[0].notna().any() and readings else [cells])
-    ]
+    if not (leading[0].notna().any() and readings):
+        readings = [cells]
+    written = (pd.to_datetime(text.mask(epoch.notna()), utc=True, format="mixed", errors="coerce") for text in readings)
+    return [times.dt.as_unit("us").fillna(epoch.dt.as_unit("us")) for times in written]

@@ -33,8 +33,8 @@ class SurveySettings(Section):
 class PlanSettings(Section):
     """What the planner charges, in any one currency."""
 
-    cost_per_judgement: float = Field(0.25, ge=0)
-    cost_per_document: float = Field(0, ge=0)
+    cost_per_judgement: float = Field(default=0.25, ge=0)
+    cost_per_document: float = Field(default=0, ge=0)
 
 
 class Settings(Section):
@@ -43,10 +43,10 @@ class Settings(Section):
     format: Literal[1] = 1
     title: str = ""
     credit: str = ""
-    language: str | None = Field(None, pattern=r"^[a-z]{2,3}$")
-    budget: float = Field(0.2, gt=0, le=1)
-    seed: int = Field(0, ge=0)
-    min_coverage: float = Field(0, ge=0, le=1)
+    language: str | None = Field(default=None, pattern=r"^[a-z]{2,3}$")
+    budget: float = Field(default=0.2, gt=0, le=1)
+    seed: int = Field(default=0, ge=0)
+    min_coverage: float = Field(default=0, ge=0, le=1)
     anonymize: bool = True
     simulated: bool = False
     embeddings: str | bool = False

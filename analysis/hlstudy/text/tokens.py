@@ -61,7 +61,7 @@ def stemmer(language: str) -> Callable[[str], str]:
     if language == "en":
         from rouge_score_rs.tokenizers import DefaultTokenizer
 
-        porter = DefaultTokenizer(use_stemmer=True).tokenize
+        porter: Callable[[str], list[str]] = DefaultTokenizer(use_stemmer=True).tokenize
         return cache(lambda word: porter(word)[0] if word.isascii() else word)
     import Stemmer
 

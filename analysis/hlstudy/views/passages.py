@@ -4,11 +4,10 @@ from collections.abc import Mapping
 from functools import cached_property
 from html import escape
 
-import numpy as np
 import pandas as pd
 
 from hlstudy.errors import StudyError, suggest
-from hlstudy.measures.highlight import FROM_TEXT, highlight
+from hlstudy.measures.highlight import highlight_one
 from hlstudy.study.model import Study
 from hlstudy.text.language import direction
 from hlstudy.views.words import count
@@ -82,22 +81,12 @@ class Passage:
         )
 
     def _rows(self, table: str) -> pd.DataFrame:
-        def rows() -> pd.DataFrame:
-            frame = getattr(self._study, table)
-            found = np.flatnonzero(frame["document"] == self.name)
-            near = frame.iloc[found[0] : found[-1] + 1] if len(found) else frame.iloc[:0]
-            return near[near["document"] == self.name]
-
-        return self._study.remember(("passage", table, self.name), rows)
+        return self._study.rows_of(table, self.name)
 
     def _picks(self, system: str, budget: float | None) -> tuple[str, Marks]:
         if system not in self.systems:
-            method, study = system.removesuffix(BUILT_IN), self._study
-            if method in FROM_TEXT:
-                tables = {"documents": self._document, "sentences": self._sentences}
-                study = Study(tables, study.settings, study.language)
-            picks = highlight(study, method, budget=budget)
-            return system, dict.fromkeys(picks.loc[picks["document"] == self.name, "sentence"], (_YELLOW, ""))
+            chosen = highlight_one(self._study, self.name, system.removesuffix(BUILT_IN), budget)
+            return system, dict.fromkeys(chosen, (_YELLOW, ""))
         picks, votes = (rows[rows["system"] == system] for rows in map(self._rows, ("systems", "votes")))
         marks = dict.fromkeys(picks["sentence"], (_YELLOW, ""))
         for sentence, cast in votes.groupby("sentence")["vote"]:

@@ -66,13 +66,12 @@ class _Printed(io.StringIO):
         return len(text)
 
 
-def shell() -> _Shell:
+def shell() -> Any:
     """The process's shell, which keeps no history and shows figures inline."""
     if not _Shell.initialized():
         config = Config({"HistoryManager": {"enabled": False}})
-        _Shell.instance(
-            config=config, display_pub_class=_Publisher, displayhook_class=_Result
-        ).enable_matplotlib("inline")
+        ipython: Any = _Shell.instance(config=config, display_pub_class=_Publisher, displayhook_class=_Result)
+        ipython.enable_matplotlib("inline")
     return _Shell.instance()
 
 

@@ -10,7 +10,7 @@ import hlstudy
 from hlstudy.plots.style import settings
 from hlstudy.workbook.engine import shell
 
-for _name in hlstudy.__all__:
+for _name in dir(hlstudy):
     getattr(hlstudy, _name)
 import_module("hlstudy.workbook.worker")
 shell()

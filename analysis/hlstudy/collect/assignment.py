@@ -1,0 +1,35 @@
+"""Who sees what next: always the least-seen document, pair and side, with ties broken at random.
+
+A view counts while it is held, and for good once it is finished. One that someone abandons stops counting
+when its hold runs out, so others make up for it.
+"""
+
+import random
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import combinations
+from typing import Any
+
+
+class Loads:
+    """How often each document, pair and side has been seen, from `Store.loads`."""
+
+    def __init__(self, rows: Iterable[Sequence[Any]]) -> None:
+        self._seen: Counter[object] = Counter()
+        self._finished: Counter[object] = Counter()
+        for document, left, right, seen, finished in rows:
+            pair = frozenset((left, right))
+            for key in (document, pair, (document, pair), (left, right), (document, left, right)):
+                self._seen[key] += seen
+                self._finished[key] += finished
+
+    def document(self, eligible: Sequence[str]) -> str:
+        return min(eligible, key=self._order)
+
+    def sides(self, document: str, systems: Sequence[str]) -> tuple[str, str]:
+        pairs = map(frozenset, combinations(systems, 2))
+        a, b = min(pairs, key=lambda pair: self._order((document, pair), pair))
+        return min([(a, b), (b, a)], key=lambda sides: self._order(sides, (document, *sides)))
+
+    def _order(self, *keys: object) -> tuple[float, ...]:
+        return *(self._seen[key] for key in keys), *(self._finished[key] for key in keys), random.random()

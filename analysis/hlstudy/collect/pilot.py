@@ -1,0 +1,51 @@
+"""A task as a notebook widget, for trying it before anyone is paid."""
+
+from importlib.resources import files
+from typing import Any, Literal
+
+import anywidget
+
+from hlstudy.collect.rules import Refused
+from hlstudy.collect.task import Task
+from hlstudy.readers.collected import add_responses
+from hlstudy.readers.context import Context
+from hlstudy.study.model import Study
+
+_STATIC = files("hlstudy.collect") / "static"
+_NOT_LIVE = "In JupyterLab, the task runs here as participants will see it."
+
+
+class Pilot(anywidget.AnyWidget):
+    """The same front end and rules as `hlstudy serve`, with the answers kept in memory."""
+
+    _esm = (_STATIC / "task.js").read_text(encoding="utf-8")
+    _css = (_STATIC / "task.css").read_text(encoding="utf-8")
+
+    def __init__(self, study: Study, task: str) -> None:
+        self._task, self._settings = Task(study, task), study.settings
+        super().__init__()
+        self.on_msg(self._reply)
+
+    def responses(self) -> Study:
+        """What has been answered so far, as a study."""
+        context = Context(self._settings.read)
+        with self._task.store.transaction():
+            add_responses(self._task.store.db, "pilot", context)
+        kept = self._settings.model_dump(include={"language", "budget", "seed"})
+        return Study.from_reading(context.reading, type(self._settings)(**kept))
+
+    def _reply(self, _widget: object, request: dict[str, Any], _buffers: object) -> None:
+        try:
+            screen = self._task.reply("pilot", request["message"])
+        except Refused as refusal:
+            screen = {"error": str(refusal)}
+        self.send({"id": request["id"], "screen": screen})
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        data, metadata = super()._repr_mimebundle_(**options) or ({}, {})
+        return data | {"text/plain": _NOT_LIVE, "text/html": f"<p><i>{_NOT_LIVE}</i></p>"}, metadata
+
+
+def pilot(study: Study, task: Literal["highlight", "compare"] = "highlight") -> Pilot:
+    """A widget that runs a task as participants will see it. Nothing is saved; ``.responses()`` has the answers."""
+    return Pilot(study, task)

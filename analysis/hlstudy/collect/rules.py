@@ -1,0 +1,70 @@
+"""The rules that an answer must keep, checked against what its screen showed. The browser is not trusted."""
+
+from typing import Any
+
+MAX_TEXT = 2_000
+
+
+class Refused(ValueError):
+    """A request that breaks a rule. Nothing of it is stored."""
+
+
+def checked(kind: str, content: dict[str, Any], answer: Any) -> Any:
+    """The answer as it is stored."""
+    if kind in ("consent", "tutorial"):
+        _require(answer is True, "This step takes the answer true.")
+    elif kind == "why":
+        return _text(answer)
+    elif kind == "profile":
+        options = {question["item"]: question["options"] for question in content["questions"]}
+        _require(
+            isinstance(answer, dict) and answer.keys() <= options.keys(), "Answer only the questions shown."
+        )
+        given = {item: value for item, value in answer.items() if _text(value)}
+        _require(
+            all(v in options[item] or not options[item] for item, v in given.items()),
+            "Choose from the options.",
+        )
+        return given
+    elif kind == "ranking":
+        _require(
+            _whole_numbers(answer) and sorted(answer) == list(range(len(content["options"]))),
+            "Rank each once.",
+        )
+    elif kind == "highlight":
+        valid = _whole_numbers(answer) and all(0 <= position < content["size"] for position in answer)
+        exact = valid and len(set(answer)) == len(answer) == content["budget"]
+        _require(exact, f"Highlight exactly {content['budget']} different sentences.")
+        return sorted(answer)
+    elif kind == "compare":
+        return _comparison(content, answer)
+    return answer
+
+
+def _comparison(content: dict[str, Any], answer: Any) -> dict[str, Any]:
+    _require(isinstance(answer, dict), "Give votes and ratings.")
+    votes, ratings, (low, high) = answer.get("votes"), answer.get("ratings"), content["scale"]
+    complete = (
+        isinstance(votes, list)
+        and all(_whole_numbers(side) and set(side) <= {1, -1} for side in votes)
+        and list(map(len, votes)) == list(map(len, content["picks"]))
+    )
+    _require(complete, "Vote every highlight up or down.")
+    rated = _whole_numbers(ratings) and len(ratings) == 2 and all(low <= rating <= high for rating in ratings)
+    _require(rated, f"Rate both versions from {low} to {high}.")
+    _require(ratings[0] != ratings[1], "The two ratings must differ.")
+    return {"votes": votes, "ratings": ratings}
+
+
+def _whole_numbers(values: Any) -> bool:
+    return isinstance(values, list) and all(type(value) is int for value in values)
+
+
+def _text(value: Any) -> str:
+    _require(isinstance(value, str) and len(value) <= MAX_TEXT, f"Write at most {MAX_TEXT} characters.")
+    return str(value).strip()
+
+
+def _require(holds: bool, otherwise: str) -> None:
+    if not holds:
+        raise Refused(otherwise)

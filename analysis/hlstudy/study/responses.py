@@ -1,0 +1,44 @@
+"""The format of ``raw/responses.sqlite``, which the server writes and a reader reads.
+
+A step is one screen shown to one person. It is stored when first shown, with all that it showed, and its
+answer is checked against that, so no later edit of the study can shift a mark. ``content`` and ``answer``
+are JSON; sentences are named by position.
+"""
+
+RESPONSES_FILE = "responses.sqlite"
+APPLICATION_ID = 0x686C7374
+FORMAT = 1
+RETIRED, COLLECTED = "retired", "collected"
+"""Columns that mark documents, and systems' picks, that are known only from the responses."""
+
+SCHEMA = f"""
+PRAGMA application_id = {APPLICATION_ID};
+PRAGMA user_version = {FORMAT};
+CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE texts (
+    id INTEGER PRIMARY KEY,
+    digest TEXT NOT NULL UNIQUE,
+    document TEXT NOT NULL,
+    title TEXT,
+    text TEXT NOT NULL,
+    sentences TEXT NOT NULL  -- [[id, start, end], ...]
+);
+CREATE TABLE steps (
+    id INTEGER PRIMARY KEY,
+    annotator TEXT NOT NULL,
+    task TEXT NOT NULL,
+    name TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    content TEXT NOT NULL,
+    text INTEGER REFERENCES texts,
+    document TEXT,
+    left_system TEXT,
+    right_system TEXT,
+    assignment TEXT,
+    shown_at REAL NOT NULL,
+    answer TEXT,
+    answered_at REAL,
+    UNIQUE (annotator, task, name)
+);
+CREATE INDEX steps_by_load ON steps (kind, document, left_system, right_system, answered_at, shown_at);
+"""

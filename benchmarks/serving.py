@@ -1,0 +1,40 @@
+"""Starting `hlstudy serve` on loopback, and answering its screens as a participant would."""
+
+import re
+import subprocess
+import sys
+from contextlib import contextmanager
+
+
+@contextmanager
+def serving(study, task, port=0):
+    """The server's address and process. It is killed at the end."""
+    arguments = [sys.executable, "-m", "hlstudy", "serve", str(study), "--task", task, "--port", str(port)]
+    with subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            yield (
+                next(found[0] for line in process.stdout if (found := re.search(r"http://\S+", line))),
+                process,
+            )
+        finally:
+            process.kill()
+
+
+def any_answer(screen, rng):
+    """A valid answer, from a ``random.Random``."""
+    match screen["kind"]:
+        case "highlight":
+            return rng.sample(range(screen["size"]), screen["budget"])
+        case "compare":
+            votes = [rng.choices([1, -1], k=len(picks)) for picks in screen["picks"]]
+            return {
+                "votes": votes,
+                "ratings": rng.sample(range(screen["scale"][0], screen["scale"][1] + 1), 2),
+            }
+        case "ranking":
+            return rng.sample(range(len(screen["options"])), len(screen["options"]))
+        case "profile":
+            return {question["item"]: rng.choice(question["options"]) for question in screen["questions"]}
+        case "why":
+            return "The main points."
+    return True

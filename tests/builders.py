@@ -1,0 +1,71 @@
+"""Small studies for tests."""
+
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+
+import hlstudy as hl
+
+
+def frame(columns, *rows):
+    return pd.DataFrame(list(rows), columns=columns.split())
+
+
+def marks_tables(**documents):
+    """Sentences and highlights from a 0/1 matrix for each document, with a row per annotator."""
+    sentences, highlights = [], []
+    for name, matrix in documents.items():
+        matrix = np.asarray(matrix)
+        sentences += [(name, s, f"Sentence {s} of {name}.") for s in range(matrix.shape[1])]
+        for person, row in enumerate(matrix):
+            highlights += [(f"p{person}", name, s) for s in np.flatnonzero(row).tolist() or [None]]
+    return {
+        "sentences": frame("document sentence text", *sentences),
+        "highlights": frame("annotator document sentence", *highlights),
+    }
+
+
+def marks_study(**documents):
+    return study_of(**marks_tables(**documents))
+
+
+def study_of(**given):
+    return hl.Study.from_frames(**{"language": "en", "anonymize": False, **given})
+
+
+def write(folder, files):
+    """Write text, bytes, DataFrames (as CSV) or anything else (as JSON) below ``folder``."""
+    for name, content in files.items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if isinstance(content, pd.DataFrame):
+            content = content.to_csv(index=False)
+        elif not isinstance(content, str | bytes):
+            content = json.dumps(content)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return folder
+
+
+def load(folder, files, toml=""):
+    """Load these files as raw/, in English and with real ids unless ``toml`` says otherwise."""
+    defaults = [line for line in ('language = "en"', "anonymize = false") if line.split()[0] not in toml]
+    write(folder, {"study.toml": "\n".join([*defaults, toml])})
+    return hl.load(write(folder / "raw", files).parent)
+
+
+def jsonl(*records):
+    return "\n".join(map(json.dumps, records))
+
+
+def rows(table, columns):
+    return [tuple(row) for row in table[columns.split()].to_numpy().tolist()]
+
+
+COMMAND = [sys.executable, "-m", "hlstudy"]
+
+
+def command(*arguments, **options):
+    return subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, **options)

@@ -1,0 +1,17 @@
+"""A quick, seeded version of benchmarks/calibration.py, with bounds as wide as its few runs need."""
+
+import pandas as pd
+
+from calibration import one_run
+from designs import DESIGNS
+
+
+def test_intervals_cover_and_tests_hold_their_level():
+    rates = pd.DataFrame(one_run(design, seed) for design in DESIGNS for seed in range(10)).mean()
+    ours = rates[rates.index.str.startswith("Covers") & ~rates.index.str.contains("usual")]
+    assert ours.min() >= 0.84
+    assert ours.mean() >= 0.92
+    assert rates.filter(like="Rejects equal systems: `compare`").mean() <= 0.09
+    assert rates["Rejects equal systems: the paper's Kruskal-Wallis"] > 0.2
+    assert rates["Screening: honest annotators flagged"] <= 0.03
+    assert rates["Screening: random clickers caught (5 documents or more)"] >= 0.8

@@ -1,0 +1,109 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from rouge_score.rouge_scorer import RougeScorer
+from scipy import stats
+
+import hlstudy as hl
+from builders import frame, marks_tables, study_of
+
+texts = st.lists(
+    st.sampled_from(["the", "Cats", "cat", "running", "runs", "42", "dog's", "-"]), max_size=12
+).map(" ".join)
+
+
+def score(text, *references, language="en", **options):
+    study = study_of(
+        summaries=frame("system document text", ("s", "d", text)),
+        references=frame("document text", *(("d", reference) for reference in references)),
+        language=language,
+    )
+    return hl.rouge(study, **options).set_index("metric")
+
+
+@given(texts, texts.filter(str.strip), st.booleans())
+def test_one_reference_equals_rouge_score(text, reference, stem):
+    ours = score(text, reference, stopwords=False, stem=stem)
+    for metric, theirs in RougeScorer(list(ours.index), use_stemmer=stem).score(reference, text).items():
+        assert ours.loc[metric, ["precision", "recall", "f1"]].tolist() == pytest.approx(list(theirs))
+
+
+@pytest.mark.parametrize(
+    ("text", "language"),
+    [
+        ("Добрый вечер, Москва зимой", "ru"),
+        ("今天天气晴朗", "zh"),
+        ("नमस्ते सुंदर दुनिया", "hi"),
+        ("Добрый вечер", "en"),
+    ],
+)
+def test_any_script_matches_itself(text, language):
+    assert score(text, text, language=language)["f1"].tolist() == [1, 1, 1]
+
+
+def test_a_shared_number_is_not_a_match():
+    assert (
+        score("Урожай пшеницы вырос в 2020", "Театр закрылся на ремонт в 2020", language="ru")["f1"]["rouge1"]
+        < 0.3
+    )
+
+
+def test_stems_and_stopwords_follow_the_language():
+    assert score("Málaga está", "Málaga", stopwords=False)["words"]["rouge1"] == 2
+    assert score("die Katzen", "eine Katze", language="de", stem=True)["f1"]["rouge1"] == 1
+    assert score("cats in the garden", "cats of a garden")["f1"]["rouge2"] == 1
+
+
+def test_several_references_pool_their_counts():
+    row = score("red fox", "red fox jumps high", "red hen", metrics="rouge1").iloc[0]
+    assert (row["recall"], row["precision"]) == pytest.approx((3 / 6, 3 / 4))
+
+
+def test_highlights_are_joined_in_reading_order():
+    study = study_of(
+        documents=frame("document text", ("d", "Red fox. Blue hen. Green frog.")),
+        systems=frame("system document sentence", ("s", "d", 2), ("s", "d", 0), ("none", "d", None)),
+        references=frame("document text", ("d", "red fox green frog")),
+    )
+    assert hl.rouge(study).groupby("system")["f1"].min().to_dict() == {"none": 0, "s": 1}
+
+
+def test_paired_tests_and_the_check(simulated):
+    scores = hl.rouge(simulated)
+    wide = scores.query("metric == 'rouge1'").pivot(index="document", columns="system", values="f1")
+    first = hl.rouge_tests(scores).iloc[0]
+    assert (first["t"], first["p"]) == pytest.approx(tuple(stats.ttest_rel(wide["coverage"], wide["crowd"])))
+    assert hl.rouge_check(simulated, stem=True)["difference"].abs().max() < 1e-12
+
+
+def test_metric_agreement_equals_scipy(simulated):
+    both = pd.concat(
+        [
+            hl.rouge(simulated).query("metric == 'rouge1'").set_index(["system", "document"])["recall"],
+            simulated.ratings.groupby(["system", "document"])["rating"].mean(),
+        ],
+        axis=1,
+    ).dropna()
+    table = (
+        hl.metric_agreement(simulated).query("metric == 'rouge1' and measure == 'recall'").set_index("level")
+    )
+    peer = stats.pearsonr(*both.groupby("system").mean().to_numpy().T)
+    assert table.loc["system", ["pearson", "ci_low", "ci_high"]].tolist() == pytest.approx(
+        [peer[0], *peer.confidence_interval()]
+    )
+    within = np.mean([part.corr().iloc[0, 1] for _, part in both.groupby("document")])
+    assert table.loc["document", "pearson"] == pytest.approx(within)
+
+
+def test_five_systems_cannot_show_much():
+    tables = marks_tables(d=np.tri(5, dtype=bool))
+    systems = frame("system document sentence", *((f"s{n}", "d", n) for n in range(5)))
+    ratings = systems.assign(annotator="r", rating=[5, 4, 3, 1, 2])
+    row = (
+        hl.metric_agreement(study_of(**tables, systems=systems, ratings=ratings))
+        .query("metric == 'hit_rate'")
+        .iloc[0]
+    )
+    assert (row["spearman"], row["p"]) == pytest.approx((0.9, 0.083), abs=5e-4)
