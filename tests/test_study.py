@@ -21,6 +21,14 @@ def test_every_kind_of_place_gives_the_same_marks():
     assert list(study.spans["text"]) == ["Rain fell", "The sun"]
 
 
+def test_sentence_numbers_saved_as_floats(tmp_path):
+    study = load(
+        tmp_path,
+        {"documents.csv": DOCUMENTS, "highlights.csv": "annotator,document,sentence\na,d,2.0\nb,d,\n"},
+    )
+    assert rows(study.highlights, "annotator sentence") == [("a", "2")]
+
+
 def test_a_span_needs_a_letter_and_min_coverage_asks_for_more():
     spans = frame("annotator document start end", ("a", "d", 9, 13), ("a", "d", 23, 30))
     assert list(study_of(documents=DOCUMENTS, highlights=spans).highlights["sentence"]) == ["1", "2"]

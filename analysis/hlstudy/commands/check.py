@@ -26,7 +26,7 @@ def main(options: Namespace) -> None:
         study.sources.loc[study.sources["note"] != "", ["file", "note"]].head(_MOST_ROWS).to_numpy()
     ):
         print(f"{file}: {note}")
-    with suppress(MissingData):
+    if study.has("dropped"):
         _print("Left out", left_out(study))
     with suppress(MissingData):
         _print_flags(study)

@@ -39,6 +39,8 @@ def compare(means: pd.DataFrame, tests: pd.DataFrame) -> str:
 
 def paper_tests(table: pd.DataFrame) -> str:
     omnibus, pairs = table.iloc[0], table.iloc[1:]
+    if np.isnan(omnibus["statistic"]):
+        return f"The paper's tests are undefined, since every {_by(table)} is the same."
     return (
         f"The paper's protocol, by {_by(table)}: Kruskal-Wallis H = {omnibus['statistic']:.1f}, {p_value(omnibus['p'])}; "
         f"pooled t-tests give p < 0.05 for {(pairs['p'] < 0.05).sum()} of {count(len(pairs), 'pair')}."

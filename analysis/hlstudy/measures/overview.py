@@ -2,7 +2,6 @@
 
 import pandas as pd
 
-from hlstudy.errors import MissingData
 from hlstudy.measures.columns import measure
 from hlstudy.study.model import Study
 from hlstudy.study.schema import TABLES
@@ -44,8 +43,6 @@ def left_out(study: Study) -> pd.DataFrame:
     DataFrame
         file, table, reason, count, rows (the first few).
     """
-    if study.dropped.empty:
-        raise MissingData("Nothing was left out.")
 
     def first_few(rows: pd.Series) -> str:
         numbers = rows.dropna().unique()

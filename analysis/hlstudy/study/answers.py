@@ -40,9 +40,10 @@ def checked_answers(
         frame = _translated(frame, "side", _SIDES, "left or right", reading)
     if table == "votes":
         frame = _translated(frame, "vote", _VOTES, "1, -1, 0, up or down", reading).astype({"vote": np.int64})
-        unknown = frame["document"].isin(sentences["document"].unique()) & (
-            sentence_rows(sentences, frame) < 0
-        )
+        rows = sentence_rows(sentences, frame)
+        known = pd.Series(sentences["sentence"].array.take(rows, allow_fill=True), frame.index)
+        unknown = frame["document"].isin(sentences["document"].unique()) & (rows < 0)
+        frame = frame.assign(sentence=known.fillna(frame["sentence"]))
         frame = refuse_unknown_sentences(frame, unknown, sentences, reading)
     elif table == "survey":
         frame = _translated(frame, "phase", {phase: phase for phase in PHASES}, ", ".join(PHASES), reading)

@@ -30,7 +30,10 @@ def sentence_rows(sentences: pd.DataFrame, frame: pd.DataFrame) -> Ints:
     for column in ("document", "sentence"):
         codes, names = pd.factorize(sentences[column])
         wanted_codes, wanted = pd.factorize(frame[column], use_na_sentinel=False)
-        found = names.get_indexer(wanted)[wanted_codes]
+        found = names.get_indexer(wanted)
+        if column == "sentence":  # pandas and R save 3 as 3.0 in a column that has blanks
+            found = np.where(found < 0, names.get_indexer(wanted.str.removesuffix(".0")), found)
+        found = found[wanted_codes]
         known &= found >= 0
         keys = keys[0] * len(names) + codes, keys[1] * len(names) + found
     return np.where(known, pd.Index(keys[0]).get_indexer(keys[1]), -1)
@@ -76,6 +79,7 @@ def resolve_places(
 
     named = frame[by_id].assign(_sentence=sentence_rows(sentences, frame[by_id]))
     named = refuse_unknown_sentences(named, named["_sentence"] < 0, sentences, reading)
+    named["sentence"] = sentences["sentence"].array.take(named["_sentence"].to_numpy())
     named = reading.without(table, named, named.duplicated([_OWNER, "_sentence"]), "repeated: the same mark")
 
     marks, spans = named, named.iloc[:0]

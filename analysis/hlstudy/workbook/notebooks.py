@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -91,11 +92,10 @@ def select(notebooks: list[Notebook], only: list[str]) -> list[Notebook]:
 def check_parameters(notebooks: list[Notebook], given: dict[str, Any]) -> None:
     """Refuse a misspelt parameter, which papermill would only warn of."""
     for notebook in notebooks:
+        others = [name for name in notebook.parameters if name not in RUNNER_PARAMETERS]
         for name in (name for name in RUNNER_PARAMETERS if name not in notebook.parameters):
-            near = suggest(name, notebook.parameters)
-            typo = f" It sets {near[13:-1]}: did you mean {name!r}?" if near.startswith("Did") else ""
-            if typo or name == "study_path":
-                raise StudyError(f"{notebook.path.name} needs {name!r} in a cell tagged 'parameters'.{typo}")
+            for typo in get_close_matches(name, others, n=1, cutoff=0.8):
+                raise StudyError(f"{notebook.path.name} has the parameter {typo!r}. Did you mean {name!r}?")
     known = sorted({name for notebook in notebooks for name in notebook.parameters} - set(RUNNER_PARAMETERS))
     for name in (name for name in given if name not in known):
         raise StudyError(f"No notebook has the parameter {name!r}. {suggest(name, known)}")

@@ -50,7 +50,9 @@ class Page:
         self._save(f"tables/{name}.csv", to_csv(table).encode())
         if latex and len(table) <= _MOST_LATEX_ROWS:
             self._save(f"tables/{name}.tex", to_latex(table, latex).encode())
-        if rows:
+        if rows and table.empty:
+            _show("<p><i>None.</i></p>", "None.")
+        elif rows:
             rows = len(table) if len(table) <= 2 * rows else rows
             size = f"First {rows} of {len(table):,} rows. " * (len(table) > rows)
             about = escape(

@@ -1,0 +1,113 @@
+"""Time and peak memory of every notebook at 100, 1,000 and 10,000 documents, and on one of 5,000 sentences.
+
+Usage: python benchmarks/scale.py [--sizes 100 1000 10000] [--keep DIR]
+"""
+
+import argparse
+import multiprocessing
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import pandas as pd
+import psutil
+from timing import markdown, seconds
+
+import hlstudy as hl
+
+LONG = "1 x 5,000 sentences"
+
+
+def write_study(size, folder):
+    if size == LONG:
+        study = hl.simulate(documents=1, sentences=5000, annotators=10, raters=20, systems=10)
+    else:
+        study = hl.simulate(
+            documents=size, sentences=40, annotators=10, pool=min(2 * size, 5000), raters=4 * size, systems=10
+        )
+    (folder / "raw").mkdir(parents=True)
+    (folder / "study.toml").write_text('simulated = true\nlanguage = "en"\n')
+    tables = {
+        name: getattr(study, name)
+        for name in ("references", "systems", "ratings", "votes", "survey", "intentions")
+    }
+    tables["sentences"] = study.sentences[["document", "sentence", "text"]]
+    tables["highlights"] = study.highlights.merge(study.assignments)
+    for name, table in tables.items():
+        table.drop(columns="comparison", errors="ignore").dropna(axis=1, how="all").to_csv(
+            folder / f"raw/{name}.csv", index=False
+        )
+
+
+def measured_run(folder, *arguments):
+    """Seconds in all, each notebook's seconds, and the peak memory in MB of the command and of any notebook."""
+    start, peaks = time.perf_counter(), [0, 0]
+    with tempfile.TemporaryFile("w+") as log:
+        process = psutil.Popen(
+            [sys.executable, "-m", "hlstudy", "run", folder, "--force", *arguments],
+            stdout=log,
+            stderr=subprocess.STDOUT,
+        )
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                now = [
+                    process.memory_info().rss,
+                    max((child.memory_info().rss for child in process.children(True)), default=0),
+                ]
+                peaks = list(map(max, peaks, now))
+            time.sleep(0.02)
+        log.seek(0)
+        printed = log.read()
+    assert process.returncode == 0, printed
+    ran = {name: float(took) for name, took in re.findall(r"(\d\d_\w+): ran in ([\d.]+)", printed)}
+    return time.perf_counter() - start, ran, [peak / 1e6 for peak in peaks]
+
+
+def preview_ms(folder):
+    study = hl.load(folder)
+    return 1000 * seconds(hl.browse, setup=lambda: (hl.Study(study.tables, study.settings),))
+
+
+def column(size, folder):
+    with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as apart:
+        if not folder.exists():
+            apart.apply(write_study, (size, folder))
+        preview = apart.apply(preview_ms, (folder,))
+    whole, ran, (command, _) = measured_run(folder)
+    cells = {"Whole run, and the command's own memory": (whole, command)}
+    megabytes = (folder / "report/index.html").stat().st_size / 1e6
+    for name in sorted(ran):
+        _, alone, (_, peak) = measured_run(folder, "--only", name)
+        cells[name] = (alone[name], peak)
+    shown = {name: f"{took:.1f} s, {peak:,.0f} MB" for name, (took, peak) in cells.items()}
+    return cells, shown | {"index.html": f"{megabytes:.1f} MB", "Opening a preview": f"{preview:.0f} ms"}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--sizes", type=int, nargs="+", default=[100, 1000, 10_000])
+    parser.add_argument("--keep", type=Path, help="keep the studies and their reports here")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        found = {
+            size: column(size, Path(options.keep or scratch, str(size).split(" x ")[-1]))
+            for size in [*options.sizes, LONG]
+        }
+    print(
+        markdown(
+            pd.DataFrame({size: shown for size, (_, shown) in found.items()}).reset_index(names="Documents")
+        )
+    )
+    for small, large in zip(options.sizes, options.sizes[1:], strict=False):
+        growth = pd.DataFrame(found[large][0]) / pd.DataFrame(found[small][0]).clip(lower=0.1)
+        print(
+            f"{small:,} to {large:,}: at most {growth.iloc[0].max():.1f}x the time ({growth.iloc[0].idxmax()}), {growth.iloc[1].max():.1f}x the memory"
+        )
+
+
+if __name__ == "__main__":
+    main()
