@@ -16,10 +16,10 @@ from urllib.parse import urlsplit
 from urllib.request import ProxyHandler, Request, build_opener
 
 import numpy as np
-from serving import any_answer, serving
-from timing import ROOT
 
 import hlstudy as hl
+from serving import any_answer, serving
+from timing import ROOT
 
 PARTICIPANTS, AT_ONCE = 280, 50
 fetch = build_opener(ProxyHandler({})).open

@@ -4,10 +4,10 @@ import sys
 
 import numpy as np
 import pandas as pd
-from peers import sumy_document, sumy_summarizer
-from timing import ROOT, STUDIES, markdown, seconds
 
 import hlstudy as hl
+from peers import sumy_document, sumy_summarizer
+from timing import ROOT, STUDIES, markdown, seconds
 
 NO_MARKS = ["lead", "frequency", "coverage", "facts", "lexrank", "random"]
 SUBSETS = 30

@@ -15,9 +15,9 @@ from pathlib import Path
 
 import pandas as pd
 import psutil
-from timing import markdown, seconds
 
 import hlstudy as hl
+from timing import markdown, seconds
 
 LONG = "1 x 5,000 sentences"
 

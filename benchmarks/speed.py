@@ -10,11 +10,11 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from peers import rouge_score_scorer
-from timing import ROOT, markdown, seconds
 
 import hlstudy as hl
 from hlstudy.text.sentences import split_sentences
+from peers import rouge_score_scorer
+from timing import ROOT, markdown, seconds
 
 EXAMPLE = ROOT / "data" / "example"
 RESAMPLES = 1000

@@ -106,6 +106,7 @@ def test_one_error_lists_every_problem_with_file_and_row(tmp_path):
         RATINGS.encode("utf-8-sig"),
         RATINGS.encode("cp1252"),
         RATINGS.replace("\n", "\r"),
+        RATINGS.replace("7.5", "７.５"),
         RATINGS.replace(",", ", "),
         RATINGS.replace("é", "e\u0301"),
         RATINGS.replace("annotator,document", "Annotator ,DOCUMENT"),
@@ -120,6 +121,20 @@ def test_files_as_people_save_them(tmp_path, content):
         ("NA", "007", "Café", 7.5),
         ("b", "007", "lead", 3),
     ]
+
+
+def test_a_workbook_with_notes_and_a_title(tmp_path):
+    (tmp_path / "raw").mkdir()
+    with pd.ExcelWriter(tmp_path / "raw/ratings.xlsx") as book:
+        frame("About", ("Second batch",)).to_excel(book, sheet_name="Notes", index=False)
+        pd.read_csv(io.StringIO(RATINGS), keep_default_na=False).to_excel(
+            book, sheet_name="Data", startrow=2, index=False
+        )
+    study = load(tmp_path, {})
+    assert (study.ratings["rating"].tolist(), rows(study.dropped, "file")) == (
+        [7.5, 3],
+        [("ratings.xlsx/Notes",)],
+    )
 
 
 @pytest.mark.parametrize("suffix", ["xlsx", "parquet", "jsonl"])

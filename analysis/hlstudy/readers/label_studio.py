@@ -34,6 +34,13 @@ def read(sheet: Sheet, context: Context) -> Export | None:
     own = {sheet.find(name) for name in _OWN} | {ROW}
     records = [{k: parse_cell(v) for k, v in row.items() if k not in own} for row in sheet.records()]
     controls = {key for record in records for key, value in record.items() if _is_result(value)}
+    spanned = {
+        key for record in records for key in controls if any("start" in v for v in _values(record.get(key)))
+    }
+    for record, row in zip(records, sheet.frame[ROW], strict=True):
+        for key in (key for key in spanned if isinstance(record.get(key), str) and record[key].strip()):
+            remedy = "Use the file as it was exported: spreadsheets cut long cells short."
+            raise Unreadable(sheet.name, f"{key} is not JSON as in the other rows", remedy, row)
     results = [[(k, v) for k in record if k in controls for v in _values(record[k])] for record in records]
     data = [{key: value for key, value in record.items() if key not in controls} for record in records]
     spans = [[value for _, value in found if "start" in value and "end" in value] for found in results]

@@ -94,9 +94,15 @@ def _read_inputs(paths: StudyPaths, context: Context) -> None:
             batch = _rest(reader, batch, context)
         sheets = [sheet for file in batch for sheet in _sheets(file, context)]
         mapped = [sheet for sheet in sheets if _mappings(sheet.name, context)]
+        unknown = []
         for sheet in mapped + _rest(potato.read, [s for s in sheets if s not in mapped], context):
             with _as_problems(sheet.name, context):
-                _read_sheet(sheet, context)
+                unknown += _read_sheet(sheet, context)
+        for export in unknown:
+            if any(part.file.startswith(f"{export.sheet.workbook}/") for part in context.reading.parts):
+                context.leave_out(export.sheet.name, "a sheet that is not a table or an export")
+            else:
+                context.reading.problems.append(not_understood(export))
     for file in stores:  # last, since it checks what people saw against the other files
         with _as_problems(file.name, context):
             collected.read(file, context)
@@ -126,7 +132,8 @@ def _sheets(file: File, context: Context) -> list[Sheet]:
     return []
 
 
-def _read_sheet(sheet: Sheet, context: Context) -> None:
+def _read_sheet(sheet: Sheet, context: Context) -> list[Export]:
+    """Read the sheet, or else return it as not understood."""
     export = next(filter(None, (read(sheet, context) for read in _SHEET_READERS)), Export("table", sheet))
     mappings = _mappings(sheet.name, context)
     if export.standard and not any(mapping.table in export.tables for mapping in mappings):
@@ -135,13 +142,14 @@ def _read_sheet(sheet: Sheet, context: Context) -> None:
         with _as_problems(sheet.name, context):
             apply_mapping(mapping, export, context)
     if mappings or export.standard:
-        return
+        return []
     if not export.defaults and (table := tables.table_of(sheet)):
         tables.add_table(sheet, table, context)
     elif export.sheet.frame.empty:
         context.leave_out(sheet.name, "no rows")
     else:
-        context.reading.problems.append(not_understood(export))
+        return [export]
+    return []
 
 
 def _rest(reader: Callable[[list[T], Context], list[T]], inputs: list[T], context: Context) -> list[T]:

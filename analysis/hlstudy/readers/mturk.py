@@ -1,6 +1,7 @@
 """Batch results of Amazon Mechanical Turk and Turkle."""
 
 import re
+import unicodedata
 from typing import Any
 
 import numpy as np
@@ -54,7 +55,11 @@ def read(sheet: Sheet, context: Context) -> Export | None:
         )
         unwanted = rows.iloc[spans["assignment"].drop(kept.index)].reset_index(drop=True)
         context.reading.drop("highlights", unwanted, "label not in read.labels", file=sheet.name)
-        context.add("documents", texts, sheet.name, tool)
+        split = (documents.groupby(sheet.cells("HITId")).nunique() > 1).sum()
+        note = f"{split} HITs have rows whose inputs differ, which count as different documents." * bool(
+            split
+        )
+        context.add("documents", texts, sheet.name, tool, note)
         context.add("highlights", rows.join(kept.set_index("assignment")), sheet.name, tool)
 
     return Export(tool, sheet, defaults, standard if spans is not None and inputs else None)
@@ -125,11 +130,17 @@ def _documents(
     texts = [row[i] for row, i in zip(values, chosen, strict=True)]
     own = sheet.cells(*(f"Input.{name}" for name in (*DOCUMENT_ID_FIELDS, "id"))).iloc[first]
     wanted = (own if own.notna().all() and own.is_unique else hits.iloc[first]).tolist()
+    keys = [tuple(map(_as_saved_again, row)) for row in values]
     layout = ("mturk", *(column.lower() for column in inputs))
     ids = pd.array(
-        [context.catalogue.id_of(layout, *document) for document in zip(values, texts, wanted, strict=True)],
+        [context.catalogue.id_of(layout, *document) for document in zip(keys, texts, wanted, strict=True)],
         dtype="str",
     )
     table = {"document": ids, "text": texts, ROW: sheet.frame[ROW].to_numpy()[first]}
     table["title"] = sheet.cells("Input.title").array.take(first)
     return pd.Series(ids.take(number), sheet.frame.index), pd.DataFrame(table)
+
+
+def _as_saved_again(cell: str) -> str:
+    """The same for 3 and 3.0, so that a batch that went through a spreadsheet matches one that did not."""
+    return unicodedata.normalize("NFKC", cell).strip().removesuffix(".0") if len(cell) < 30 else cell

@@ -6,7 +6,7 @@ import io
 import re
 import warnings
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 from typing import Any
@@ -43,6 +43,8 @@ class Sheet:
 
     name: str
     frame: pd.DataFrame
+    workbook: str | None = None
+    """The file that it shares with other sheets."""
 
     @cached_property
     def columns(self) -> list[str]:
@@ -76,7 +78,7 @@ class Sheet:
         ]
 
     def where(self, keep: Any) -> "Sheet":
-        return Sheet(self.name, self.frame[keep])
+        return replace(self, frame=self.frame[keep])
 
 
 def read_sheets(file: File, vocabulary: Collection[str]) -> list[Sheet]:
@@ -224,7 +226,10 @@ def _binary_sheets(file: File, vocabulary: Collection[str]) -> list[Sheet]:
     for tab, cells in book.items():
         cells = cells.apply(as_text, strip=False).fillna("")
         above = _header_index(cells.head(_HEADER_WITHIN).to_numpy().tolist(), vocabulary)
-        sheets.append(
-            _below_header(f"{file.name}/{tab}" if len(book) > 1 else file.name, cells[above:], above)
+        # In a workbook, a cell cannot have spilt into the next, so an unnamed column is just a note.
+        cells.loc[cells.index[above]] = pd.Series(
+            [name or f"column {i + 1}" for i, name in enumerate(cells.iloc[above])]
         )
+        sheet = _below_header(f"{file.name}/{tab}" if len(book) > 1 else file.name, cells[above:], above)
+        sheets.append(replace(sheet, workbook=file.name if len(book) > 1 else None))
     return sheets

@@ -123,7 +123,8 @@ class Panels:
         """An interval that covers both the mean alpha of panels of this size and that of unlimited ones.
 
         The two differ by up to 1 / (annotators x units), which many documents do not average away. The
-        critical value is Imbens and Manski's, which gives each of the two the stated coverage.
+        critical value is Imbens and Manski's, which gives each of the two the stated coverage. Johnson's
+        correction then stretches the side towards which the documents' alphas are skewed.
         """
         if np.isnan(mean.error):
             return np.nan, np.nan
@@ -135,7 +136,11 @@ class Panels:
             return float(stdtr(mean.df, c + abs(gap) / mean.error) - stdtr(mean.df, -c) - confidence_level)
 
         half = mean.error * brentq(excess, -widest - 10, widest + 1)
-        return mean.value + min(gap, 0) - half, min(mean.value + max(gap, 0) + half, 1)
+        centred = (self.alpha - mean.value)[np.isfinite(self.alpha)]
+        skewness = np.nan_to_num(ratio((centred**3).mean(), (centred**2).mean() ** 1.5))
+        lean = float(mean.error * skewness * (2 * widest**2 + 1) / (6 * np.sqrt(len(centred))))
+        low, high = (mean.value + side(gap, 0) + side(lean, 0) for side in (min, max))
+        return low - half, min(high + half, 1)
 
     def document_intervals(self, confidence_level: float) -> tuple[Floats, Floats]:
         """Each document's jackknife interval over annotators. NaN with too few, or if all are alike."""

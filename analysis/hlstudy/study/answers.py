@@ -1,16 +1,18 @@
 """Checks on what people answered: allowed values and blanks."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from hlstudy.study.cells import NO_NUMBER
 from hlstudy.study.places import refuse_unknown_sentences, sentence_rows
 from hlstudy.study.reading import Reading
 from hlstudy.study.repeats import superseded
 from hlstudy.study.schema import PHASES, TABLES, TIE
 
-_VOTES = {"1": 1, "+1": 1, "1.0": 1, "up": 1, "-1": -1, "−1": -1, "-1.0": -1, "down": -1, "0": 0, "0.0": 0}
+_VOTES = {"up": 1, "down": -1, 1.0: 1, -1.0: -1, 0.0: 0}
 _SIDES = {"left": "left", "l": "left", "right": "right", "r": "right"}
 _ONE_ANSWER_PER = {
     "ratings": ["annotator", "document", "comparison", "side", "system"],
@@ -35,6 +37,8 @@ def checked_answers(
             "Join them in one cell, or name the second system differently.",
         )
     blank = frame[answer].isna() & (frame["category"].isna() if table == "intentions" else True)
+    if table == "votes":
+        blank |= frame["vote"].str.lower().isin(NO_NUMBER)
     frame = reading.without(table, frame, blank, f"skipped: no {answer}")
     if "side" in TABLES[table].optional:
         frame = _translated(frame, "side", _SIDES, "left or right", reading)
@@ -55,13 +59,20 @@ def checked_answers(
 
 
 def _translated(
-    frame: pd.DataFrame, column: str, values: Mapping[str, object], allowed: str, reading: Reading
+    frame: pd.DataFrame, column: str, values: Mapping[Any, object], allowed: str, reading: Reading
 ) -> pd.DataFrame:
-    standard = frame[column].str.lower().map(values)
+    codes, spellings = pd.factorize(frame[column])
+    words = spellings.str.normalize("NFKC").str.lower().str.replace("−", "-").str.rstrip(".")
+    found = [
+        values.get(w, values.get(n))
+        for w, n in zip(words, pd.to_numeric(words, errors="coerce"), strict=True)
+    ]
+    kind = float if column == "vote" else "str"
+    standard = pd.Series(pd.array(found, dtype=kind).take(codes, allow_fill=True), frame.index, dtype=kind)
     bad = frame[column].notna() & standard.isna()
     remedy = f"Use {allowed}, or translate the values with a mapping in study.toml."
     frame = reading.refuse(frame, bad, lambda row: f"{column} is {row[column]!r}", remedy)
-    return frame.assign(**{column: standard[~bad].astype("str" if column != "vote" else float)})
+    return frame.assign(**{column: standard[~bad]})
 
 
 def _with_winners(frame: pd.DataFrame, reading: Reading) -> pd.DataFrame:

@@ -12,16 +12,12 @@ from hlstudy.study.places import resolve_places
 from hlstudy.study.privacy import Pseudonyms
 from hlstudy.study.reading import Reading
 from hlstudy.study.repeats import latest_passes
-from hlstudy.study.schema import STUDY_COLUMNS, TABLES
+from hlstudy.study.schema import ID_COLUMNS, STUDY_COLUMNS, TABLES
 from hlstudy.study.settings import SETTINGS_FILE, Settings
+from hlstudy.study.spellings import refuse_respelt_ids
 from hlstudy.text.language import detect_language
 
 _ANSWERS = ("summaries", "references", "ratings", "votes", "preferences", "survey", "intentions")
-_EXCLUDED_BY = {
-    "annotators": ("annotator",),
-    "documents": ("document",),
-    "systems": ("system", "left", "right"),
-}
 _FREE_TEXT = {"survey": ("item", "answer"), "intentions": ("text", "category"), "sources": ("note",)}
 _INPUT_OF = {"assignments": "highlights", "spans": "highlights", "system_runs": "systems"}
 
@@ -29,6 +25,7 @@ _INPUT_OF = {"assignments": "highlights", "spans": "highlights", "system_runs": 
 def build_tables(reading: Reading, settings: Settings) -> tuple[dict[str, pd.DataFrame], str | None]:
     """The study's non-empty tables, and its language if splitting sentences had to detect it."""
     given = {name: frame for name in TABLES if (frame := typed_table(name, reading)) is not None}
+    refuse_respelt_ids(given, reading)
     people = [frame["annotator"] for name, frame in given.items() if "annotator" in TABLES[name].filled]
     people.append(as_text(reading.dropped()["annotator"]))
     pseudonyms = Pseudonyms([*people, pd.Series(list(reading.withdrawn))], enabled=settings.anonymize)
@@ -70,11 +67,11 @@ def build_tables(reading: Reading, settings: Settings) -> tuple[dict[str, pd.Dat
 def _without_excluded(
     given: dict[str, pd.DataFrame], settings: Settings, reading: Reading
 ) -> dict[str, pd.DataFrame]:
-    rules = [(kind, getattr(settings.exclude, kind), "excluded in study.toml") for kind in _EXCLUDED_BY]
+    rules = [(kind, getattr(settings.exclude, kind), "excluded in study.toml") for kind in ID_COLUMNS]
     for kind, ids, _ in rules:
         if ids:
             frames = [*given.values(), reading.dropped()]
-            columns = [frame[column] for frame in frames for column in _EXCLUDED_BY[kind] if column in frame]
+            columns = [frame[column] for frame in frames for column in ID_COLUMNS[kind] if column in frame]
             known = set(pd.concat(columns).dropna().astype("str").unique())
             reading.problems.extend(
                 Problem(SETTINGS_FILE, None, f"exclude.{kind}: the study has no {id_!r}", suggest(id_, known))
@@ -85,7 +82,7 @@ def _without_excluded(
         rules.append(("annotators", [who for who, why in reading.withdrawn.items() if why == reason], reason))
     for kind, ids, reason in rules:
         for name, frame in given.items():
-            if ids and (columns := [c for c in _EXCLUDED_BY[kind] if c in TABLES[name].filled]):
+            if ids and (columns := [c for c in ID_COLUMNS[kind] if c in TABLES[name].filled]):
                 given[name] = reading.without(name, frame, frame[columns].isin(ids).any(axis=1), reason)
     return given
 
@@ -104,7 +101,7 @@ def _comparison_ids(frame: pd.DataFrame, pseudonyms: Pseudonyms) -> pd.Series:
 def _roster(given: dict[str, pd.DataFrame]) -> pd.DataFrame:
     """Every system that any table names, in alphabetical order."""
     columns = (
-        frame[c] for name, frame in given.items() for c in _EXCLUDED_BY["systems"] if c in TABLES[name].filled
+        frame[c] for name, frame in given.items() for c in ID_COLUMNS["systems"] if c in TABLES[name].filled
     )
     return pd.DataFrame({"system": sorted({system for column in columns for system in column.unique()})})
 

@@ -9,7 +9,7 @@ from hlstudy.study.schema import FILE, NUMBERS, ROW, STUDY_COLUMNS, TABLES
 
 _COUNTS = ("position", "start", "end", "vote", "row", "rows")
 _VERBATIM = ("text", "quote")
-_NO_NUMBER = ("na", "n/a", "nan", "null", "none", "-")
+NO_NUMBER = ("na", "n/a", "nan", "null", "none", "-")
 
 
 def typed_table(name: str, reading: Reading) -> pd.DataFrame | None:
@@ -103,11 +103,12 @@ def _with_numbers(frame: pd.DataFrame, column: str, reading: Reading) -> pd.Data
     bad = cells.notna() & ~np.isfinite(numbers)
     if bad.any():
         typed = cells[bad].astype("str").str.normalize("NFKC").str.replace("−", "-")
+        typed = typed.str.replace(r"(?<=\d) (?=\d{3}\b)|,(?=[\d,]+\.\d)|\.(?=[\d.]+,\d)", "", regex=True)
         # 1,234 is left alone, unless other cells show that the comma is a decimal one.
         if typed.str.fullmatch(r"-?(\d+,(\d{1,2}|\d{4,})|0,\d+)").any():
             typed = typed.str.replace(",", ".")
         numbers[bad] = pd.to_numeric(typed, errors="coerce").astype(float)
-        bad &= ~np.isfinite(numbers) & ~cells.astype("str").str.lower().isin(_NO_NUMBER)
+        bad &= ~np.isfinite(numbers) & ~cells.astype("str").str.lower().isin(NO_NUMBER)
     frame = reading.refuse(
         frame,
         bad,
@@ -118,20 +119,6 @@ def _with_numbers(frame: pd.DataFrame, column: str, reading: Reading) -> pd.Data
 
 
 def _filled(frame: pd.DataFrame, column: str, reading: Reading) -> pd.DataFrame:
-    frame = reading.refuse(
-        frame, frame[column].isna(), lambda _: f"no {column}", "Fill it in, or delete the row."
-    )
-    if column in ("document", "sentence", "phase"):
-        return frame
-    names = pd.Series(frame[column].unique())
-    names = names[names.str.len() > 1]
-    twins = dict(zip(names.str.lower()[::-1], names[::-1], strict=True))
-    respelt = frame[column].isin(names[names.str.lower().duplicated()])
     return reading.refuse(
-        frame,
-        respelt,
-        lambda row: (
-            f"{column} {row[column]!r} differs only in letter case from {twins[row[column].lower()]!r}"
-        ),
-        "Spell them alike if they are the same, or else rename one.",
+        frame, frame[column].isna(), lambda _: f"no {column}", "Fill it in, or delete the row."
     )

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from hlstudy.stats.arrays import Ints
+from hlstudy.study.cells import as_text
 from hlstudy.study.corpus import JOINED
 from hlstudy.study.reading import Reading
 from hlstudy.text.quotes import QuoteFinder
@@ -31,8 +32,9 @@ def sentence_rows(sentences: pd.DataFrame, frame: pd.DataFrame) -> Ints:
         codes, names = pd.factorize(sentences[column])
         wanted_codes, wanted = pd.factorize(frame[column], use_na_sentinel=False)
         found = names.get_indexer(wanted)
-        if column == "sentence":  # pandas and R save 3 as 3.0 in a column that has blanks
-            found = np.where(found < 0, names.get_indexer(wanted.str.removesuffix(".0")), found)
+        if column == "sentence" and (found < 0).any():  # pandas and R save 3 as 3.0 in a column with blanks
+            numbers = pd.to_numeric(pd.Series(wanted).str.normalize("NFKC"), errors="coerce").astype(float)
+            found = np.where(found < 0, names.get_indexer(as_text(numbers.where(numbers % 1 == 0))), found)
         found = found[wanted_codes]
         known &= found >= 0
         keys = keys[0] * len(names) + codes, keys[1] * len(names) + found

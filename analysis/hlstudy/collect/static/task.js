@@ -133,7 +133,7 @@ function comparison(screen, words, app) {
         const [box, line] = [sheet.getBoundingClientRect(), mark.getBoundingClientRect()];
         const x = (event.detail ? event.clientX : line.left + line.width / 2) - box.left - menu.offsetWidth / 2;
         menu.style.left = `${Math.max(4, Math.min(x, box.width - menu.offsetWidth - 4))}px`;
-        menu.style.top = `${(event.detail ? event.clientY + 12 : line.bottom + 4) - box.top}px`;
+        menu.style.top = `${line.bottom + 4 - box.top}px`;
         menu.addEventListener("keydown", keys);
         menu.firstChild.focus();
       };
