@@ -46,13 +46,7 @@ GOALS = {
     "Screening: honest raters flagged": (0, 0.03),
     "Screening: random clickers caught (5 documents or more)": (0.9, 1),
 }
-RIVALS = (
-    "means",
-    "adjusted means",
-    "paired t over documents",
-    "paired t over raters",
-    "paired t over comparisons",
-)
+RIVALS = ("means", "adjusted means", "paired t over documents", "paired t over raters", "paired t over comparisons")
 
 
 def covers(row, truth, low="ci_low", high="ci_high"):
@@ -105,19 +99,12 @@ def judging_run(design, rng):
     tables = ratings(design, rng, equal=True)
     left, right = (tables["ratings"].iloc[side::2].reset_index(drop=True) for side in (0, 1))
     winner = left["system"].where(left["rating"] > right["rating"], right["system"])
-    choices = left[["annotator", "document"]].assign(
-        left=left["system"], right=right["system"], winner=winner
-    )
+    choices = left[["annotator", "document"]].assign(left=left["system"], right=right["system"], winner=winner)
     equal = study_of(tables | {"preferences": choices})
     study = study_of(ratings(design, rng, votes=True))
     null, tests, paper = hl.compare(equal, by="rating"), hl.compare(study, by="rating"), hl.paper_tests(equal)
     win_rate, strength = true_wins(design)
-    mix = {
-        "documents": design.documents,
-        "raters": design.raters,
-        "per_rater": design.per_rater,
-        "gap": design.gap,
-    }
+    mix = {"documents": design.documents, "raters": design.raters, "per_rater": design.per_rater, "gap": design.gap}
     return {
         "Covers: mean rating": covers(first(hl.scores(study, by="rating")), true_means(design)[0]),
         "Covers: difference": covers(tests.iloc[0], design.gap),
@@ -131,9 +118,7 @@ def judging_run(design, rng):
         **{f"level {name}": p < 0.05 for name, p in rival_p(equal).items()},
         **{f"power {name}": p < 0.05 for name, p in rival_p(study).items()},
         "Power: `compare`": tests["p"][0] < 0.05,
-        "Power: planner, from each study's own variation (mean)": hl.plan(study, by="rating", **mix)["power"][
-            0
-        ],
+        "Power: planner, from each study's own variation (mean)": hl.plan(study, by="rating", **mix)["power"][0],
         "Screening: honest raters flagged": hl.screen(study)["flagged"].mean(),
     }
 
@@ -180,18 +165,13 @@ def main():
     with ProcessPoolExecutor() as pool:
         columns = {
             design.name: summarise(
-                design,
-                list(pool.map(partial(one_run, design, parts=parts), range(options.runs), chunksize=25)),
+                design, list(pool.map(partial(one_run, design, parts=parts), range(options.runs), chunksize=25))
             )
             for design in DESIGNS
         }
     table = pd.DataFrame(columns)
     table = table.iloc[np.argsort(table.index.str.partition(":").get_level_values(0), kind="stable")]
-    print(
-        markdown(
-            table.map(lambda rate: "n/a" if np.isnan(rate) else f"{100 * rate:.1f}").reset_index(names="%")
-        )
-    )
+    print(markdown(table.map(lambda rate: "n/a" if np.isnan(rate) else f"{100 * rate:.1f}").reset_index(names="%")))
     print("\n".join(["", *(misses(table) or ["Every goal is met."])]))
 
 

@@ -31,9 +31,7 @@ def participate(address, number, acknowledged, latencies):
 
     def send(message):
         request = Request(
-            f"{address}api?participant={name}",
-            json.dumps(message).encode(),
-            {"Content-Type": "application/json"},
+            f"{address}api?participant={name}", json.dumps(message).encode(), {"Content-Type": "application/json"}
         )
         for _ in range(300):
             start = time.perf_counter()
@@ -51,9 +49,7 @@ def participate(address, number, acknowledged, latencies):
         answer, shown = any_answer(screen, rng), screen
         screen = send({"step": screen["step"], "answer": answer})
         if shown["kind"] == "compare":
-            for side, votes, rating in zip(
-                ("left", "right"), answer["votes"], answer["ratings"], strict=True
-            ):
+            for side, votes, rating in zip(("left", "right"), answer["votes"], answer["ratings"], strict=True):
                 acknowledged.append((name, shown["title"], side, rating, tuple(votes)))
 
 
@@ -66,8 +62,7 @@ def main():
         Path(folder, "study.toml").write_text('anonymize = false\nlanguage = "en"')
         with serving(folder, "compare") as (address, _):
             people = [
-                pool.submit(participate, address, number, acknowledged, latencies)
-                for number in range(PARTICIPANTS)
+                pool.submit(participate, address, number, acknowledged, latencies) for number in range(PARTICIPANTS)
             ]
             while len(acknowledged) < 5 * PARTICIPANTS and not all(person.done() for person in people):
                 time.sleep(0.01)
@@ -79,9 +74,7 @@ def main():
     views = study.ratings.merge(study.votes.groupby(key)["vote"].agg(tuple).reset_index(), on=key).merge(
         study.documents, on="document"
     )
-    stored = Counter(
-        views[["annotator", "title", "side", "rating", "vote"]].itertuples(index=False, name=None)
-    )
+    stored = Counter(views[["annotator", "title", "side", "rating", "vote"]].itertuples(index=False, name=None))
     lost, extra = (Counter(acknowledged) - stored).total(), (stored - Counter(acknowledged)).total()
     print(f"{len(acknowledged):,} acknowledged views: {lost} lost, {extra} doubled or unacknowledged.")
     pairs = study.ratings.groupby("comparison")["system"].agg(tuple)

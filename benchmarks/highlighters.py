@@ -23,9 +23,7 @@ def rebuilt(study, documents=None, rng=None):
         sentences, marks = (table[table["document"].isin(documents)] for table in (sentences, marks))
     if rng is not None:
         moved = sentences.assign(to=sentences.groupby("document")["sentence"].transform(rng.permutation))
-        marks = marks.merge(moved[["document", "sentence", "to"]], "left").assign(
-            sentence=lambda rows: rows["to"]
-        )
+        marks = marks.merge(moved[["document", "sentence", "to"]], "left").assign(sentence=lambda rows: rows["to"])
     return hl.Study.from_frames(
         sentences=sentences[["document", "sentence", "text"]], highlights=marks, language=study.language
     )
@@ -57,8 +55,9 @@ def quality():
     ]
     leads = np.array([rates["learned"] - rates[NO_MARKS].max() for rates in subsets])
     print(
-        f"\nOn {SUBSETS} subsets of 150 lfqa documents, learned leads the best method that sees no marks by {leads.mean():.3f} "
-        f"on average; the worst is {leads.min():+.3f}, and {(leads < -0.01).sum()} are more than 0.01 behind.\n"
+        f"\nOn {SUBSETS} subsets of 150 lfqa documents, learned leads the best method that sees no marks by "
+        f"{leads.mean():.3f} on average; the worst is {leads.min():+.3f}, "
+        f"and {(leads < -0.01).sum()} are more than 0.01 behind.\n"
     )
 
 
@@ -67,34 +66,18 @@ def speed():
 
     texts = pd.read_csv(ROOT / "data/example/raw/sentences.csv")["text"].tolist()
     texts += [f"Later, {text}" for text in texts[: 400 - len(texts)]]
-    study = hl.Study.from_frames(
-        sentences={"document": "d", "sentence": range(400), "text": texts}, language="en"
-    )
-    kinds = [
-        lex_rank.LexRankSummarizer,
-        lsa.LsaSummarizer,
-        luhn.LuhnSummarizer,
-        reduction.ReductionSummarizer,
-    ]
+    study = hl.Study.from_frames(sentences={"document": "d", "sentence": range(400), "text": texts}, language="en")
+    kinds = [lex_rank.LexRankSummarizer, lsa.LsaSummarizer, luhn.LuhnSummarizer, reduction.ReductionSummarizer]
     kinds += [sum_basic.SumBasicSummarizer, text_rank.TextRankSummarizer]
     theirs = {
-        kind.__name__: seconds(lambda kind=kind: sumy_summarizer(kind)(sumy_document(texts), 80))
-        for kind in kinds
+        kind.__name__: seconds(lambda kind=kind: sumy_summarizer(kind)(sumy_document(texts), 80)) for kind in kinds
     }
     fastest, rows = min(theirs, key=theirs.get), []
     for method in NO_MARKS:
-        mine = seconds(
-            hl.highlight, 7, lambda method=method: (hl.Study(study.tables, study.settings), method)
-        )
+        mine = seconds(hl.highlight, 7, lambda method=method: (hl.Study(study.tables, study.settings), method))
         peer = "LexRankSummarizer" if method == "lexrank" else fastest
         rows.append(
-            (
-                method,
-                f"{1000 * mine:.1f} ms",
-                peer,
-                f"{1000 * theirs[peer]:.1f} ms",
-                f"{theirs[peer] / mine:.1f}x",
-            )
+            (method, f"{1000 * mine:.1f} ms", peer, f"{1000 * theirs[peer]:.1f} ms", f"{theirs[peer] / mine:.1f}x")
         )
     print(markdown(pd.DataFrame(rows, columns=["400 sentences", "hlstudy", "sumy's", "sumy", "Ratio"])))
 

@@ -23,7 +23,5 @@ def rouge_score_scorer():
     from rouge_score import rouge_scorer, tokenize
 
     stop = stopwords("en")
-    tokenizer = SimpleNamespace(
-        tokenize=lambda text: [w for w in tokenize.tokenize(text, None) if w not in stop]
-    )
+    tokenizer = SimpleNamespace(tokenize=lambda text: [w for w in tokenize.tokenize(text, None) if w not in stop])
     return rouge_scorer.RougeScorer(["rouge1", "rouge2", "rougeL"], tokenizer=tokenizer)

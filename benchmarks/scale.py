@@ -32,8 +32,7 @@ def write_study(size, folder):
     (folder / "raw").mkdir(parents=True)
     (folder / "study.toml").write_text('simulated = true\nlanguage = "en"\n')
     tables = {
-        name: getattr(study, name)
-        for name in ("references", "systems", "ratings", "votes", "survey", "intentions")
+        name: getattr(study, name) for name in ("references", "systems", "ratings", "votes", "survey", "intentions")
     }
     tables["sentences"] = study.sentences[["document", "sentence", "text"]]
     tables["highlights"] = study.highlights.merge(study.assignments)
@@ -97,15 +96,12 @@ def main():
             size: column(size, Path(options.keep or scratch, str(size).split(" x ")[-1]))
             for size in [*options.sizes, LONG]
         }
-    print(
-        markdown(
-            pd.DataFrame({size: shown for size, (_, shown) in found.items()}).reset_index(names="Documents")
-        )
-    )
+    print(markdown(pd.DataFrame({size: shown for size, (_, shown) in found.items()}).reset_index(names="Documents")))
     for small, large in zip(options.sizes, options.sizes[1:], strict=False):
         growth = pd.DataFrame(found[large][0]) / pd.DataFrame(found[small][0]).clip(lower=0.1)
         print(
-            f"{small:,} to {large:,}: at most {growth.iloc[0].max():.1f}x the time ({growth.iloc[0].idxmax()}), {growth.iloc[1].max():.1f}x the memory"
+            f"{small:,} to {large:,}: at most {growth.iloc[0].max():.1f}x the time ({growth.iloc[0].idxmax()}), "
+            f"{growth.iloc[1].max():.1f}x the memory"
         )
 
 

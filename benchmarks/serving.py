@@ -12,10 +12,7 @@ def serving(study, task, port=0):
     arguments = [sys.executable, "-m", "hlstudy", "serve", str(study), "--task", task, "--port", str(port)]
     with subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True) as process:
         try:
-            yield (
-                next(found[0] for line in process.stdout if (found := re.search(r"http://\S+", line))),
-                process,
-            )
+            yield (next(found[0] for line in process.stdout if (found := re.search(r"http://\S+", line))), process)
         finally:
             process.kill()
 
@@ -27,10 +24,7 @@ def any_answer(screen, rng):
             return rng.sample(range(screen["size"]), screen["budget"])
         case "compare":
             votes = [rng.choices([1, -1], k=len(picks)) for picks in screen["picks"]]
-            return {
-                "votes": votes,
-                "ratings": rng.sample(range(screen["scale"][0], screen["scale"][1] + 1), 2),
-            }
+            return {"votes": votes, "ratings": rng.sample(range(screen["scale"][0], screen["scale"][1] + 1), 2)}
         case "ranking":
             return rng.sample(range(len(screen["options"])), len(screen["options"]))
         case "profile":

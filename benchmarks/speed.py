@@ -38,18 +38,10 @@ def convergence():
         for matrix in matrices(study):
             for size in range(2, len(matrix) + 1):
                 for _ in range(RESAMPLES):
-                    krippendorff.alpha(
-                        matrix[rng.permutation(len(matrix))[:size]], level_of_measurement="nominal"
-                    )
+                    krippendorff.alpha(matrix[rng.permutation(len(matrix))[:size]], level_of_measurement="nominal")
 
     mine = ours(lambda fresh: hl.convergence(fresh, n_resamples=RESAMPLES), study)
-    yield (
-        "Convergence: 10 documents, 40 annotators",
-        "a loop over `krippendorff.alpha`",
-        300,
-        mine,
-        seconds(loop, 1),
-    )
+    yield ("Convergence: 10 documents, 40 annotators", "a loop over `krippendorff.alpha`", 300, mine, seconds(loop, 1))
 
 
 def alpha():
@@ -57,9 +49,7 @@ def alpha():
 
     study = hl.load(EXAMPLE)
     frames = list(map(pd.DataFrame, matrices(study)))
-    peer = seconds(
-        lambda: [evalica.alpha_bootstrap(frame, "nominal", n_resamples=RESAMPLES) for frame in frames], 1
-    )
+    peer = seconds(lambda: [evalica.alpha_bootstrap(frame, "nominal", n_resamples=RESAMPLES) for frame in frames], 1)
     mine = ours(lambda fresh: (hl.agreement(fresh), hl.mean_agreement(fresh)), study)
     yield "Alpha with intervals, same study", "`evalica.alpha_bootstrap`", 50, mine, peer
 
@@ -71,21 +61,10 @@ def rouge():
         "300 documents, 10 systems": hl.simulate(documents=300, annotators=2, raters=0, systems=10),
     }
     for name, study in studies.items():
-        texts = (
-            study.systems.merge(study.sentences)
-            .groupby(["system", "document"])["text"]
-            .agg(" ".join)
-            .reset_index()
-        )
+        texts = study.systems.merge(study.sentences).groupby(["system", "document"])["text"].agg(" ".join).reset_index()
         pairs = texts.merge(study.references, on="document")[["text_y", "text_x"]].to_numpy().tolist()
         peer = seconds(lambda pairs=pairs: [scorer.score(*pair) for pair in pairs])
-        yield (
-            f"ROUGE: {name}",
-            "`rouge-score`",
-            8,
-            ours(lambda fresh: hl.rouge(fresh, methods=[]), study),
-            peer,
-        )
+        yield (f"ROUGE: {name}", "`rouge-score`", 8, ours(lambda fresh: hl.rouge(fresh, methods=[]), study), peer)
 
 
 def bradley_terry():

@@ -15,9 +15,7 @@ def mturk_batch(study: hl.Study) -> pd.DataFrame:
     marks = study.highlights.merge(study.sentences[["document", "sentence", "start", "end"]])
     spans = marks.rename(columns={"start": "startOffset", "end": "endOffset"}).assign(label="highlight")
     answers = {
-        key: json.dumps(
-            [{"spans": {"entities": rows[["startOffset", "endOffset", "label"]].to_dict("records")}}]
-        )
+        key: json.dumps([{"spans": {"entities": rows[["startOffset", "endOffset", "label"]].to_dict("records")}}])
         for key, rows in spans.groupby(["annotator", "document"])
     }
     passes = study.assignments.merge(study.documents)
@@ -30,9 +28,7 @@ def mturk_batch(study: hl.Study) -> pd.DataFrame:
             "WorkTimeInSeconds": passes["seconds"].astype(int),
             "Input.document": passes["document"],
             "Input.text": passes["text"],
-            "Answer.taskAnswers": [
-                answers[key] for key in zip(passes["annotator"], passes["document"], strict=True)
-            ],
+            "Answer.taskAnswers": [answers[key] for key in zip(passes["annotator"], passes["document"], strict=True)],
         }
     )
 

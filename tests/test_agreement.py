@@ -57,9 +57,7 @@ def test_undefined_alphas_have_reasons_and_stay_out_of_the_mean():
     study = marks_study(all=[[1, 1]] * 2, none=[[0, 0]] * 2, alone=[[1, 0]], fine=[[1, 0]] * 2)
     table, mean = hl.agreement(study), hl.mean_agreement(study).iloc[0]
     assert table["alpha"].isna().tolist() == [True, True, True, False]
-    assert all(
-        word in note for word, note in zip(["everything", "nobody", "identity"], table["note"], strict=False)
-    )
+    assert all(word in note for word, note in zip(["everything", "nobody", "identity"], table["note"], strict=False))
     assert (mean["documents"], mean["undefined"], mean["alpha"]) == (1, 3, 1)
 
 
@@ -88,9 +86,7 @@ def ratings_study(matrix, dtype):
 def test_ratings_of_any_dtype(dtype):
     matrix = [[1, 2, 3, 4], [1, 2, 4, 4]]
     assert hl.rater_agreement(ratings_study(matrix, dtype))["alpha"][0] == pytest.approx(0.926, abs=5e-4)
-    assert hl.alpha(pd.DataFrame(matrix).astype(dtype), level="interval")["alpha"][0] == pytest.approx(
-        0.926, abs=5e-4
-    )
+    assert hl.alpha(pd.DataFrame(matrix).astype(dtype), level="interval")["alpha"][0] == pytest.approx(0.926, abs=5e-4)
 
 
 def test_booleans_count_as_numbers():

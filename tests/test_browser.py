@@ -63,16 +63,11 @@ class Participant:
         assert self.page.inner_text(".hl-count") == "0"
         if counts:
             self.marks += [(self.name, sentences.nth(position).inner_text()) for position in (first, second)]
-            assert self.page.get_attribute(".hl-text", "dir") == (
-                "ltr" if "Story" in self.marks[-1][1] else "rtl"
-            )
+            assert self.page.get_attribute(".hl-text", "dir") == ("ltr" if "Story" in self.marks[-1][1] else "rtl")
 
     def compare(self, counts):
         for side, sheet, rating in zip(
-            ("left", "right"),
-            self.page.locator("article").all(),
-            self.rng.sample(range(2, 11), 2),
-            strict=True,
+            ("left", "right"), self.page.locator("article").all(), self.rng.sample(range(2, 11), 2), strict=True
         ):
             self.press(*["Tab"] * self.keyboard)
             for mark in sheet.locator(".hl-mark").all():
@@ -92,12 +87,8 @@ class Participant:
 
 
 def test_both_tasks_from_clicks_to_report(browser, tmp_path):
-    settings = (
-        'language = "en"\nanonymize = false\n[collect]\ndocuments_per_person = 2\ncompletion_code = "C0DE"'
-    )
-    study = write(
-        tmp_path, {"raw/documents.csv": frame("document text", *TEXTS.items()), "study.toml": settings}
-    )
+    settings = 'language = "en"\nanonymize = false\n[collect]\ndocuments_per_person = 2\ncompletion_code = "C0DE"'
+    study = write(tmp_path, {"raw/documents.csv": frame("document text", *TEXTS.items()), "study.toml": settings})
     queries = {"5f01": "PROLIFIC_PID=5f01", "W1": MTURK, "kim": "participant=kim"}
     people = [Participant(browser, name, keyboard=name == "kim") for name in queries]
     submitted = []
@@ -122,16 +113,11 @@ def test_both_tasks_from_clicks_to_report(browser, tmp_path):
 
     loaded = hl.load(study)
     marks, votes = (
-        table.merge(loaded.sentences, on=["document", "sentence"])
-        for table in (loaded.highlights, loaded.votes)
+        table.merge(loaded.sentences, on=["document", "sentence"]) for table in (loaded.highlights, loaded.votes)
     )
     assert sorted(rows(marks, "annotator text")) == sorted(mark for person in people for mark in person.marks)
-    assert sorted(rows(votes, "annotator side text vote")) == sorted(
-        vote for person in people for vote in person.votes
-    )
-    assert rows(loaded.ratings, "annotator side rating") == [
-        rating for person in people for rating in person.ratings
-    ]
+    assert sorted(rows(votes, "annotator side text vote")) == sorted(vote for person in people for vote in person.votes)
+    assert rows(loaded.ratings, "annotator side rating") == [rating for person in people for rating in person.ratings]
     assert command("run", study).returncode == 0
     reported = pd.read_csv(study / "report/tables/view_scores_vote.csv")
     assert reported["net_votes"].sum() == sum(vote[-1] for person in people for vote in person.votes)

@@ -43,9 +43,7 @@ def advance(client, query="participant=p", until="done"):
     """Answer screens up to the first of that kind, and return it."""
     screen = client.post(f"/api?{query}", json={}).json()
     while screen["kind"] not in (until, "done", "none_left"):
-        screen = client.post(
-            f"/api?{query}", json={"step": screen["step"], "answer": any_answer(screen, RNG)}
-        ).json()
+        screen = client.post(f"/api?{query}", json={"step": screen["step"], "answer": any_answer(screen, RNG)}).json()
     return screen
 
 
@@ -80,8 +78,7 @@ def test_a_resend_counts_once_and_a_restart_resumes(folder):
     client = client_of(folder, "highlight")
     step = advance(client, until="highlight")["step"]
     replies = [
-        client.post("/api?participant=p", json={"step": step, "answer": a}).json()
-        for a in ([0, 1], [0, 1], [2, 3])
+        client.post("/api?participant=p", json={"step": step, "answer": a}).json() for a in ([0, 1], [0, 1], [2, 3])
     ]
     assert replies[0] == replies[1] == replies[2] == advance(client_of(folder, "highlight"), until="why")
     assert rows(hl.load(folder).highlights, "annotator sentence") == [("p", "0"), ("p", "1")]
@@ -91,47 +88,28 @@ def test_nothing_is_stored_before_consent_and_nothing_leaks(folder):
     client = client_of(folder, "compare")
     assert client.post("/api?participant=q", json={"step": "profile", "answer": {}}).status_code == 400
     assert client.post("/api?participant=q", json={}).json()["kind"] == "consent"
-    assert sqlite3.connect(folder / "raw/responses.sqlite").execute(
-        "SELECT count(*) FROM steps"
-    ).fetchone() == (0,)
+    assert sqlite3.connect(folder / "raw/responses.sqlite").execute("SELECT count(*) FROM steps").fetchone() == (0,)
     shown = json.dumps(advance(client, until="compare"))
     assert not any(word in shown for word in ("frequency", "coverage", "facts", '"code": "' + "0"))
     assert set(advance(client)) == {"step", "kind", "task", "most_characters", "wording", "code"}
-    for path in (
-        "/study.toml",
-        "/raw/responses.sqlite",
-        "/%2e%2e/study.toml",
-        "/static/../task.py",
-        "/api/p",
-    ):
+    for path in ("/study.toml", "/raw/responses.sqlite", "/%2e%2e/study.toml", "/static/../task.py", "/api/p"):
         assert client.get(path).status_code == 404
 
 
 def test_bodies_and_rates_have_limits(folder, monkeypatch):
     client = client_of(folder, "highlight")
     assert client.post("/api", json={"answer": "x" * server.MAX_BODY_BYTES}).status_code == 413
-    assert (
-        client.post("/api", content="[" * 5000, headers={"content-type": "application/json"}).status_code
-        == 400
-    )
+    assert client.post("/api", content="[" * 5000, headers={"content-type": "application/json"}).status_code == 400
     assert client.post("/api", data={"step": "consent"}).status_code == 415
     monkeypatch.setattr(server, "PER_PERSON", 3)
-    assert [client.post(f"/api?participant={who}", json={}).status_code for who in "aaaab"] == [
-        200,
-        200,
-        200,
-        429,
-        200,
-    ]
+    assert [client.post(f"/api?participant={who}", json={}).status_code for who in "aaaab"] == [200, 200, 200, 429, 200]
 
 
 def test_prolific_mturk_and_plain_links(folder):
     client = client_of(folder, "highlight")
     prolific = advance(client, "PROLIFIC_PID=5f00&STUDY_ID=1&SESSION_ID=2")
     assert prolific["link"] == f"https://app.prolific.com/submissions/complete?cc={prolific['code']}"
-    mturk = advance(
-        client, "workerId=W1&assignmentId=A1&hitId=H&turkSubmitTo=https://workersandbox.mturk.com/"
-    )["form"]
+    mturk = advance(client, "workerId=W1&assignmentId=A1&hitId=H&turkSubmitTo=https://workersandbox.mturk.com/")["form"]
     assert (mturk["action"], mturk["fields"]["assignmentId"]) == (
         "https://workersandbox.mturk.com/mturk/externalSubmit",
         "A1",
@@ -149,10 +127,7 @@ def test_prolific_mturk_and_plain_links(folder):
 
 
 def test_nobody_judges_what_they_highlighted(folder):
-    write(
-        folder,
-        {"raw/highlights.csv": "annotator,document,sentence\nold,d0,1\nold,d1,1\nold,d2,1\nold,d3,1\n"},
-    )
+    write(folder, {"raw/highlights.csv": "annotator,document,sentence\nold,d0,1\nold,d1,1\nold,d2,1\nold,d3,1\n"})
     comparing, highlighting = client_of(folder, "compare"), client_of(folder, "highlight")
     for person in "abc":
         advance(highlighting, f"participant={person}")
@@ -196,9 +171,7 @@ def test_later_edits_cannot_shift_a_mark(folder):
 
 
 def test_edited_systems_keep_what_people_judged(folder):
-    systems = frame(
-        "system document sentence", *((s, f"d{d}", n) for n, s in enumerate("xy") for d in range(4))
-    )
+    systems = frame("system document sentence", *((s, f"d{d}", n) for n, s in enumerate("xy") for d in range(4)))
     advance(client_of(write(folder, {"raw/systems.csv": systems}), "compare"))
     assert set(hl.load(folder).votes["system"]) == {"x", "y"}
     study = hl.load(write(folder, {"raw/systems.csv": systems.replace(1, 5)}))
@@ -221,9 +194,13 @@ def test_format_1_still_opens_and_newer_formats_are_refused(tmp_path):
     store = sqlite3.connect(tmp_path / "responses.sqlite")
     store.executescript((Path(__file__).parent / "responses_format_1.sql").read_text("utf-8"))
     study = hl.load(tmp_path)
-    assert [
-        len(getattr(study, name)) for name in ("highlights", "intentions", "ratings", "votes", "survey")
-    ] == [1, 1, 2, 2, 10]
+    assert [len(getattr(study, name)) for name in ("highlights", "intentions", "ratings", "votes", "survey")] == [
+        1,
+        1,
+        2,
+        2,
+        10,
+    ]
     store.execute("PRAGMA user_version = 2")
     with pytest.raises(hl.StudyError, match="Upgrade"):
         hl.load(tmp_path)

@@ -13,9 +13,7 @@ EXAMPLE = Path(__file__).parents[1] / "data" / "example"
 
 
 def text_study(*sentences, **more):
-    return study_of(
-        sentences=frame("document sentence text", *(("d", i, s) for i, s in enumerate(sentences))), **more
-    )
+    return study_of(sentences=frame("document sentence text", *(("d", i, s) for i, s in enumerate(sentences))), **more)
 
 
 def picks(study, method, **options):
@@ -29,10 +27,7 @@ def test_frequency_sums_the_counts_of_word_forms():
 
 def test_coverage_avoids_saying_the_same_twice():
     study = text_study(
-        "Floods closed roads, bridges.",
-        "Floods closed bridges, roads today.",
-        "Wheat prices doubled.",
-        "Hello.",
+        "Floods closed roads, bridges.", "Floods closed bridges, roads today.", "Wheat prices doubled.", "Hello."
     )
     assert picks(study, "frequency", budget=0.5) == [0, 1]
     assert 2 in picks(study, "coverage", budget=0.5)
@@ -53,9 +48,7 @@ def test_lexrank_equals_sumys():
 
     sentences = pd.read_csv(EXAMPLE / "raw" / "sentences.csv").groupby("document")["text"].agg(list)
     ours = ranking(
-        study_of(
-            sentences=pd.read_csv(EXAMPLE / "raw" / "sentences.csv").sort_values("document", kind="stable")
-        ),
+        study_of(sentences=pd.read_csv(EXAMPLE / "raw" / "sentences.csv").sort_values("document", kind="stable")),
         "lexrank",
     )[0]
     summarizer, theirs = sumy_summarizer(LexRankSummarizer), []
@@ -117,9 +110,7 @@ def keyword_tables(rng, shuffled=False):
     target = rng.integers(5, size=60)
     words = rng.choice(["oak", "elm", "ash", "fir", "yew", "box", "bay"], (60, 5, 4))
     words[np.arange(60), target, 2] = "zap"
-    sentences = frame(
-        "document sentence text", *((d, s, " ".join(words[d, s])) for d in range(60) for s in range(5))
-    )
+    sentences = frame("document sentence text", *((d, s, " ".join(words[d, s])) for d in range(60) for s in range(5)))
     marked = rng.integers(5, size=60) if shuffled else target
     return {
         "sentences": sentences,
@@ -195,11 +186,7 @@ def test_versus_people_at_an_equal_budget():
 def test_the_highlight_command(tmp_path):
     write(
         tmp_path,
-        {
-            "a.txt": "Storm <b>floods</b> town.\r\nThe storm floods farms near town. Birds sang.".encode(
-                "utf-16"
-            )
-        },
+        {"a.txt": "Storm <b>floods</b> town.\r\nThe storm floods farms near town. Birds sang.".encode("utf-16")},
     )
     assert command("highlight", tmp_path / "a.txt", "--method", "learned", "--study", EXAMPLE).returncode == 0
     page = (tmp_path / "a.html").read_text("utf-8")

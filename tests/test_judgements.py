@@ -36,9 +36,7 @@ def test_compare_equals_statsmodels_two_way_clustering():
         fit = model.fit(cov_type="cluster", cov_kwds={"groups": groups, "use_correction": False})
         return fit.bse.iloc[1] ** 2 * groups.nunique() / (groups.nunique() - 1)
 
-    va, vd, vad = map(
-        variance, (data["annotator"], data["document"], data["annotator"] * 100 + data["document"])
-    )
+    va, vd, vad = map(variance, (data["annotator"], data["document"], data["annotator"] * 100 + data["document"]))
     difference, error = -model.fit().params.iloc[1], np.sqrt(max(va + vd - vad, va, vd))
     row = hl.compare(study_of(ratings=table), by="rating").iloc[0]
     assert row["difference"] == pytest.approx(difference)
@@ -68,9 +66,7 @@ def test_a_side_bias_is_not_taken_for_a_better_system():
     table = pd.DataFrame(
         {"annotator": np.arange(1200) // 6, "document": np.arange(1200) // 2 % 40, "system": ["a", "b"] * 600}
     )
-    study = study_of(
-        ratings=table.assign(side=np.where(sides, "left", "right"), rating=sides + rng.normal(size=1200))
-    )
+    study = study_of(ratings=table.assign(side=np.where(sides, "left", "right"), rating=sides + rng.normal(size=1200)))
     assert hl.paper_tests(study)["p"].max() < 0.001
     assert not hl.compare(study)["separated"][0]
     assert hl.rank(study)["ci_low"][0] < 0
@@ -98,9 +94,7 @@ def test_comparison_ids_separate_one_persons_pairs():
 
 
 def test_with_no_pairs_wins_are_skipped_with_the_reason():
-    study = study_of(
-        ratings=frame("annotator document system rating", ("p", "d", "a", 5), ("q", "d", "b", 4))
-    )
+    study = study_of(ratings=frame("annotator document system rating", ("p", "d", "a", 5), ("q", "d", "b", 4)))
     with pytest.raises(hl.MissingData, match="two systems on the same document"):
         hl.wins(study)
 
@@ -109,9 +103,7 @@ def test_paper_tests_equal_scipy():
     table = crossed(np.random.default_rng(3))
     a, b, c = (part["rating"] for _, part in table.groupby("system"))
     found = hl.paper_tests(study_of(ratings=table))["p"]
-    assert found[:2].tolist() == pytest.approx(
-        [stats.kruskal(a, b, c)[1], stats.ttest_ind(a, b, equal_var=False)[1]]
-    )
+    assert found[:2].tolist() == pytest.approx([stats.kruskal(a, b, c)[1], stats.ttest_ind(a, b, equal_var=False)[1]])
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -120,12 +112,8 @@ def test_rank_equals_choix(seed):
     pairs = rng.random((300, 5)).argsort(axis=1)[:, :2]
     left_wins = rng.random(300) < expit(0.4 * (pairs[:, 0] - pairs[:, 1]))
     study = preferences(*((a, b, a if won else b) for (a, b), won in zip(pairs, left_wins, strict=True)))
-    expected = choix.ilsr_pairwise(
-        5, [tuple(p if won else p[::-1]) for p, won in zip(pairs, left_wins, strict=True)]
-    )
-    assert hl.rank(study, side=False).sort_values("system")["strength"].tolist() == pytest.approx(
-        expected, abs=1e-6
-    )
+    expected = choix.ilsr_pairwise(5, [tuple(p if won else p[::-1]) for p, won in zip(pairs, left_wins, strict=True)])
+    assert hl.rank(study, side=False).sort_values("system")["strength"].tolist() == pytest.approx(expected, abs=1e-6)
 
 
 def test_rank_counts_a_tie_as_half_a_win():
@@ -138,18 +126,12 @@ def test_an_undefeated_system_gets_an_order_and_a_note():
     table = hl.rank(preferences(*games))
     assert list(table["system"]) == ["a", "b", "c"]
     assert np.isfinite(table["strength"]).all()
-    assert (
-        table["note"].str.contains("undefeated").tolist()
-        == table["ci_low"].isna().tolist()
-        == [True, False, False]
-    )
+    assert table["note"].str.contains("undefeated").tolist() == table["ci_low"].isna().tolist() == [True, False, False]
     perfect = hl.wins(preferences(*games)).iloc[0]
     assert perfect["ci_low"] < perfect["win_rate"] == 1
 
 
 def test_a_disconnected_graph_is_said():
-    study = preferences(
-        *[("a", "b", "a"), ("b", "a", "b"), ("c", "d", "d"), ("d", "c", "d"), ("c", "d", "c")] * 3
-    )
+    study = preferences(*[("a", "b", "a"), ("b", "a", "b"), ("c", "d", "d"), ("d", "c", "d"), ("c", "d", "c")] * 3)
     assert hl.rank(study)["note"].str.contains("disconnected").all()
     assert hl.compare(study)["difference"].isna().sum() == 4

@@ -29,9 +29,7 @@ def test_one_document_each_is_too_little_data():
 def test_planted_careless_raters_are_flagged():
     rng = np.random.default_rng(2)
     views = pd.MultiIndex.from_product([range(20), range(14), ["left", "right"]]).to_frame(index=False)
-    views = views.set_axis(["annotator", "document", "side"], axis=1).assign(
-        system=["a", "b", "b", "a"] * 140
-    )
+    views = views.set_axis(["annotator", "document", "side"], axis=1).assign(system=["a", "b", "b", "a"] * 140)
     ratings = views.assign(rating=rng.random(560) + ((views["annotator"] == 0) & (views["side"] == "left")))
     votes = views.assign(sentence=0, vote=np.where(views["annotator"] == 1, 1, rng.choice([1, -1], 560)))
     flagged = hl.screen(study_of(ratings=ratings, votes=votes)).query("flagged")
@@ -69,9 +67,7 @@ def test_survey_shift_is_paired_by_person(best, direction):
 
 
 def test_worded_answers_take_their_place_on_the_scale():
-    answers = frame(
-        "annotator phase item answer", ("a", "before", "q", "Never"), ("a", "after", "q", "often")
-    )
+    answers = frame("annotator phase item answer", ("a", "before", "q", "Never"), ("a", "after", "q", "often"))
     assert hl.survey_shift(study_of(survey=answers))["direction"][0] == "not tested"
     scale = {"scale": ["never", "sometimes", "often"]}
     assert hl.survey_shift(study_of(survey=answers, survey_settings=scale))["change"][0] == 2

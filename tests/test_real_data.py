@@ -33,10 +33,7 @@ def test_arabic_quotes_are_found(real):
 
 def test_memsum(real):
     study = real("memsum")
-    assert hl.wins(study, by="preference").set_index("system")["wins"].to_dict() == {
-        "MemSum": 134,
-        "NeuSum": 118,
-    }
+    assert hl.wins(study, by="preference").set_index("system")["wins"].to_dict() == {"MemSum": 134, "NeuSum": 118}
     scores = hl.rouge(study, stopwords=False, stem=True, tokens="ascii", metrics="rouge1")
     assert scores.query("system == 'MemSum'")["f1"].mean() == pytest.approx(0.486888, abs=1e-6)
 
@@ -60,9 +57,7 @@ def test_realsumm(real, shared):
     perl = pd.read_csv(shared / "studies/realsumm/perl_rouge_stopwords.csv", index_col=[0, 1, 2])
     ours = hl.rouge(study).set_index(["system", "document", "metric"]).loc[perl.index, perl.columns]
     assert (ours - perl).abs().max(axis=None) < 2e-5
-    tracking = hl.metric_agreement(study, stopwords=False, stem=True).query(
-        "metric == 'rouge1' and level == 'system'"
-    )
+    tracking = hl.metric_agreement(study, stopwords=False, stem=True).query("metric == 'rouge1' and level == 'system'")
     assert tracking["pearson"].tolist() == pytest.approx([-0.18, 0.70, 0.11], abs=0.03)
 
 
@@ -96,12 +91,13 @@ def test_aspectnews_from_its_raw_batch(shared, tmp_path):
 
 
 def test_checkboxes_with_the_mapping_in_the_docs(shared, tmp_path):
-    shutil.copyfile(
-        shared / "exports/mturk/cast-sentence-checkboxes/batch_results.csv", tmp_path / "batch.csv"
-    )
+    shutil.copyfile(shared / "exports/mturk/cast-sentence-checkboxes/batch_results.csv", tmp_path / "batch.csv")
     examples = re.findall(r"```toml\n(.*?)```", (ROOT / "docs/inputs.md").read_text("utf-8"), re.DOTALL)
     (tmp_path / "study.toml").write_text(next(toml for toml in examples if "Input.sentences" in toml))
     study = hl.load(tmp_path)
-    assert [
-        len(table) for table in (study.documents, study.identities, study.assignments, study.highlights)
-    ] == [13, 29, 38, 113]
+    assert [len(table) for table in (study.documents, study.identities, study.assignments, study.highlights)] == [
+        13,
+        29,
+        38,
+        113,
+    ]

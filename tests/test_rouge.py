@@ -9,9 +9,9 @@ from scipy import stats
 import hlstudy as hl
 from builders import frame, marks_tables, study_of
 
-texts = st.lists(
-    st.sampled_from(["the", "Cats", "cat", "running", "runs", "42", "dog's", "-"]), max_size=12
-).map(" ".join)
+texts = st.lists(st.sampled_from(["the", "Cats", "cat", "running", "runs", "42", "dog's", "-"]), max_size=12).map(
+    " ".join
+)
 
 
 def score(text, *references, language="en", **options):
@@ -32,22 +32,14 @@ def test_one_reference_equals_rouge_score(text, reference, stem):
 
 @pytest.mark.parametrize(
     ("text", "language"),
-    [
-        ("Добрый вечер, Москва зимой", "ru"),
-        ("今天天气晴朗", "zh"),
-        ("नमस्ते सुंदर दुनिया", "hi"),
-        ("Добрый вечер", "en"),
-    ],
+    [("Добрый вечер, Москва зимой", "ru"), ("今天天气晴朗", "zh"), ("नमस्ते सुंदर दुनिया", "hi"), ("Добрый вечер", "en")],
 )
 def test_any_script_matches_itself(text, language):
     assert score(text, text, language=language)["f1"].tolist() == [1, 1, 1]
 
 
 def test_a_shared_number_is_not_a_match():
-    assert (
-        score("Урожай пшеницы вырос в 2020", "Театр закрылся на ремонт в 2020", language="ru")["f1"]["rouge1"]
-        < 0.3
-    )
+    assert score("Урожай пшеницы вырос в 2020", "Театр закрылся на ремонт в 2020", language="ru")["f1"]["rouge1"] < 0.3
 
 
 def test_stems_and_stopwords_follow_the_language():
@@ -86,9 +78,7 @@ def test_metric_agreement_equals_scipy(simulated):
         ],
         axis=1,
     ).dropna()
-    table = (
-        hl.metric_agreement(simulated).query("metric == 'rouge1' and measure == 'recall'").set_index("level")
-    )
+    table = hl.metric_agreement(simulated).query("metric == 'rouge1' and measure == 'recall'").set_index("level")
     peer = stats.pearsonr(*both.groupby("system").mean().to_numpy().T)
     assert table.loc["system", ["pearson", "ci_low", "ci_high"]].tolist() == pytest.approx(
         [peer[0], *peer.confidence_interval()]
@@ -102,8 +92,6 @@ def test_five_systems_cannot_show_much():
     systems = frame("system document sentence", *((f"s{n}", "d", n) for n in range(5)))
     ratings = systems.assign(annotator="r", rating=[5, 4, 3, 1, 2])
     row = (
-        hl.metric_agreement(study_of(**tables, systems=systems, ratings=ratings))
-        .query("metric == 'hit_rate'")
-        .iloc[0]
+        hl.metric_agreement(study_of(**tables, systems=systems, ratings=ratings)).query("metric == 'hit_rate'").iloc[0]
     )
     assert (row["spearman"], row["p"]) == pytest.approx((0.9, 0.083), abs=5e-4)

@@ -14,17 +14,14 @@ RATINGS = "annotator,document,system,rating\nNA,007,Café,7.5\nb,007,lead,3\n"
 def test_every_kind_of_place_gives_the_same_marks():
     places = [{"sentence": [0, 2]}, {"start": [27, 2], "end": [30, 10]}, {"quote": ["RAIN, fell", "the sun"]}]
     for place in places:
-        study = study_of(
-            documents=DOCUMENTS, highlights=pd.DataFrame({"annotator": "a", "document": "d", **place})
-        )
+        study = study_of(documents=DOCUMENTS, highlights=pd.DataFrame({"annotator": "a", "document": "d", **place}))
         assert rows(study.highlights, "annotator document sentence") == [("a", "d", "0"), ("a", "d", "2")]
     assert list(study.spans["text"]) == ["Rain fell", "The sun"]
 
 
 def test_sentence_numbers_saved_as_floats(tmp_path):
     study = load(
-        tmp_path,
-        {"documents.csv": DOCUMENTS, "highlights.csv": "annotator,document,sentence\na,d,2.0\nb,d,\n"},
+        tmp_path, {"documents.csv": DOCUMENTS, "highlights.csv": "annotator,document,sentence\na,d,2.0\nb,d,\n"}
     )
     assert rows(study.highlights, "annotator sentence") == [("a", "2")]
 
@@ -32,9 +29,7 @@ def test_sentence_numbers_saved_as_floats(tmp_path):
 def test_a_span_needs_a_letter_and_min_coverage_asks_for_more():
     spans = frame("annotator document start end", ("a", "d", 9, 13), ("a", "d", 23, 30))
     assert list(study_of(documents=DOCUMENTS, highlights=spans).highlights["sentence"]) == ["1", "2"]
-    assert list(study_of(documents=DOCUMENTS, highlights=spans, min_coverage=0.5).highlights["sentence"]) == [
-        "2"
-    ]
+    assert list(study_of(documents=DOCUMENTS, highlights=spans, min_coverage=0.5).highlights["sentence"]) == ["2"]
 
 
 def test_marking_nothing_differs_from_a_lost_quote():
@@ -61,9 +56,7 @@ def test_a_repeated_sentence_is_two_positions():
     ],
 )
 def test_the_latest_pass_counts(times, kept):
-    passes = frame(
-        "annotator document sentence pass modified", *(("a", "d", i, i, t) for i, t in enumerate(times))
-    )
+    passes = frame("annotator document sentence pass modified", *(("a", "d", i, i, t) for i, t in enumerate(times)))
     study = study_of(documents=DOCUMENTS, highlights=passes)
     assert list(study.highlights["sentence"]) == [kept]
     assert study.dropped["reason"].str.startswith("repeated").tolist() == [True]
@@ -71,9 +64,7 @@ def test_the_latest_pass_counts(times, kept):
 
 def test_an_ambiguous_date_that_matters_is_refused():
     passes = frame(
-        "annotator document sentence pass modified",
-        ("a", "d", 0, 1, "01/02/2024"),
-        ("a", "d", 1, 2, "02/01/2024"),
+        "annotator document sentence pass modified", ("a", "d", 0, 1, "01/02/2024"), ("a", "d", 1, 2, "02/01/2024")
     )
     with pytest.raises(hl.StudyError, match="day or month first"):
         study_of(documents=DOCUMENTS, highlights=passes)
@@ -131,10 +122,7 @@ def test_a_workbook_with_notes_and_a_title(tmp_path):
             book, sheet_name="Data", startrow=2, index=False
         )
     study = load(tmp_path, {})
-    assert (study.ratings["rating"].tolist(), rows(study.dropped, "file")) == (
-        [7.5, 3],
-        [("ratings.xlsx/Notes",)],
-    )
+    assert (study.ratings["rating"].tolist(), rows(study.dropped, "file")) == ([7.5, 3], [("ratings.xlsx/Notes",)])
 
 
 @pytest.mark.parametrize("suffix", ["xlsx", "parquet", "jsonl"])
@@ -194,9 +182,7 @@ def test_ids_leave_free_text_and_comparison_ids():
     said = "I am worker_77, me@example.org, at 192.0.2.1 or 2001:db8::1. Version 1.2 at 10:30:15 is fine."
     study = hl.Study.from_frames(
         intentions=frame("annotator document text", ("worker_77", "d", said)),
-        ratings=frame(
-            "annotator document system rating comparison", ("worker_77", "d", "x", 1, "worker_77-1")
-        ),
+        ratings=frame("annotator document system rating comparison", ("worker_77", "d", "x", 1, "worker_77-1")),
     )
     assert (
         study.intentions["text"][0]

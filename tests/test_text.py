@@ -32,10 +32,7 @@ def test_hard_wraps_do_not_end_sentences(width, newline):
 
 @pytest.mark.parametrize("body", [PROSE, textwrap.fill(PROSE, 70), "Rain fell. It stopped."])
 def test_a_headline_is_its_own_sentence(body):
-    assert split(f"Harbour board splits over wall\n{body}") == [
-        "Harbour board splits over wall",
-        *split(body),
-    ]
+    assert split(f"Harbour board splits over wall\n{body}") == ["Harbour board splits over wall", *split(body)]
 
 
 @pytest.mark.parametrize(
@@ -123,19 +120,12 @@ def test_covered_units_equal_a_plain_loop(spans, min_coverage):
                 expected.add((owner, unit))
     owner, start, end = np.array(spans).T
     found = covered_units(
-        [text],
-        Stretches(np.zeros(4, int), *np.array(units).T),
-        Stretches(0 * owner, start, end),
-        owner,
-        min_coverage,
+        [text], Stretches(np.zeros(4, int), *np.array(units).T), Stretches(0 * owner, start, end), owner, min_coverage
     )
     assert set(zip(*found, strict=True)) == expected
 
 
 def test_language_and_direction():
     assert detect_language([PROSE]) == detect_language(["a b c"]) == detect_language([]) == "en"
-    assert (
-        detect_language(["Der Regen fiel den ganzen Tag auf die kleine Stadt, und niemand ging hinaus."])
-        == "de"
-    )
+    assert detect_language(["Der Regen fiel den ganzen Tag auf die kleine Stadt, und niemand ging hinaus."]) == "de"
     assert (direction("BBC: هطل المطر طوال اليوم"), direction(PROSE)) == ("rtl", "ltr")

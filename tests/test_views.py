@@ -27,9 +27,7 @@ def odd():
 
 def test_csv_cells_stay_text_in_a_spreadsheet():
     cells = ["=1+1", "+cmd", "@x", "-2+3", " =1", "\tx", "-3927", "+1.5e3", "a=b", None]
-    saved = pd.read_csv(
-        io.StringIO(to_csv(pd.DataFrame({"id": cells, "n": -1.5}))), dtype=str, keep_default_na=False
-    )
+    saved = pd.read_csv(io.StringIO(to_csv(pd.DataFrame({"id": cells, "n": -1.5}))), dtype=str, keep_default_na=False)
     assert saved["id"].tolist() == [*(f"'{cell}" for cell in cells[:6]), *cells[6:9], ""]
     assert set(saved["n"]) == {"-1.5"}
 
@@ -48,9 +46,7 @@ def test_latex_compiles(odd, simulated, tmp_path):
     (tmp_path / "t.tex").write_text(
         rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{body}\end{{document}}", "utf-8"
     )
-    done = subprocess.run(
-        ["pdflatex", "-halt-on-error", "t.tex"], cwd=tmp_path, capture_output=True, input=b""
-    )
+    done = subprocess.run(["pdflatex", "-halt-on-error", "t.tex"], cwd=tmp_path, capture_output=True, input=b"")
     assert done.returncode == 0, done.stdout[-800:]
 
 
@@ -79,9 +75,7 @@ def test_the_map_shows_the_marks():
 def test_a_system_keeps_its_colour_and_simulated_data_says_so(simulated):
     table = hl.scores(simulated)
     whole, part = hl.plots.scores(table), hl.plots.rank(hl.rank(simulated).query("system == 'uncommon'"))
-    assert (
-        whole.collections[1].get_facecolor()[-1].tolist() == part.collections[1].get_facecolor()[0].tolist()
-    )
+    assert whole.collections[1].get_facecolor()[-1].tolist() == part.collections[1].get_facecolor()[0].tolist()
     assert whole.get_title("right") == "Simulated data"
     assert "simulated" in to_csv(table)
     assert "Simulated" in hl.to_latex(table, "Scores.")

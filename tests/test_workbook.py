@@ -32,11 +32,7 @@ RATINGS = frame(
 
 
 def contents(folder, pattern="**/*"):
-    return {
-        path.relative_to(folder).as_posix(): path.read_bytes()
-        for path in folder.glob(pattern)
-        if path.is_file()
-    }
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.glob(pattern) if path.is_file()}
 
 
 def run(*arguments, **options):
@@ -71,17 +67,14 @@ def test_the_example_has_every_output(example):
     report = contents(example / "report")
     assert {f"figures/{name}.{kind}" for name in FIGURES.split() for kind in ("png", "pdf")} <= set(report)
     assert {f"{name}.png" for name in FIGURES.split()} <= set(contents(example.parents[1] / "figures"))
-    tables = "agreement mean_agreement convergence scores_vote compare_rating wins_vote deltas_rating rank_rating rouge overlap"
+    tables = "agreement mean_agreement convergence scores_vote compare_rating wins_vote deltas_rating rank_rating"
+    tables += " rouge overlap"
     assert {f"tables/{name}.csv" for name in tables.split()} <= set(report)
-    assert pd.read_csv(example / "report/tables/mean_agreement.csv")["alpha"][0] == pytest.approx(
-        0.16, abs=0.01
-    )
+    assert pd.read_csv(example / "report/tables/mean_agreement.csv")["alpha"][0] == pytest.approx(0.16, abs=0.01)
     page = report["index.html"].decode()
     assert page.index("Simulated data") < page.index("Findings") < page.index("<img")
     assert not re.search(r'(src|href)="(?!data:|#)|Skipped', page)
-    assert not any(
-        b"simulated-annotator" in content or b"simulated-rater" in content for content in report.values()
-    )
+    assert not any(b"simulated-annotator" in content or b"simulated-rater" in content for content in report.values())
     for name in report.keys() & {f"notebooks/{path.name}" for path in (ROOT / "notebooks").iterdir()}:
         nbformat.validate(nbformat.reads(report[name].decode(), 4))
 
@@ -178,19 +171,13 @@ def test_no_state_passes_and_an_interrupted_run_leaves_the_report_whole(tmp_path
     write(tmp_path, {"raw/ratings.csv": RATINGS})
     for name in ("10_a", "11_b", "12_c"):
         add_notebook(
-            tmp_path,
-            name,
-            "import hlstudy\nassert not hasattr(hlstudy, 'left')\nhlstudy.left = 1\nprint('<kept>')",
+            tmp_path, name, "import hlstudy\nassert not hasattr(hlstudy, 'left')\nhlstudy.left = 1\nprint('<kept>')"
         )
     assert run(tmp_path, "--only", "10,11,12") == ["10", "11", "12"]
     good = contents(tmp_path / "report")
     assert b"&lt;kept&gt;" in good["index.html"]
-    add_notebook(
-        tmp_path, "10_a", "import sys, time\nprint('waiting', file=sys.stderr, flush=True)\ntime.sleep(60)"
-    )
-    with subprocess.Popen(
-        [*COMMAND, "run", tmp_path, "--only", "10"], stderr=subprocess.PIPE, text=True
-    ) as process:
+    add_notebook(tmp_path, "10_a", "import sys, time\nprint('waiting', file=sys.stderr, flush=True)\ntime.sleep(60)")
+    with subprocess.Popen([*COMMAND, "run", tmp_path, "--only", "10"], stderr=subprocess.PIPE, text=True) as process:
         assert process.stderr.readline() == "waiting\n"
         process.send_signal(signal.SIGTERM)
         assert process.wait(20) != 0
@@ -215,9 +202,7 @@ def test_processes_can_be_spawned_as_on_windows(tmp_path):
             "ratings": frame("annotator document system rating", ("p", "d", "a", 1), ("p", "d", "b", 1)),
             "summaries": frame("system document text", ("a", "d", ""), ("b", "d", "the")),
             "references": frame("document text", ("d", "of")),
-            "survey": frame(
-                "annotator phase item answer", ("p", "before", "q", "x"), ("p", "after", "q", "y")
-            ),
+            "survey": frame("annotator phase item answer", ("p", "before", "q", "x"), ("p", "after", "q", "y")),
             "intentions": frame("annotator document text", ("p", "d", "?")),
         },
     ],
@@ -228,9 +213,7 @@ def test_the_thinnest_studies_run(tmp_path, tables):
     assert not re.findall(r".{40}\bnan\b.{20}", text)
 
 
-@pytest.mark.parametrize(
-    "name", ["aspectnews", "lfqa", "easc", "memsum", "stackoverflow", "lfqa-ratings", "realsumm"]
-)
+@pytest.mark.parametrize("name", ["aspectnews", "lfqa", "easc", "memsum", "stackoverflow", "lfqa-ratings", "realsumm"])
 def test_real_studies_run(shared, tmp_path, name):
     assert len(run(shared / "studies" / name, "--out", tmp_path)) >= 5
 
@@ -244,18 +227,14 @@ def test_misspelt_names_get_a_suggestion(tmp_path, capsys):
     )
     add_notebook(tmp_path, "10_mine", parameters="study_pth = None")
     assert main(["run", str(tmp_path)]) == 2
-    assert re.findall(r"id you mean '(\w+)'", capsys.readouterr().err) == [
-        "n_resamples",
-        "02_agreement",
-        "study_path",
-    ]
+    assert re.findall(r"id you mean '(\w+)'", capsys.readouterr().err) == ["n_resamples", "02_agreement", "study_path"]
 
 
 def test_importing_and_help_load_nothing_heavy():
-    script = "import sys, hlstudy, hlstudy.cli, hlstudy.commands.run; print(*sys.modules); hlstudy.load; print(*sys.modules)"
-    first, second = subprocess.run(
-        [sys.executable, "-c", script], capture_output=True, text=True
-    ).stdout.splitlines()
+    script = (
+        "import sys, hlstudy, hlstudy.cli, hlstudy.commands.run; print(*sys.modules); hlstudy.load; print(*sys.modules)"
+    )
+    first, second = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout.splitlines()
     assert "pandas" not in first.split()
     assert not {"matplotlib", "IPython", "nltk", "papermill", "sklearn"} & set(second.split())
 
@@ -283,18 +262,13 @@ def test_init_then_check_prints_lines_that_exclude(tmp_path, capsys):
 
 def test_init_downloads_a_public_study_and_checks_it(tmp_path, monkeypatch, capsys):
     site = write(tmp_path / "site", {"ratings.csv": RATINGS})
-    server = http.server.HTTPServer(
-        ("127.0.0.1", 0), partial(http.server.SimpleHTTPRequestHandler, directory=site)
-    )
+    server = http.server.HTTPServer(("127.0.0.1", 0), partial(http.server.SimpleHTTPRequestHandler, directory=site))
     threading.Thread(target=server.serve_forever, daemon=True).start()
     checksums = {"good": hashlib.sha256((site / "ratings.csv").read_bytes()).hexdigest(), "bad": "0" * 64}
     url = json.dumps(f"http://127.0.0.1:{server.server_port}/ratings.csv")
     write(
         tmp_path,
-        {
-            f"data/public/{k}/study.toml": f'[download]\nurl = {url}\nsha256 = "{v}"'
-            for k, v in checksums.items()
-        },
+        {f"data/public/{k}/study.toml": f'[download]\nurl = {url}\nsha256 = "{v}"' for k, v in checksums.items()},
     )
     monkeypatch.setattr("hlstudy.commands.init.bundled", lambda name: tmp_path / name)
     assert [main(["init", str(tmp_path / name), "--from", name]) for name in checksums] == [0, 2]

@@ -63,42 +63,28 @@ def _assignment(text: str) -> tuple[str, Any]:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="hlstudy", description="A workbook for studies of text highlighting."
-    )
+    parser = argparse.ArgumentParser(prog="hlstudy", description="A workbook for studies of text highlighting.")
     parser.add_argument("--version", action="version", version=f"hlstudy {__version__}")
     commands = parser.add_subparsers(dest="command", required=True)
 
     def command(name: str, purpose: str, *, study: bool = True) -> argparse.ArgumentParser:
         sub = commands.add_parser(name, help=purpose, description=f"{purpose[0].upper()}{purpose[1:]}.")
         if study:
-            sub.add_argument(
-                "study", nargs="?", type=Path, help="a study folder or one export (default: here)"
-            )
+            sub.add_argument("study", nargs="?", type=Path, help="a study folder or one export (default: here)")
         return sub
 
     init = command("init", "start a study folder", study=False)
     init.add_argument("folder", type=Path)
-    init.add_argument(
-        "--from", dest="source", metavar="NAME", help="start from 'example', or download 'aspectnews'"
-    )
+    init.add_argument("--from", dest="source", metavar="NAME", help="start from 'example', or download 'aspectnews'")
 
     command("check", "read a study, and say what is in it, what was left out and who is flagged")
 
     run = command("run", "run the notebooks and write the report")
     run.add_argument("--out", type=Path, metavar="DIR", help="where to write (default: the study's report/)")
-    run.add_argument(
-        "--only", action="extend", nargs="+", default=[], metavar="NN", help="only these notebooks"
-    )
+    run.add_argument("--only", action="extend", nargs="+", default=[], metavar="NN", help="only these notebooks")
     run.add_argument("--force", action="store_true", help="run even what is up to date")
     run.add_argument(
-        "--set",
-        "-p",
-        action="append",
-        default=[],
-        type=_assignment,
-        metavar="NAME=VALUE",
-        help="a notebook parameter",
+        "--set", "-p", action="append", default=[], type=_assignment, metavar="NAME=VALUE", help="a notebook parameter"
     )
     run.set_defaults(gallery=None)
 
@@ -112,9 +98,7 @@ def _parser() -> argparse.ArgumentParser:
     highlight.add_argument("--budget", type=float, default=0.2, help="the share of sentences (default: 0.2)")
     highlight.add_argument("--language", help="a code such as en (default: detected)")
     highlight.add_argument("--study", type=Path, help="the study that the method 'learned' learns from")
-    highlight.add_argument(
-        "--out", "-o", type=Path, metavar="FILE", help="default: beside the text, as .html"
-    )
+    highlight.add_argument("--out", "-o", type=Path, metavar="FILE", help="default: beside the text, as .html")
 
     serve = command("serve", "serve an annotation task, and store the responses in the study's raw/")
     serve.add_argument("--task", choices=["highlight", "compare"], required=True)

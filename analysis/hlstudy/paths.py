@@ -43,9 +43,7 @@ class StudyPaths:
         """The study at ``path``. None means the current folder, if that is plainly a study."""
         if path is None:
             if not (Path("study.toml").is_file() or Path("raw").is_dir()):
-                raise StudyError(
-                    "This folder is not a study. Name one, or start one with `hlstudy init DIR`."
-                )
+                raise StudyError("This folder is not a study. Name one, or start one with `hlstudy init DIR`.")
             path = "."
         found = Path(path).expanduser().resolve()
         if not found.exists():

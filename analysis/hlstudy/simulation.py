@@ -29,12 +29,7 @@ _PROFILE = {
     "age": {"18 to 29": 0.35, "30 to 44": 0.4, "45 or over": 0.25},
     "highlights when reading": {"never": 0.25, "sometimes": 0.5, "often": 0.25},
 }
-_LIKING = {
-    "academic papers": (0.7, 0.35),
-    "news articles": (0.1, 0.35),
-    "manuals": (0.4, -0.1),
-    "fiction": (-1.3, 0),
-}
+_LIKING = {"academic papers": (0.7, 0.35), "news articles": (0.1, 0.35), "manuals": (0.4, -0.1), "fiction": (-1.3, 0)}
 """How much people want highlights in each kind of text before the task, and the change after it."""
 _SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
 
@@ -112,17 +107,9 @@ def _invented_text(documents: int, sentences: int, rng: np.random.Generator) -> 
     lengths = rng.integers(8, 21, len(position))
     texts = [" ".join(row[:n]).capitalize() + "." for row, n in zip(chosen.tolist(), lengths, strict=True)]
     names = np.array([f"doc-{d + 1:0{len(str(documents))}}" for d in range(documents)])
-    best = (
-        np.argsort(-importance.reshape(documents, sentences))[:, :4]
-        + sentences * np.arange(documents)[:, None]
-    )
+    best = np.argsort(-importance.reshape(documents, sentences))[:, :4] + sentences * np.arange(documents)[:, None]
     return Study.from_frames(
-        sentences={
-            "document": names[document],
-            "sentence": position,
-            "text": texts,
-            "importance": importance,
-        },
+        sentences={"document": names[document], "sentence": position, "text": texts, "importance": importance},
         references={"document": names, "text": [" ".join(chosen[rows, 2:14].ravel()) for rows in best]},
         language="en",
     )
@@ -163,35 +150,24 @@ def _highlights(
     noise = rng.normal(size=len(row)) * rng.lognormal(0, 0.15, pool)[person[reading]]
 
     def marked(signal: float, cells: slice) -> Ints:
-        ranks = rank_within(
-            reading[cells], signal * importance[row[cells]] + noise[cells], np.random.default_rng(0)
-        )
+        ranks = rank_within(reading[cells], signal * importance[row[cells]] + noise[cells], np.random.default_rng(0))
         return np.flatnonzero(ranks < layout.budget[document[reading[cells]]])
 
     def excess(signal: float) -> float:
-        counts = total(
-            row[marked(signal, slice(np.searchsorted(document[reading], 50)))], None, len(importance)
-        )
+        counts = total(row[marked(signal, slice(np.searchsorted(document[reading], 50)))], None, len(importance))
         sums = (total(layout.document, counts**power, count) for power in (1, 2))
         alphas = binary_alpha(annotators, layout.lengths, *sums)
         return float(alphas[np.isfinite(alphas)].mean()) - alpha if np.isfinite(alphas).any() else 0.0
 
     signal = 0.0 if excess(0) >= 0 else 50.0 if excess(50) <= 0 else brentq(excess, 0, 50, xtol=0.01)
     cell = marked(signal, slice(None))
-    seconds = (
-        4
-        * layout.lengths[document]
-        * rng.lognormal(0, 0.25, pool)[person]
-        * rng.lognormal(0, 0.25, len(person))
-    )
+    seconds = 4 * layout.lengths[document] * rng.lognormal(0, 0.25, pool)[person] * rng.lognormal(0, 0.25, len(person))
     marks = study.sentences[["document", "sentence"]].iloc[row[cell]].reset_index(drop=True)
     names = pd.array([f"simulated-annotator-{number + 1}" for number in range(pool)], dtype="str")
     return marks.assign(annotator=names.take(person[reading[cell]]), seconds=seconds.round()[reading[cell]])
 
 
-def _systems(
-    study: Study, importance: Floats, systems: Sequence[str] | int, rng: np.random.Generator
-) -> pd.DataFrame:
+def _systems(study: Study, importance: Floats, systems: Sequence[str] | int, rng: np.random.Generator) -> pd.DataFrame:
     if not isinstance(systems, int):
         if unknown := set(systems) - set(METHODS):
             raise StudyError(f"systems are a number or built-in methods, not {sorted(unknown)}.")
@@ -205,12 +181,7 @@ def _systems(
 
 
 def _judgements(
-    study: Study,
-    systems: pd.DataFrame,
-    importance: Floats,
-    raters: int,
-    per_person: int,
-    rng: np.random.Generator,
+    study: Study, systems: pd.DataFrame, importance: Floats, raters: int, per_person: int, rng: np.random.Generator
 ) -> dict[str, pd.DataFrame]:
     layout = study.layout
     code, names = pd.factorize(systems["system"])
@@ -226,10 +197,7 @@ def _judgements(
     view = np.repeat(np.arange(len(system)), layout.budget[document])
     shown = rows[ranges(first, layout.budget[document])]
 
-    lenient, taste = (
-        rng.normal(0, 0.4, raters)[rater],
-        rng.normal(0, 0.2, (raters, len(names)))[rater, system],
-    )
+    lenient, taste = (rng.normal(0, 0.4, raters)[rater], rng.normal(0, 0.2, (raters, len(names)))[rater, system])
     vote = np.where(0.6 * importance[shown] + (lenient + taste)[view] + rng.normal(size=len(view)) > 0, 1, -1)
     liking = 5.5 + 2.2 * mean_by(view, vote) + lenient + taste + rng.normal(0, 1.1, len(system))
     rating = np.clip(np.rint(liking), 1, 10).reshape(-1, 2)
@@ -240,9 +208,7 @@ def _judgements(
     seconds = 6 * layout.lengths[document] * rng.lognormal(0, 0.25, raters)[rater]
     views = pd.DataFrame(
         {
-            "annotator": pd.array([f"simulated-rater-{n + 1}" for n in range(raters)], dtype="str").take(
-                rater
-            ),
+            "annotator": pd.array([f"simulated-rater-{n + 1}" for n in range(raters)], dtype="str").take(rater),
             "document": layout.documents[document],
             "system": names[system],
             "side": pd.array(["left", "right"], dtype="str").take(np.arange(len(system)) % 2),
@@ -257,12 +223,7 @@ def _survey(annotators: Any, raters: Any, rng: np.random.Generator) -> pd.DataFr
     everyone = [*annotators, *raters]
     frames = [
         pd.DataFrame(
-            {
-                "annotator": everyone,
-                "phase": "profile",
-                "item": item,
-                "answer": _draw(shares, len(everyone), rng),
-            }
+            {"annotator": everyone, "phase": "profile", "item": item, "answer": _draw(shares, len(everyone), rng)}
         )
         for item, shares in _PROFILE.items()
     ]
@@ -270,8 +231,6 @@ def _survey(annotators: Any, raters: Any, rng: np.random.Generator) -> pd.DataFr
     liking = before + rng.normal(0, 0.8, (len(raters), len(_LIKING)))
     for phase, shift in (("before", 0), ("after", change)):
         ranks = (-(liking + shift + rng.normal(0, 0.4, liking.shape))).argsort(axis=1).argsort(axis=1) + 1
-        wide = pd.DataFrame(ranks.astype(str), columns=list(_LIKING)).assign(
-            annotator=list(raters), phase=phase
-        )
+        wide = pd.DataFrame(ranks.astype(str), columns=list(_LIKING)).assign(annotator=list(raters), phase=phase)
         frames.append(wide.melt(["annotator", "phase"], var_name="item", value_name="answer"))
     return pd.concat(frames, ignore_index=True)

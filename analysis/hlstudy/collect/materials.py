@@ -67,18 +67,12 @@ class Materials:
 
     def _systems(self) -> dict[str, list[str]]:
         study = self._study
-        given = (
-            study.systems[study.systems[COLLECTED].isna()] if COLLECTED in study.systems else study.systems
-        )
+        given = study.systems[study.systems[COLLECTED].isna()] if COLLECTED in study.systems else study.systems
         ran = {system: set(documents.unique()) for system, documents in given.groupby("system")["document"]}
         methods = available_methods(study)
         names = list(study.settings.collect.systems) or list(ran)
         if len(names) < 2 and not study.settings.collect.systems:
-            names += [
-                m
-                for m in _PAPERS_METHODS
-                if m in methods and m not in (*ran, *study.settings.exclude.systems)
-            ]
+            names += [m for m in _PAPERS_METHODS if m in methods and m not in (*ran, *study.settings.exclude.systems)]
         for name in names:
             if name not in ran and name not in methods:
                 raise StudyError(
@@ -86,7 +80,5 @@ class Materials:
                 )
             if name not in ran:
                 ran[name] = set(study.assignments["document"] if name in FROM_MARKS else self.documents)
-        available = {
-            document: [name for name in names if document in ran[name]] for document in self.documents
-        }
+        available = {document: [name for name in names if document in ran[name]] for document in self.documents}
         return {document: systems for document, systems in available.items() if len(systems) >= 2}

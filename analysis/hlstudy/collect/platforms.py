@@ -45,9 +45,7 @@ def identify(query: Mapping[str, str], cookie: str) -> Visitor:
         return Visitor(_checked(query, "workerId"), "mturk", _checked(query, "assignmentId"), host)
     if "PROLIFIC_PID" in query:
         session = query.get("SESSION_ID", "")
-        return Visitor(
-            _checked(query, "PROLIFIC_PID"), "prolific", session if _ID.fullmatch(session) else None
-        )
+        return Visitor(_checked(query, "PROLIFIC_PID"), "prolific", session if _ID.fullmatch(session) else None)
     for name in ("workerId", "participant"):
         if name in query:
             return Visitor(_checked(query, name))

@@ -17,20 +17,12 @@ def checked(kind: str, content: dict[str, Any], answer: Any) -> Any:
         return _text(answer)
     elif kind == "profile":
         options = {question["item"]: question["options"] for question in content["questions"]}
-        _require(
-            isinstance(answer, dict) and answer.keys() <= options.keys(), "Answer only the questions shown."
-        )
+        _require(isinstance(answer, dict) and answer.keys() <= options.keys(), "Answer only the questions shown.")
         given = {item: value for item, value in answer.items() if _text(value)}
-        _require(
-            all(v in options[item] or not options[item] for item, v in given.items()),
-            "Choose from the options.",
-        )
+        _require(all(v in options[item] or not options[item] for item, v in given.items()), "Choose from the options.")
         return given
     elif kind == "ranking":
-        _require(
-            _whole_numbers(answer) and sorted(answer) == list(range(len(content["options"]))),
-            "Rank each once.",
-        )
+        _require(_whole_numbers(answer) and sorted(answer) == list(range(len(content["options"]))), "Rank each once.")
     elif kind == "highlight":
         valid = _whole_numbers(answer) and all(0 <= position < content["size"] for position in answer)
         exact = valid and len(set(answer)) == len(answer) == content["budget"]

@@ -47,8 +47,7 @@ class _Rates:
 def create_app(task: Task) -> Starlette:
     rates = _Rates()
     static = {
-        path: ((files("hlstudy.collect") / "static" / name).read_bytes(), kind)
-        for path, (name, kind) in _FILES.items()
+        path: ((files("hlstudy.collect") / "static" / name).read_bytes(), kind) for path, (name, kind) in _FILES.items()
     }
 
     async def file(request: Request) -> Response:
@@ -56,10 +55,7 @@ def create_app(task: Task) -> Starlette:
         return Response(content, media_type=kind, headers=_HEADERS)
 
     async def api(request: Request) -> Response:
-        address, slow_down = (
-            request.client.host if request.client else "",
-            "Too many requests. Wait a minute.",
-        )
+        address, slow_down = (request.client.host if request.client else "", "Too many requests. Wait a minute.")
         if rates.exceeded(("address", address), PER_ADDRESS):
             return _error(429, slow_down)
         cookie = request.cookies.get(_COOKIE) or secrets.token_urlsafe(24)
@@ -74,9 +70,7 @@ def create_app(task: Task) -> Starlette:
                 if len(body := body + chunk) > MAX_BODY_BYTES:
                     return _error(413, f"A request may have at most {MAX_BODY_BYTES} bytes.")
             message = _parsed(body)
-            if message.get("step", "consent") == "consent" and rates.exceeded(
-                ("new", address), NEWCOMERS_PER_ADDRESS
-            ):
+            if message.get("step", "consent") == "consent" and rates.exceeded(("new", address), NEWCOMERS_PER_ADDRESS):
                 return _error(429, slow_down)
             if visitor.annotator is None:
                 if "step" in message:
@@ -87,14 +81,10 @@ def create_app(task: Task) -> Starlette:
             screen = await run_in_threadpool(task.reply, visitor.annotator, message, visitor.assignment)
         except (Refused, ClientDisconnect) as refusal:
             return _error(400, str(refusal))
-        response = JSONResponse(
-            screen | (visitor.way_back(task.code) if "code" in screen else {}), headers=_HEADERS
-        )
+        response = JSONResponse(screen | (visitor.way_back(task.code) if "code" in screen else {}), headers=_HEADERS)
         if visitor.by_cookie:
             secure = request.url.scheme == "https"
-            response.set_cookie(
-                _COOKIE, cookie, max_age=90 * 86400, httponly=True, samesite="lax", secure=secure
-            )
+            response.set_cookie(_COOKIE, cookie, max_age=90 * 86400, httponly=True, samesite="lax", secure=secure)
         return response
 
     return Starlette(routes=[*(Route(path, file) for path in static), Route("/api", api, methods=["POST"])])
@@ -111,6 +101,4 @@ def _parsed(body: bytes) -> dict[str, object]:
 
 
 def _error(status: int, message: str) -> Response:
-    return JSONResponse(
-        {"error": message}, status, headers=_HEADERS | ({"Retry-After": "60"} if status == 429 else {})
-    )
+    return JSONResponse({"error": message}, status, headers=_HEADERS | ({"Retry-After": "60"} if status == 429 else {}))

@@ -40,9 +40,7 @@ class Store:
     def __init__(self, path: Path | None) -> None:
         self._lock = threading.Lock()
         try:
-            self.db = sqlite3.connect(
-                path or ":memory:", isolation_level=None, check_same_thread=False, timeout=30
-            )
+            self.db = sqlite3.connect(path or ":memory:", isolation_level=None, check_same_thread=False, timeout=30)
             self.db.row_factory = sqlite3.Row
             self.db.execute("PRAGMA synchronous = EXTRA")
             with self.transaction():
@@ -51,13 +49,9 @@ class Store:
                         self.db.execute(statement)
                     self.db.execute("INSERT INTO facts VALUES ('code', ?)", [secrets.token_hex(4).upper()])
         except sqlite3.Error as error:
-            raise StudyError(
-                f"{path} cannot hold responses ({error}). Move it away, or restore a backup."
-            ) from None
+            raise StudyError(f"{path} cannot hold responses ({error}). Move it away, or restore a backup.") from None
         if (self._one("PRAGMA application_id"), self._one("PRAGMA user_version")) != (APPLICATION_ID, FORMAT):
-            raise StudyError(
-                f"{path} is not a store of responses in format {FORMAT}. Upgrade hlstudy, or move it."
-            )
+            raise StudyError(f"{path} is not a store of responses in format {FORMAT}. Upgrade hlstudy, or move it.")
         self.code: str = self._one("SELECT value FROM facts WHERE name = 'code'")
 
     @contextmanager
@@ -68,21 +62,15 @@ class Store:
             yield
 
     def steps(self, annotator: str, task: str) -> dict[str, sqlite3.Row]:
-        rows = self.db.execute(
-            "SELECT * FROM steps WHERE annotator = ? AND task = ? ORDER BY id", [annotator, task]
-        )
+        rows = self.db.execute("SELECT * FROM steps WHERE annotator = ? AND task = ? ORDER BY id", [annotator, task])
         return {row["name"]: row for row in rows}
 
     def seen(self, annotator: str) -> set[str]:
         """The documents shown to this person, in either task."""
-        return {
-            row[0] for row in self.db.execute("SELECT document FROM steps WHERE annotator = ?", [annotator])
-        }
+        return {row[0] for row in self.db.execute("SELECT document FROM steps WHERE annotator = ?", [annotator])}
 
     def text(self, text_id: int | None) -> Text | None:
-        row = self.db.execute(
-            "SELECT document, title, text, sentences FROM texts WHERE id = ?", [text_id]
-        ).fetchone()
+        row = self.db.execute("SELECT document, title, text, sentences FROM texts WHERE id = ?", [text_id]).fetchone()
         return Text(row[0], row[1], row[2], json.loads(row[3])) if row else None
 
     def loads(self, kind: str, held_since: float) -> list[sqlite3.Row]:
@@ -106,8 +94,7 @@ class Store:
 
     def answer(self, step_id: int, answer: Any) -> None:
         self.db.execute(
-            "UPDATE steps SET answer = ?, answered_at = ? WHERE id = ?",
-            [json.dumps(answer), time.time(), step_id],
+            "UPDATE steps SET answer = ?, answered_at = ? WHERE id = ?", [json.dumps(answer), time.time(), step_id]
         )
 
     def _one(self, query: str, *values: Any) -> Any:

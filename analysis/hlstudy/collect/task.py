@@ -71,11 +71,7 @@ class Task:
 
     def _steps_to_come(self, annotator: str, done: dict[str, sqlite3.Row]) -> Iterator[Step]:
         settings = self.settings
-        ranking = (
-            {"options": settings.document_types}
-            if self.name == "compare" and settings.document_types
-            else None
-        )
+        ranking = {"options": settings.document_types} if self.name == "compare" and settings.document_types else None
         views = [row for row in done.values() if row["kind"] == self.name]
         if not views:
             if settings.profile and "profile" not in done:

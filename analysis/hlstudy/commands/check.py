@@ -22,9 +22,7 @@ def main(options: Namespace) -> None:
     print(findings.overview(study))
     _print("Tables", overview(study))
     _print("Files", study.sources.drop(columns="note"))
-    for file, note in (
-        study.sources.loc[study.sources["note"] != "", ["file", "note"]].head(_MOST_ROWS).to_numpy()
-    ):
+    for file, note in study.sources.loc[study.sources["note"] != "", ["file", "note"]].head(_MOST_ROWS).to_numpy():
         print(f"{file}: {note}")
     if study.has("dropped"):
         _print("Left out", left_out(study))
@@ -47,9 +45,7 @@ def _print_flags(study: Study) -> None:
     if flagged.empty:
         return
     earlier = study.settings.exclude.annotators
-    print(
-        f"To exclude them, put these lines in study.toml{', in place of the present ones' * bool(earlier)}:\n"
-    )
+    print(f"To exclude them, put these lines in study.toml{', in place of the present ones' * bool(earlier)}:\n")
     print("[exclude]\nannotators = [")
     for original in earlier:
         print(f"    {json.dumps(original, ensure_ascii=False)},")

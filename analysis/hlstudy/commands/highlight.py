@@ -30,9 +30,7 @@ def main(options: Namespace) -> None:
     if not options.out and out.exists() and _GENERATOR.encode() not in out.read_bytes():
         raise StudyError(f"{out} exists, and hlstudy did not write it. Give --out.")
     if options.method in FROM_MARKS or (options.method == "learned" and not options.study):
-        raise StudyError(
-            f"The method {options.method!r} needs people's marks. Use --method learned --study STUDY."
-        )
+        raise StudyError(f"The method {options.method!r} needs people's marks. Use --method learned --study STUDY.")
     name = file.name
     tables = {"documents": pd.DataFrame({"document": [name], "text": [read_file(file, name).text]})}
     settings = {"language": options.language}
@@ -44,22 +42,13 @@ def main(options: Namespace) -> None:
         while name in teacher.layout.documents:
             name += " (new)"
         tables = {
-            "documents": pd.concat(
-                [teacher.documents, tables["documents"].assign(document=name, title=file.name)]
-            ),
+            "documents": pd.concat([teacher.documents, tables["documents"].assign(document=name, title=file.name)]),
             "sentences": teacher.sentences,
-            "highlights": teacher.assignments.merge(
-                teacher.highlights[["annotator", "document", "sentence"]], "left"
-            ),
+            "highlights": teacher.assignments.merge(teacher.highlights[["annotator", "document", "sentence"]], "left"),
         }
-        settings = {
-            "language": options.language or teacher.language,
-            "embeddings": teacher.settings.embeddings,
-        }
+        settings = {"language": options.language or teacher.language, "embeddings": teacher.settings.embeddings}
     study = Study.from_frames(**tables, **settings)
     passage = Passage(study, name).by_picks(highlight(study, options.method, budget=options.budget))
-    page = _PAGE.format(
-        language=study.language, generator=_GENERATOR, title=escape(file.name), passage=passage
-    )
+    page = _PAGE.format(language=study.language, generator=_GENERATOR, title=escape(file.name), passage=passage)
     out.write_text(page, encoding="utf-8")
     print(f"Wrote {out}")

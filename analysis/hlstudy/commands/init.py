@@ -34,13 +34,10 @@ def main(options: Namespace) -> None:
             if not (copy := folder / file.relative_to(source)).exists():
                 shutil.copyfile(file, copy)
     elif not settings.exists():
-        settings.write_text(
-            _SETTINGS.format(title=json.dumps(folder.resolve().name, ensure_ascii=False)), "utf-8"
-        )
+        settings.write_text(_SETTINGS.format(title=json.dumps(folder.resolve().name, ensure_ascii=False)), "utf-8")
     copy_notebooks(StudyPaths.of(folder))
-    print(
-        f"Started {folder}. {'' if source else f'Put your exports or tables in {folder}/raw. '}Next: hlstudy run {folder}"
-    )
+    hint = "" if source else f"Put your exports or tables in {folder / 'raw'}. "
+    print(f"Started {folder}. {hint}Next: hlstudy run {folder}")
 
 
 def copy_notebooks(paths: StudyPaths) -> None:
@@ -78,6 +75,4 @@ def _download(source: Path, raw: Path) -> None:
     except ValueError:
         raise StudyError(f"{download.url} does not have the expected checksum, so it was not kept.") from None
     except OSError as error:
-        raise StudyError(
-            f"Could not download {download.url} ({type(error).__name__}). Check the connection."
-        ) from None
+        raise StudyError(f"Could not download {download.url} ({type(error).__name__}). Check the connection.") from None

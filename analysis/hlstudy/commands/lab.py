@@ -14,9 +14,7 @@ from hlstudy.paths import StudyPaths, bundled
 
 def main(options: Namespace) -> int:
     checkout = bundled("notebooks").parent
-    paths = StudyPaths.of(
-        options.study or (checkout / "data" / "example" if Path.cwd() == checkout else None)
-    )
+    paths = StudyPaths.of(options.study or (checkout / "data" / "example" if Path.cwd() == checkout else None))
     root = checkout
     if paths.path != checkout / "data" / "example":
         copy_notebooks(paths)

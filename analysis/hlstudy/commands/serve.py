@@ -21,25 +21,19 @@ def main(options: Namespace) -> None:
         raise StudyError("Responses are stored in a study folder. Start one with `hlstudy init DIR`.")
     study = load(paths.path)
     if study.settings.simulated:
-        print(
-            "Note: study.toml says that this study is simulated, so its report will say that of real answers too."
-        )
+        print("Note: study.toml says that this study is simulated, so its report will say that of real answers too.")
     task = Task(study, options.task)
     task.materials.seen_before("")  # index who has seen what before the first request waits for it
     try:
         family = socket.AF_INET6 if ":" in options.host else socket.AF_INET
         listener = socket.create_server((options.host, options.port), family=family, backlog=1024)
     except (OSError, OverflowError) as error:
-        raise StudyError(
-            f"Cannot listen on {options.host}:{options.port} ({error}). Try another --port."
-        ) from None
+        raise StudyError(f"Cannot listen on {options.host}:{options.port} ({error}). Try another --port.") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     task.store = Store(paths.raw / RESPONSES_FILE)
     host = f"[{options.host}]" if ":" in options.host else options.host
     print(f"The {options.task} task is at http://{host}:{listener.getsockname()[1]}/")
-    print(
-        f"Responses go to {paths.raw / RESPONSES_FILE}. The completion code is {task.code}. Stop with Ctrl+C."
-    )
+    print(f"Responses go to {paths.raw / RESPONSES_FILE}. The completion code is {task.code}. Stop with Ctrl+C.")
     # No access log: its lines would hold participants' ids and addresses.
     config = uvicorn.Config(create_app(task), access_log=False, log_level="warning", server_header=False)
     with suppress(KeyboardInterrupt):

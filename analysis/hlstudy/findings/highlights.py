@@ -96,9 +96,7 @@ def versus_people(table: pd.DataFrame) -> str:
 
 def annotators_needed(table: pd.DataFrame) -> str:
     first = table.iloc[0]
-    basis = (
-        f"{'this study’s' if first['source'] == 'this study' else 'an assumed'} alpha of {first['alpha']:.2f}"
-    )
+    basis = f"{'this study’s' if first['source'] == 'this study' else 'an assumed'} alpha of {first['alpha']:.2f}"
     if np.isinf(first["annotators"]):
         return f"At {basis}, no number of annotators gives a reliable consensus."
     row = table.loc[(table["reliability"] - 0.8).abs().idxmin()]

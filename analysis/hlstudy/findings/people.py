@@ -31,9 +31,7 @@ def overview(study: Study) -> str:
         )
     left_out = len(study.dropped)
     sentences.append(
-        f"Left out, with reasons: {count(left_out, 'entry', 'entries')}."
-        if left_out
-        else "Nothing was left out."
+        f"Left out, with reasons: {count(left_out, 'entry', 'entries')}." if left_out else "Nothing was left out."
     )
     return " ".join(sentences)
 
@@ -57,9 +55,7 @@ def screen(table: pd.DataFrame) -> str:
 def with_and_without(table: pd.DataFrame) -> str:
     sentences = []
     for name, part in table.groupby("measure", sort=False):
-        wide = part.pivot(index="system", columns="sample", values="value").reindex(
-            columns=table["sample"].unique()
-        )
+        wide = part.pivot(index="system", columns="sample", values="value").reindex(columns=table["sample"].unique())
         if wide.shape[1] < 2 or wide.dropna().empty:
             sentences.append(f"no {name} is left")
         elif name == "mean alpha":
@@ -68,12 +64,8 @@ def with_and_without(table: pd.DataFrame) -> str:
             sentences.append(f"no {name} changes")
         else:
             before, after = wide.dropna().idxmax()
-            top = (
-                f"the highest is still that of {after}" if before == after else f"{after} overtakes {before}"
-            )
-            sentences.append(
-                f"no {name} moves by more than {wide.diff(axis=1).abs().max(axis=None):.2g}, and {top}"
-            )
+            top = f"the highest is still that of {after}" if before == after else f"{after} overtakes {before}"
+            sentences.append(f"no {name} moves by more than {wide.diff(axis=1).abs().max(axis=None):.2g}, and {top}")
     return f"Without those flagged, {'; '.join(sentences)}."
 
 
@@ -83,7 +75,8 @@ def intentions(table: pd.DataFrame) -> str:
     if coded.empty:
         return f"None of the {total} fits a category. Add a category column, or a [codebook] to study.toml."
     top = listed(f"“{row.category}” ({row.share:.0%})" for row in coded.head(3).itertuples())
-    return f"Among {total} on why people chose as they did, the most common: {top}. Uncoded: {1 - coded['share'].sum():.0%}."
+    uncoded = table.loc[table["category"] == "uncoded", "share"].sum()
+    return f"Among {total} on why people chose as they did, the most common: {top}. Uncoded: {uncoded:.0%}."
 
 
 def survey_shift(table: pd.DataFrame) -> str:
@@ -95,10 +88,7 @@ def survey_shift(table: pd.DataFrame) -> str:
     ]
     if len(moved) > 4:
         sentences.append(f"{count(len(moved) - 4, 'more item')} changed.")
-    for direction, text in (
-        ("no clear change", "No clear change"),
-        ("not tested", "Not numbers, so not tested"),
-    ):
+    for direction, text in (("no clear change", "No clear change"), ("not tested", "Not numbers, so not tested")):
         if len(items := table.loc[table["direction"] == direction, "item"]):
             sentences.append(f"{text}: {listed(f'“{item}”' for item in items)}.")
     return " ".join(sentences)

@@ -34,7 +34,8 @@ def compare(means: pd.DataFrame, tests: pd.DataFrame) -> str:
     best = means.iloc[0]
     what = "share of preferences" if _by(means) == "preference" else f"mean {_by(means)}"
     caveat = "".join(f" Note: {note}." for note in tests["note"].unique() if note)
-    return f"The highest {what} is that of {best['system']}: {estimate(best, 'mean')}. {_standing(best['system'], tests)}{caveat}"
+    standing = _standing(best["system"], tests)
+    return f"The highest {what} is that of {best['system']}: {estimate(best, 'mean')}. {standing}{caveat}"
 
 
 def paper_tests(table: pd.DataFrame) -> str:
@@ -42,8 +43,9 @@ def paper_tests(table: pd.DataFrame) -> str:
     if np.isnan(omnibus["statistic"]):
         return f"The paper's tests are undefined, since every {_by(table)} is the same."
     return (
-        f"The paper's protocol, by {_by(table)}: Kruskal-Wallis H = {omnibus['statistic']:.1f}, {p_value(omnibus['p'])}; "
-        f"pooled t-tests give p < 0.05 for {(pairs['p'] < 0.05).sum()} of {count(len(pairs), 'pair')}."
+        f"The paper's protocol, by {_by(table)}: Kruskal-Wallis H = {omnibus['statistic']:.1f}, "
+        f"{p_value(omnibus['p'])}; pooled t-tests give p < 0.05 for {(pairs['p'] < 0.05).sum()} of "
+        f"{count(len(pairs), 'pair')}."
     )
 
 
@@ -123,9 +125,7 @@ def plan(table: pd.DataFrame) -> str:
     row = enough.iloc[0] if len(enough) else table.loc[table["power"].idxmax()]
     basis = "assumed variation" if row["source"] == "assumed" else f"the variation in {row['source']}"
     which = (
-        "the cheapest mix tried that reaches 80% power"
-        if len(enough)
-        else "no mix tried reaches 80% power; the best"
+        "the cheapest mix tried that reaches 80% power" if len(enough) else "no mix tried reaches 80% power; the best"
     )
     return (
         f"To find a gap of {row['gap']:g} between two of {row['systems']} systems, with {basis}, {which} is "

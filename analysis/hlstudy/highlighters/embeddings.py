@@ -23,9 +23,7 @@ def embed(sentences: list[str], model: str) -> NDArray[np.float32]:
         import onnxruntime
         from tokenizers import Padding, Tokenizer, Truncation
     except ImportError:
-        raise StudyError(
-            'Embeddings need an extra. In the hlstudy folder: pip install ".[embeddings]"'
-        ) from None
+        raise StudyError('Embeddings need an extra. In the hlstudy folder: pip install ".[embeddings]"') from None
     loaded = Tokenizer.from_file(_fetch(model, ("tokenizer.json",)))
     loaded.truncation = Truncation(_MOST_TOKENS)
     loaded.padding = Padding(pad_id=loaded.padding.pad_id if loaded.padding else 0)
@@ -37,9 +35,7 @@ def embed(sentences: list[str], model: str) -> NDArray[np.float32]:
     for first in progress(range(0, len(order), _BATCH), "embedding sentences"):
         encoded = tokenizer.encode_batch([sentences[i] for i in order[first : first + _BATCH]])
         fields = {"input_ids": "ids", "attention_mask": "attention_mask", "token_type_ids": "type_ids"}
-        inputs = {
-            name: np.array([getattr(e, field) for e in encoded], np.int64) for name, field in fields.items()
-        }
+        inputs = {name: np.array([getattr(e, field) for e in encoded], np.int64) for name, field in fields.items()}
         vectors = session.run(None, {name: inputs[name] for name in wanted})[0]
         if vectors.ndim == 3:
             vectors = (vectors * inputs["attention_mask"][..., None].astype(np.float32)).sum(axis=1)
@@ -61,6 +57,4 @@ def _fetch(model: str, names: tuple[str, ...]) -> str:
             return str(hf_hub_download(model, name))
         except Exception as error:  # the hub's client raises its own, its HTTP library's and the system's
             reason = str(error).strip().partition("\n")[0]
-    raise StudyError(
-        f"The model {model!r} has no {' or '.join(names)} ({reason}). Name an ONNX model or its folder."
-    )
+    raise StudyError(f"The model {model!r} has no {' or '.join(names)} ({reason}). Name an ONNX model or its folder.")

@@ -46,9 +46,7 @@ def score(corpus: Corpus) -> Floats:
     degree = np.maximum(total(ends, None, entities), 1)
     centrality = mentions
     for _ in range(_ROUNDS):  # PageRank that restarts at entities by their mentions
-        centrality = (1 - _DAMPING) * mentions + _DAMPING * total(
-            ends, (centrality / degree)[others], entities
-        )
+        centrality = (1 - _DAMPING) * mentions + _DAMPING * total(ends, (centrality / degree)[others], entities)
 
     verbs = np.flatnonzero((tokens.content & (tags == "VB"))[tokens.word])
     relation, _ = corpus.terms(verbs)

@@ -21,9 +21,7 @@ def measured(corpus: Corpus) -> pd.DataFrame:
     terms = np.maximum(present.sum(axis=1), 1)
     vectors = unit_rows(corpus.counts)
     first_use = _first_uses(present)
-    previous = vectors[np.maximum(np.arange(len(position)) - 1, 0)].multiply(vectors).sum(axis=1) * (
-        position > 0
-    )
+    previous = vectors[np.maximum(np.arange(len(position)) - 1, 0)].multiply(vectors).sum(axis=1) * (position > 0)
     counted = frequency.score(corpus)
     columns = {
         "first sentence": position == 0,
@@ -54,9 +52,7 @@ def measured(corpus: Corpus) -> pd.DataFrame:
         "facts": np.log1p(facts.score(corpus)),
     }
     amounts = {"words": words, "characters": text.str.len(), "word counts summed": counted}
-    columns |= {
-        f"{name}, for its document": _standard(corpus, np.asarray(v, float)) for name, v in amounts.items()
-    }
+    columns |= {f"{name}, for its document": _standard(corpus, np.asarray(v, float)) for name, v in amounts.items()}
     return pd.DataFrame({name: np.asarray(column, dtype=np.float32) for name, column in columns.items()})
 
 
@@ -88,9 +84,7 @@ def wording(corpora: Sequence[Corpus]) -> tuple[sparse.csr_array, list[str]]:
 
 def _standard(corpus: Corpus, values: Floats) -> Floats:
     centred = values - mean_by(corpus.document, values)[corpus.document]
-    standard: Floats = (
-        centred / np.maximum(np.sqrt(mean_by(corpus.document, centred**2)), 1e-6)[corpus.document]
-    )
+    standard: Floats = centred / np.maximum(np.sqrt(mean_by(corpus.document, centred**2)), 1e-6)[corpus.document]
     return standard
 
 

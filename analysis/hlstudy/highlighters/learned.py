@@ -37,27 +37,19 @@ class Learner:
     def of(cls, corpora: Sequence[Corpus], embeddings: str | None) -> "Learner":
         lengths = np.concatenate([corpus.lengths for corpus in corpora])
         document = np.repeat(np.arange(len(lengths)), lengths)
-        measured = pd.concat(
-            map(features.measured, progress(corpora, "describing sentences")), ignore_index=True
-        )
+        measured = pd.concat(map(features.measured, progress(corpora, "describing sentences")), ignore_index=True)
         meaning = np.zeros((len(document), 0), dtype=np.float32)
         if embeddings:
             meaning = embed([sentence for corpus in corpora for sentence in corpus.sentences], embeddings)
             starts = np.cumsum(lengths) - lengths
             centre = (np.add.reduceat(meaning, starts) / lengths[:, None]).astype(np.float32)[document]
             measured["close in meaning to the document"] = (meaning * centre).sum(axis=1)
-            measured["close in meaning to the first sentence"] = (meaning * meaning[starts][document]).sum(
-                axis=1
-            )
+            measured["close in meaning to the first sentence"] = (meaning * meaning[starts][document]).sum(axis=1)
             meaning -= centre
         measured -= measured.groupby(document).transform("mean")
-        return cls(
-            document, measured / measured.std(ddof=0).clip(lower=1e-5), *features.wording(corpora), meaning
-        )
+        return cls(document, measured / measured.std(ddof=0).clip(lower=1e-5), *features.wording(corpora), meaning)
 
-    def scores(
-        self, share: Floats, group: Ints, simple_picks: list[Bools], rng: np.random.Generator
-    ) -> Floats:
+    def scores(self, share: Floats, group: Ints, simple_picks: list[Bools], rng: np.random.Generator) -> Floats:
         """Each sentence's predicted share of annotators, relative to the others of its document.
 
         ``share`` is NaN in documents that nobody annotated. Every other document is scored by a model that
@@ -84,9 +76,7 @@ class Learner:
         target = share - mean_by(self.document, share)[self.document]
         train = self._sample(np.isfinite(share), rng)
         x, y = self.measured.to_numpy()[train], target[train]
-        named, words, _ = np.split(
-            self._weights(train, target), np.cumsum([x.shape[1], len(self.word_labels)])
-        )
+        named, words, _ = np.split(self._weights(train, target), np.cumsum([x.shape[1], len(self.word_labels)]))
         top = np.argsort(-np.abs(words), kind="stable")[:_WORDS_SHOWN]
         measurements = {
             "feature": self.measured.columns,

@@ -15,9 +15,7 @@ def score(corpus: Corpus) -> Floats:
     counts = corpus.counts
     size = np.repeat(corpus.lengths[corpus.document], np.diff(counts.indptr))
     idf = np.log(size / (1 + total(counts.indices)[counts.indices]))
-    vectors = unit_rows(
-        sparse.csr_array((counts.data * idf, counts.indices, counts.indptr), shape=counts.shape)
-    )
+    vectors = unit_rows(sparse.csr_array((counts.data * idf, counts.indices, counts.indptr), shape=counts.shape))
     across = vectors.T.tocsr()
     blocks = []
     for first in range(0, vectors.shape[0], _ROWS_AT_ONCE):

@@ -40,9 +40,7 @@ def codes(column: pd.Series) -> Ints:
     return numbers
 
 
-def with_interval(
-    name: str, estimate: Estimate, confidence_level: float, *, share: bool = False
-) -> dict[str, Any]:
+def with_interval(name: str, estimate: Estimate, confidence_level: float, *, share: bool = False) -> dict[str, Any]:
     """The value under ``name``, then ci_low, ci_high and note. A ``share`` stays within 0 and 1."""
     low, high = share_interval(estimate, confidence_level) if share else estimate.interval(confidence_level)
     return {name: estimate.value, "ci_low": low, "ci_high": high, "note": estimate.note}

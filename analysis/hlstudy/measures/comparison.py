@@ -35,9 +35,7 @@ def scores(study: Study, *, by: By | None = None, confidence_level: float = 0.95
     rows = []
     for system, (name, n) in enumerate(zip(names, np.bincount(views.system), strict=True)):
         mean = _noted(model.estimate(system), model)
-        rows.append(
-            {"system": name, "n": n} | with_interval("mean", mean, confidence_level, share=by == "preference")
-        )
+        rows.append({"system": name, "n": n} | with_interval("mean", mean, confidence_level, share=by == "preference"))
     return pd.DataFrame(rows).sort_values("mean", ascending=False, kind="stable", ignore_index=True)
 
 
@@ -82,12 +80,7 @@ def compare(
             if after < ADJUST_BELOW * before:
                 found, method = adjusted, "adjusted means"
     rows = [
-        {
-            "system_a": names[a],
-            "system_b": names[b],
-            **with_interval("difference", e, confidence_level),
-            "p": e.p,
-        }
+        {"system_a": names[a], "system_b": names[b], **with_interval("difference", e, confidence_level), "p": e.p}
         for (a, b), e in zip(pairs, found, strict=True)
     ]
     tests = with_holm(pd.DataFrame(rows))
@@ -115,9 +108,7 @@ def paper_tests(study: Study, *, by: By | None = None) -> pd.DataFrame:
         omnibus = kruskal(*pooled.values()) if np.ptp(views.score) else (np.nan, np.nan)
         rows = [("Kruskal-Wallis (paper's protocol)", "all", "", *omnibus)]
         for a, b in combinations(pooled, 2):
-            rows.append(
-                ("Welch t (paper's protocol)", a, b, *ttest_ind(pooled[a], pooled[b], equal_var=False))
-            )
+            rows.append(("Welch t (paper's protocol)", a, b, *ttest_ind(pooled[a], pooled[b], equal_var=False)))
     return pd.DataFrame(rows, columns=_TEST_COLUMNS)
 
 

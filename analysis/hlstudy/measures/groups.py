@@ -54,9 +54,7 @@ def _groupings(study: Study) -> dict[str, pd.Series]:
         groupings[INTENTION] = first.reindex(range(len(grid.pass_document)))
     profile = study.survey[study.survey["phase"] == "profile"]
     for item, answers in profile.groupby("item", sort=False):
-        groupings[item] = answers.set_index("annotator")["answer"].reindex(
-            grid.annotators[grid.pass_annotator]
-        )
+        groupings[item] = answers.set_index("annotator")["answer"].reindex(grid.annotators[grid.pass_annotator])
     return groupings
 
 

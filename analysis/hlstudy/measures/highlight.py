@@ -35,12 +35,7 @@ _BATCH_SENTENCES = 20_000
 
 @measure
 def highlight(
-    study: Study,
-    method: Method,
-    *,
-    budget: float | None = None,
-    embeddings: str | bool | None = None,
-    rng: Seed = None,
+    study: Study, method: Method, *, budget: float | None = None, embeddings: str | bool | None = None, rng: Seed = None
 ) -> pd.DataFrame:
     """Each document's k highest-scoring sentences, in reading order. Ties are broken at random.
 
@@ -75,18 +70,11 @@ def highlight_one(study: Study, document: str, method: str, budget: float | None
 
 
 def method_name(method: Method) -> str:
-    return (
-        method if isinstance(method, str) else getattr(method, "__name__", type(method).__name__).strip("<>")
-    )
+    return method if isinstance(method, str) else getattr(method, "__name__", type(method).__name__).strip("<>")
 
 
 def ranking(
-    study: Study,
-    method: Method,
-    *,
-    budget: float | None = None,
-    embeddings: str | bool | None = None,
-    rng: Seed = None,
+    study: Study, method: Method, *, budget: float | None = None, embeddings: str | bool | None = None, rng: Seed = None
 ) -> tuple[Floats, Floats]:
     """Every sentence's score, and its rank in its document: NaN where the method has nothing to go on."""
     if not study.has("documents"):
@@ -132,18 +120,14 @@ def drivers(study: Study, *, embeddings: str | bool | None = None) -> pd.DataFra
     return table.sort_values("weight", key=np.abs, ascending=False, kind="stable", ignore_index=True)
 
 
-def _scores(
-    study: Study, method: Method, budget: float | None, model: str | None, rng: np.random.Generator
-) -> Floats:
+def _scores(study: Study, method: Method, budget: float | None, model: str | None, rng: np.random.Generator) -> Floats:
     layout = study.layout
     if not len(layout.document):
         return np.zeros(0)
     if callable(method):
         texts = study.sentences["text"].tolist()
         documents = progress(np.flatnonzero(layout.lengths), method_name(method))
-        return np.concatenate(
-            [_called(method, texts[layout.rows(d)], layout.documents[d]) for d in documents]
-        )
+        return np.concatenate([_called(method, texts[layout.rows(d)], layout.documents[d]) for d in documents])
     if method == "random":
         return rng.random(len(layout.document))
     if method in FROM_MARKS:
@@ -187,12 +171,7 @@ def _corpora(study: Study, budget: float | None = None) -> Sequence[Corpus]:
         batches = [filled[first:last] for first, last in pairwise(cuts)]
         k = _budgets(study, budget)
         return [
-            Corpus(
-                texts[layout.offsets[d[0]] : layout.offsets[d[-1] + 1]],
-                layout.lengths[d],
-                k[d],
-                study.language,
-            )
+            Corpus(texts[layout.offsets[d[0]] : layout.offsets[d[-1] + 1]], layout.lengths[d], k[d], study.language)
             for d in batches
         ]
 

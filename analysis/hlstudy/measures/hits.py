@@ -19,9 +19,7 @@ def over_passes(study: Study, values: Floats) -> Estimate:
     """The mean over annotators, then documents, with errors clustered by both."""
     grid = study.grid
     clusters = study.remember("pass clusters", lambda: Clusters(grid.pass_annotator, grid.pass_document))
-    return clusters.mean(
-        values, 1 / np.maximum(total(grid.pass_document, np.isfinite(values)), 1)[grid.pass_document]
-    )
+    return clusters.mean(values, 1 / np.maximum(total(grid.pass_document, np.isfinite(values)), 1)[grid.pass_document])
 
 
 def _chosen(study: Study, picks: Picks) -> Bools:
@@ -44,9 +42,7 @@ def is_from_marks(study: Study, picks: Picks) -> bool:
     if method not in FROM_MARKS:
         return False
     document, counts = study.layout.document, study.grid.counts
-    own, made = (
-        total(document[p.rows], counts[p.rows], len(p.ran)) for p in (picks, method_picks(study, method))
-    )
+    own, made = (total(document[p.rows], counts[p.rows], len(p.ran)) for p in (picks, method_picks(study, method)))
     return bool((own == made)[picks.ran].all())
 
 
@@ -77,9 +73,7 @@ def held_out_hits(study: Study, method: str) -> Floats:
         for d in np.flatnonzero((grid.panel >= 2) & (k > 0)):
             marks = grid.matrix(d)
             others = (marks.sum(axis=0) - marks) * (1.0 if method == "crowd" else -1.0)
-            hits[grid.pass_offsets[d] : grid.pass_offsets[d + 1]] = (top_share(others, k[d]) * marks).sum(
-                axis=1
-            ) / k[d]
+            hits[grid.pass_offsets[d] : grid.pass_offsets[d + 1]] = (top_share(others, k[d]) * marks).sum(axis=1) / k[d]
         return hits
 
     return study.remember(("held-out hits", method), compute)
@@ -98,9 +92,7 @@ def equal_budget_hits(study: Study, picks: Picks) -> Floats:
     before = (np.cumsum(size) - size)[tier] - layout.offsets[layout.document]
     by_place = np.repeat(total(tier, grid.counts) / size, size)
     k = marks.pass_marks.astype(np.int64)
-    everyone = total(
-        np.repeat(np.arange(len(k)), k), by_place[ranges(layout.offsets[grid.pass_document], k)], len(k)
-    )
+    everyone = total(np.repeat(np.arange(len(k)), k), by_place[ranges(layout.offsets[grid.pass_document], k)], len(k))
     s = grid.mark_sentence
     own = marks.by_pass(np.clip((k[grid.mark_pass] - before[s]) / size[tier[s]], 0, 1))
     picked_any = total(layout.document[picks.rows], None, len(picks.ran))[grid.pass_document] > 0

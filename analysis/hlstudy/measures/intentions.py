@@ -11,27 +11,10 @@ DEFAULT_CODEBOOK = {
     "main point": ("main", "central", "core", "gist", "theme", "thesis", "topic", "big picture"),
     "important": ("important", "key", "essential", "crucial", "significant", "vital", "matter most"),
     "summary": ("summary", "summarize", "summarise", "sum up", "overview", "outline", "recap", "condense"),
-    "facts and details": (
-        "fact",
-        "factual",
-        "detail",
-        "number",
-        "figure",
-        "statistic",
-        "evidence",
-        "specific",
-    ),
+    "facts and details": ("fact", "factual", "detail", "number", "figure", "statistic", "evidence", "specific"),
     "relevant": ("relevant", "relevance", "related", "pertinent", "useful", "helpful", "informative"),
     "explains": ("explain", "explanation", "understand", "context", "background", "clear", "clarify"),
-    "interesting": (
-        "interesting",
-        "surprising",
-        "striking",
-        "stood out",
-        "stand out",
-        "attention",
-        "unusual",
-    ),
+    "interesting": ("interesting", "surprising", "striking", "stood out", "stand out", "attention", "unusual"),
     "story": ("story", "narrative", "timeline", "sequence", "happened", "quote"),
 }
 
@@ -63,9 +46,7 @@ def coded_intentions(study: Study) -> pd.DataFrame:
         answer = spaced(text)
         found = {name: [answer.find(key) for key in keys if key in answer] for name, keys in keywords.items()}
         return min(
-            (name for name in found if found[name]),
-            key=lambda n: (-len(found[n]), min(found[n])),
-            default=UNCODED,
+            (name for name in found if found[name]), key=lambda n: (-len(found[n]), min(found[n])), default=UNCODED
         )
 
     texts = answers["text"].fillna("")
@@ -88,7 +69,5 @@ def intentions(study: Study) -> pd.DataFrame:
     coded = coded_intentions(study).groupby("category", as_index=False)
     counts = coded.agg(answers=("annotator", "size"), annotators=("annotator", "nunique"))
     counts.insert(2, "share", counts["answers"] / counts["answers"].sum())
-    order = (
-        counts["answers"].mask(counts["category"] == UNCODED, -1).sort_values(ascending=False, kind="stable")
-    )
+    order = counts["answers"].mask(counts["category"] == UNCODED, -1).sort_values(ascending=False, kind="stable")
     return counts.loc[order.index].reset_index(drop=True)

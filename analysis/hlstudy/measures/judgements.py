@@ -55,9 +55,7 @@ def _view_scores(study: Study, by: By) -> pd.DataFrame:
         return votes.agg(score=("vote", "mean"), net_votes=("vote", "sum"))
     choices = study.preferences
     choices["comparison"] = "p" + (choices.index + 1).astype("str")
-    left_won = np.select(
-        [choices["winner"] == choices["left"], choices["winner"] == choices["right"]], [1.0, 0.0], 0.5
-    )
+    left_won = np.select([choices["winner"] == choices["left"], choices["winner"] == choices["right"]], [1.0, 0.0], 0.5)
     sides = [
         choices.assign(system=choices[side], side=side, score=score)[[*_KEY, "score"]]
         for side, score in (("left", left_won), ("right", 1 - left_won))
@@ -84,15 +82,9 @@ def paired_views(study: Study, by: By) -> tuple[Ints, Ints]:
     """The two views of every pair of different systems that met in a comparison."""
     views, _ = coded_views(study, by)
     order = np.argsort(views.comparison, kind="stable")
-    later = (
-        np.searchsorted(views.comparison[order], views.comparison[order], side="right")
-        - np.arange(len(order))
-        - 1
-    )
+    later = np.searchsorted(views.comparison[order], views.comparison[order], side="right") - np.arange(len(order)) - 1
     first, second = np.repeat(order, later), order[ranges(np.arange(len(order)) + 1, later)]
     differ = views.system[first] != views.system[second]
     if not differ.any():
-        raise MissingData(
-            f"Nobody gave {by}s to two systems on the same document, so there are no wins to count."
-        )
+        raise MissingData(f"Nobody gave {by}s to two systems on the same document, so there are no wins to count.")
     return first[differ], second[differ]

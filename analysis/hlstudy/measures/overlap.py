@@ -62,11 +62,7 @@ def leaderboard(study: Study, *, methods: Methods = None, confidence_level: floa
     study.require("highlights")
     methods = [m for m in available_methods(study) if m != "crowd"] if methods is None else methods
     table = overlap(study, methods=methods, confidence_level=confidence_level)
-    lines = {
-        CHANCE: chance_hits(study),
-        ONE_PERSON: person_hits(study),
-        THE_OTHERS: held_out_hits(study, "crowd"),
-    }
+    lines = {CHANCE: chance_hits(study), ONE_PERSON: person_hits(study), THE_OTHERS: held_out_hits(study, "crowd")}
     rows = [
         {"system": name, "source": REFERENCE, "documents": documents_with(study, hits)}
         | _columns("hit_rate", over_passes(study, hits), confidence_level)

@@ -23,11 +23,7 @@ def overview(study: Study) -> pd.DataFrame:
         frame = getattr(study, {"highlights": "assignments", "systems": "system_runs"}.get(name, name))
         if name == "preferences":
             frame = pd.concat([frame.assign(system=frame[side]) for side in ("left", "right")])
-        sizes = {
-            f"{c}s": frame[c].nunique()
-            for c in ("annotator", "document", "system")
-            if c in TABLES[name].filled
-        }
+        sizes = {f"{c}s": frame[c].nunique() for c in ("annotator", "document", "system") if c in TABLES[name].filled}
         sizes |= {"systems": frame["system"].nunique()} if name == "preferences" else {}
         rows.append({"table": name, "rows": len(getattr(study, name)), **sizes})
     table = pd.DataFrame(rows, columns=["table", "rows", "annotators", "documents", "systems"])
@@ -48,7 +44,5 @@ def left_out(study: Study) -> pd.DataFrame:
         numbers = rows.dropna().unique()
         return ", ".join(map(str, numbers[:_ROWS_LISTED])) + ", ..." * (len(numbers) > _ROWS_LISTED)
 
-    grouped = study.dropped.fillna({"table": ""}).groupby(
-        ["file", "table", "reason"], sort=False, as_index=False
-    )
+    grouped = study.dropped.fillna({"table": ""}).groupby(["file", "table", "reason"], sort=False, as_index=False)
     return grouped.agg(count=("reason", "size"), rows=("row", first_few))

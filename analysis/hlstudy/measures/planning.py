@@ -92,14 +92,10 @@ def plan(
             parts, source = variation(study, by=by), f"this study's {by}s"
             if by == "preference":
                 # One system's win is the other's loss, so a pair holds one observation where ratings hold two.
-                parts = Variation(
-                    0, *(np.sqrt(2) * sd for sd in (parts.by_document, parts.by_rater, parts.noise))
-                )
+                parts = Variation(0, *(np.sqrt(2) * sd for sd in (parts.by_document, parts.by_rater, parts.noise)))
     spread = float(np.linalg.norm([parts.shared, parts.by_document, parts.by_rater, parts.noise]))
     if not parts.by_document + parts.by_rater + parts.noise > 1e-9:
-        raise MissingData(
-            "The scores do not vary, so there is nothing to plan from. Give assume=Variation(...)."
-        )
+        raise MissingData("The scores do not vary, so there is nothing to plan from. Give assume=Variation(...).")
     gap = float(f"{_DEFAULT_GAP * spread:.1g}") if gap is None else gap
     systems = count if systems is None else systems
     mixes = list(product(np.atleast_1d(documents).tolist(), np.atleast_1d(raters).tolist()))

@@ -50,19 +50,14 @@ def alpha(data: Any, *, level: Level = "nominal") -> pd.DataFrame:
         return pd.DataFrame([{"alpha": np.nan, "raw_agreement": np.nan, "note": "no unit has two values"}])
     values = pd.factorize(cells[given])[0] if level == "nominal" else cells[given]
     value, raw, _ = coded_alpha(np.nonzero(given)[1], values.astype(float), nominal=level == "nominal")
-    return pd.DataFrame(
-        [{"alpha": value, "raw_agreement": raw, "note": "no variation" * bool(np.isnan(value))}]
-    )
+    return pd.DataFrame([{"alpha": value, "raw_agreement": raw, "note": "no variation" * bool(np.isnan(value))}])
 
 
 def _row(study: Study, by: By, confidence_level: float) -> dict[str, Any]:
     frame = getattr(study, f"{by}s")
     if by == "preference":
         in_order = frame["left"] < frame["right"]
-        first, second = (
-            frame["left"].where(in_order, frame["right"]),
-            frame["right"].where(in_order, frame["left"]),
-        )
+        first, second = (frame["left"].where(in_order, frame["right"]), frame["right"].where(in_order, frame["left"]))
         parts, values = [first, second], (frame["winner"] == first) * 1.0 - (frame["winner"] == second)
     else:
         parts, values = [frame["system"], *([frame["sentence"]] if by == "vote" else [])], frame[by]
@@ -73,9 +68,7 @@ def _row(study: Study, by: By, confidence_level: float) -> dict[str, Any]:
     level = "interval" if by == "rating" else "nominal"
     estimate, raw = Estimate(np.nan, note="nothing was judged by two people"), np.nan
     if keep.any():
-        value, raw, influence = coded_alpha(
-            unit[keep], values.to_numpy(float)[keep], nominal=level == "nominal"
-        )
+        value, raw, influence = coded_alpha(unit[keep], values.to_numpy(float)[keep], nominal=level == "nominal")
         estimate = Clusters(annotator[keep], document[keep]).estimate(value, influence, np.ones(keep.sum()))
     row: dict[str, Any] = {"by": by, "level": level, "units": len(np.unique(unit[keep]))}
     row |= with_interval("alpha", estimate, confidence_level)

@@ -76,9 +76,7 @@ def rouge(
     count = per_document.to_numpy()[document]
     target = ranges((per_document.cumsum() - per_document).to_numpy()[document], count)
     candidate = np.repeat(np.arange(len(texts)), count)
-    recalls = _recalls(
-        [targets[t][0] for t in target.tolist()], [texts[c] for c in candidate.tolist()], metrics
-    )
+    recalls = _recalls([targets[t][0] for t in target.tolist()], [texts[c] for c in candidate.tolist()], metrics)
 
     shorter = np.array([0 if metric == "rougeL" else int(metric[-1]) - 1 for metric in metrics])
     in_target = np.maximum(np.array([found[2] for found in targets])[target, None] - shorter, 0)
@@ -117,28 +115,20 @@ def rouge_check(study: Study, *, pairs: int = 20, stopwords: bool = True, stem: 
     sample = candidates.iloc[chosen].assign(
         text=[" ".join(pieces[i] for i in np.flatnonzero(owner == c)) for c in chosen]
     )
-    references = (
-        study.references.drop_duplicates("document").set_index("document").loc[sample["document"].unique()]
-    )
+    references = study.references.drop_duplicates("document").set_index("document").loc[sample["document"].unique()]
     small = Study.from_frames(summaries=sample, references=references.reset_index(), language=study.language)
     table = rouge(small, stopwords=stopwords, stem=stem)[["system", "document", "metric", "f1"]]
     kept = word_filter(study.language, drop_stopwords=stopwords, stem=stem)
     same_tokens = SimpleNamespace(tokenize=lambda text: kept(words(text)))
     scorer = Reference(list(METRICS), tokenizer=same_tokens)
-    theirs = {
-        (s, d): scorer.score(references["text"][d], text) for s, d, text in sample.itertuples(index=False)
-    }
-    table["rouge_score_f1"] = [
-        theirs[s, d][metric].fmeasure for s, d, metric, _ in table.itertuples(index=False)
-    ]
+    theirs = {(s, d): scorer.score(references["text"][d], text) for s, d, text in sample.itertuples(index=False)}
+    table["rouge_score_f1"] = [theirs[s, d][metric].fmeasure for s, d, metric, _ in table.itertuples(index=False)]
     return table.assign(difference=table["f1"] - table["rouge_score_f1"])
 
 
 def rouge_signature(study: Study, *, stopwords: bool = True, stem: bool = False) -> str:
     """The settings behind ROUGE scores, in one line to report beside them."""
-    source = (
-        "SMART" if study.language == "en" else "stopwords-iso" if stop_list(study.language) else "no list"
-    )
+    source = "SMART" if study.language == "en" else "stopwords-iso" if stop_list(study.language) else "no list"
     return (
         f"language:{study.language} | tokens:unicode | stopwords:{f'removed ({source})' if stopwords else 'kept'}"
         f" | stemmed:{'yes' if stem else 'no'} | references:pooled"

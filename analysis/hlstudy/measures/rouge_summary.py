@@ -22,13 +22,7 @@ def rouge_means(scores: pd.DataFrame, *, confidence_level: float = 0.95) -> pd.D
         metric, measure (precision, recall or f1), system, documents, words, mean, ci_low, ci_high, note.
     """
     rows = [
-        {
-            "metric": metric,
-            "measure": name,
-            "system": system,
-            "documents": len(part),
-            "words": part["words"].mean(),
-        }
+        {"metric": metric, "measure": name, "system": system, "documents": len(part), "words": part["words"].mean()}
         | with_interval("mean", sample_mean(part[name].to_numpy()), confidence_level, share=True)
         for (metric, system), part in scores.groupby(["metric", "system"])
         for name in MEASURES
@@ -58,10 +52,7 @@ def rouge_tests(scores: pd.DataFrame, *, of: str = "f1", confidence_level: float
             gaps = columns[a] - columns[b]
             gap = sample_mean(gaps)
             row = {"metric": metric, "measure": of, "system_a": a, "system_b": b}
-            row |= {
-                "documents": np.isfinite(gaps).sum(),
-                **with_interval("difference", gap, confidence_level),
-            }
+            row |= {"documents": np.isfinite(gaps).sum(), **with_interval("difference", gap, confidence_level)}
             rows.append(row | {"t": gap.value / gap.error, "p": gap.p})
         frames.append(with_holm(pd.DataFrame(rows)))
     tests = pd.concat(frames, ignore_index=True)

@@ -96,9 +96,7 @@ def with_and_without(study: Study, flags: pd.DataFrame | None = None) -> pd.Data
     return table.iloc[np.argsort(order, kind="stable")].reset_index(drop=True)
 
 
-def _checks(
-    study: Study, visits: pd.DataFrame, everyone: pd.Index
-) -> Iterator[tuple[str, pd.Index, Evidence]]:
+def _checks(study: Study, visits: pd.DataFrame, everyone: pd.Index) -> Iterator[tuple[str, pd.Index, Evidence]]:
     if study.has("highlights"):
         yield "random_z", study.grid.annotators, careless.random_clicking(panels(study), *by_position(study))
         yield "first_k_share", study.grid.annotators, _first_k(study)
@@ -112,11 +110,7 @@ def _checks(
     if study.has("votes"):
         person, voters = pd.factorize(study.votes["annotator"])
         for check, vote in (("up_share", 1), ("down_share", -1)):
-            yield (
-                check,
-                voters,
-                careless.one_answer(person, study.votes["vote"].to_numpy() == vote, len(voters)),
-            )
+            yield (check, voters, careless.one_answer(person, study.votes["vote"].to_numpy() == vote, len(voters)))
     sided = [by for by in judged_by(study) if coded_views(study, by)[0].side.any()]
     if sided:
         with suppress(MissingData):

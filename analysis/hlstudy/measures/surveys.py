@@ -29,11 +29,7 @@ def survey_answers(study: Study) -> pd.DataFrame:
     counts = counts.rename("people").reset_index().sort_values(["value", "answer"], kind="stable")
     counts["share"] = counts["people"] / counts.groupby(["item", "phase"])["people"].transform("sum")
     order = pd.Index(paired["item"].unique()).get_indexer(counts["item"])
-    return (
-        counts.iloc[np.argsort(order, kind="stable")]
-        .rename(columns={"value": "order"})
-        .reset_index(drop=True)
-    )
+    return counts.iloc[np.argsort(order, kind="stable")].rename(columns={"value": "order"}).reset_index(drop=True)
 
 
 @measure
@@ -51,12 +47,7 @@ def survey_shift(study: Study, *, confidence_level: float = 0.95) -> pd.DataFram
         before, after = (_values(answers[phase], study) for phase in ("before", "after"))
         usable = before.notna() & after.notna()
         change = (after - before)[usable].to_numpy().round(9)
-        row = {
-            "item": item,
-            "people": len(change),
-            "before": before[usable].mean(),
-            "after": after[usable].mean(),
-        }
+        row = {"item": item, "people": len(change), "before": before[usable].mean(), "after": after[usable].mean()}
         row |= with_interval("change", sample_mean(change), confidence_level)
         row["note"] = row["note"].replace("documents", "people")
         if not usable.all():
@@ -85,15 +76,11 @@ def participants(study: Study) -> pd.DataFrame:
     profile = study.survey[study.survey["phase"] == "profile"]
     if profile.empty:
         raise MissingData("The study has no survey answers with the phase 'profile'.")
-    active = profile["annotator"].isin(
-        pd.concat([getattr(study, task)["annotator"] for task in _TASKS]).unique()
-    )
+    active = profile["annotator"].isin(pd.concat([getattr(study, task)["annotator"] for task in _TASKS]).unique())
     frames = []
     for item, answers in (profile[active] if active.any() else profile).groupby("item", sort=False)["answer"]:
         counts = _counted(answers)
-        frames.append(
-            pd.DataFrame({"item": item, "answer": counts.index.astype("str"), "people": counts.array})
-        )
+        frames.append(pd.DataFrame({"item": item, "answer": counts.index.astype("str"), "people": counts.array}))
     table = pd.concat(frames, ignore_index=True)
     return table.assign(share=table["people"] / table.groupby("item")["people"].transform("sum"))
 
@@ -103,12 +90,8 @@ def _counted(answers: pd.Series) -> pd.Series:
     if answers.nunique() <= _MOST_ANSWERS:
         return answers.value_counts().sort_index()
     if numbers.notna().all():
-        bands = numbers.groupby(pd.qcut(numbers, 4, duplicates="drop"), observed=True).agg(
-            ["min", "max", "size"]
-        )
-        return pd.Series(
-            bands["size"].array, [f"{a:g} to {b:g}" for a, b in bands[["min", "max"]].to_numpy()]
-        )
+        bands = numbers.groupby(pd.qcut(numbers, 4, duplicates="drop"), observed=True).agg(["min", "max", "size"])
+        return pd.Series(bands["size"].array, [f"{a:g} to {b:g}" for a, b in bands[["min", "max"]].to_numpy()])
     counts = answers.value_counts()
     common = counts[counts > 1].head(_MOST_ANSWERS - 1)
     return pd.concat([common, pd.Series({_RARE: counts.sum() - common.sum()})])
@@ -131,9 +114,4 @@ def _paired(study: Study) -> pd.DataFrame:
 def _values(answers: pd.Series, study: Study) -> pd.Series:
     """Answers as numbers: their place on the scale in study.toml, from 1, or else as written."""
     scale = {label.lower(): place for place, label in enumerate(study.settings.survey.scale, start=1)}
-    return (
-        answers.str.lower()
-        .map(scale)
-        .astype(float)
-        .fillna(pd.to_numeric(answers, errors="coerce").astype(float))
-    )
+    return answers.str.lower().map(scale).astype(float).fillna(pd.to_numeric(answers, errors="coerce").astype(float))

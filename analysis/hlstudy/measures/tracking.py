@@ -66,9 +66,7 @@ def metric_agreement(
             rows.append(named | _over_systems(both.groupby("system").mean(), study.rng(), confidence_level))
             rows.append(named | _within_documents(both, confidence_level))
     if not rows:
-        raise MissingData(
-            "No two judged systems have a metric: that needs references or highlights, and their output."
-        )
+        raise MissingData("No two judged systems have a metric: that needs references or highlights, and their output.")
     return pd.DataFrame(rows)
 
 
@@ -96,21 +94,13 @@ def _over_systems(means: pd.DataFrame, rng: np.random.Generator, confidence_leve
         4: "with four systems even a perfect rank order has p = 0.083",
         5: "with five systems even a Spearman of 0.9 has p = 0.083",
     }
-    row = {
-        "level": "system",
-        "n": n,
-        "pearson": pearson,
-        "ci_low": min(low, pearson),
-        "ci_high": max(high, pearson),
-    }
+    row = {"level": "system", "n": n, "pearson": pearson, "ci_low": min(low, pearson), "ci_high": max(high, pearson)}
     return row | {"note": notes.get(n, ""), "spearman": spearman, "p": p}
 
 
 def _within_documents(both: pd.DataFrame, confidence_level: float) -> dict[str, Any]:
     document = pd.factorize(both.index.get_level_values("document"))[0]
-    pearsons, spearmans = (
-        _correlations(document, frame) for frame in (both, both.round(12).groupby(document).rank())
-    )
+    pearsons, spearmans = (_correlations(document, frame) for frame in (both, both.round(12).groupby(document).rank()))
     mean = sample_mean(pearsons)
     row = with_interval("pearson", mean, confidence_level)
     row |= {"ci_low": np.maximum(row["ci_low"], -1), "ci_high": np.minimum(row["ci_high"], 1)}

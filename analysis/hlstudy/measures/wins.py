@@ -47,9 +47,7 @@ def wins(study: Study, *, by: By | None = None, confidence_level: float = 0.95) 
     games = _games(study, by)
     rows = []
     for system, name in enumerate(coded_views(study, by)[1]):
-        won = np.select(
-            [games.first == system, games.second == system], [games.outcome, 1 - games.outcome], np.nan
-        )
+        won = np.select([games.first == system, games.second == system], [games.outcome, 1 - games.outcome], np.nan)
         row = {"system": name, "views": int(np.isfinite(won).sum()), "wins": np.nansum(won)}
         rows.append(row | with_interval("win_rate", games.clusters.mean(won), confidence_level, share=True))
     return pd.DataFrame(rows).sort_values("win_rate", ascending=False, kind="stable", ignore_index=True)
@@ -80,9 +78,7 @@ def deltas(study: Study, *, by: By | None = None) -> pd.DataFrame:
 
 
 @measure
-def rank(
-    study: Study, *, by: By | None = None, side: bool = True, confidence_level: float = 0.95
-) -> pd.DataFrame:
+def rank(study: Study, *, by: By | None = None, side: bool = True, confidence_level: float = 0.95) -> pd.DataFrame:
     """Bradley-Terry strengths, strongest first. Without a side term they equal `choix`'s.
 
     Strengths are log-odds around zero: a system that is 1 stronger wins 73% of the time. A tie is half a win.
@@ -100,9 +96,7 @@ def rank(
     """
     by = resolve(study, by)
     strengths = zip(coded_views(study, by)[1], _ranking(study, by, side).strengths, strict=True)
-    table = pd.DataFrame(
-        {"system": name} | with_interval("strength", s, confidence_level) for name, s in strengths
-    )
+    table = pd.DataFrame({"system": name} | with_interval("strength", s, confidence_level) for name, s in strengths)
     return table.sort_values("strength", ascending=False, kind="stable", ignore_index=True)
 
 

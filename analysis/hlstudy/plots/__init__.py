@@ -1,20 +1,7 @@
 """DataFrame in, Axes out. Each function draws the table of the measure that it is named after."""
 
-from hlstudy.plots.agreement import (
-    alpha_by_document,
-    convergence,
-    group_agreement,
-    highlight_map,
-    position_profile,
-)
-from hlstudy.plots.closeness import (
-    crowd_overlap,
-    drivers,
-    leaderboard,
-    metric_agreement,
-    rouge,
-    versus_people,
-)
+from hlstudy.plots.agreement import alpha_by_document, convergence, group_agreement, highlight_map, position_profile
+from hlstudy.plots.closeness import crowd_overlap, drivers, leaderboard, metric_agreement, rouge, versus_people
 from hlstudy.plots.judgements import compare, rank, scores, vote_boxplots, win_deltas, win_rates
 from hlstudy.plots.people import annotator_quality, intentions, participants, survey_shift
 from hlstudy.plots.planning import annotators_needed, power, split_half

@@ -37,18 +37,11 @@ def highlight_map(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
         linewidth=lines,
         rasterized=not lines,
     )
-    ax.set(
-        ylim=(people + 0.5, 0.5),
-        ylabel="Annotator",
-        xlabel=f"Sentence of {short(table['document'].iloc[0], 45)}",
-    )
+    ax.set(ylim=(people + 0.5, 0.5), ylabel="Annotator", xlabel=f"Sentence of {short(table['document'].iloc[0], 45)}")
     for axis in (ax.xaxis, ax.yaxis):
         axis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
     ax.spines[:].set_visible(False)
-    legend(
-        ax,
-        handles=[Patch(color=_MARKED, label="highlighted"), Patch(color=_UNMARKED, label="not highlighted")],
-    )
+    legend(ax, handles=[Patch(color=_MARKED, label="highlighted"), Patch(color=_UNMARKED, label="not highlighted")])
     return ax
 
 
@@ -80,9 +73,7 @@ def convergence(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     documents = table["document"].unique()
     shown = documents[:: -(-len(documents) // _MOST_CURVES)]
     curves = table[table["document"].isin(shown)].groupby("document", sort=False)[["annotators", "alpha"]]
-    label = (
-        "each document" if len(shown) == len(documents) else f"{len(shown)} of {len(documents):,} documents"
-    )
+    label = "each document" if len(shown) == len(documents) else f"{len(shown)} of {len(documents):,} documents"
     lines = [curve.to_numpy() for _, curve in curves]
     ax.add_collection(LineCollection(lines, colors=GREY, linewidths=0.6, alpha=0.7, label=label))
     sizes = table.groupby("annotators")

@@ -21,13 +21,7 @@ def crowd_overlap(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     ax = system_dots(table, columns, "Overlap with the crowd's sentences (95% interval)", ax)
     chance = table.set_index("system").loc[in_order(table), "crowd_overlap_chance"]
     ax.scatter(
-        chance,
-        range(len(chance)),
-        marker="|",
-        s=160,
-        color=INK,
-        linewidths=0.9,
-        label="chance, for as many picks",
+        chance, range(len(chance)), marker="|", s=160, color=INK, linewidths=0.9, label="chance, for as many picks"
     )
     ax.set_xlim(-0.02, min(1.02, 1.15 * table[[*columns, "crowd_overlap_chance"]].max(axis=None) + 0.02))
     as_percent(ax.xaxis)
@@ -39,27 +33,14 @@ def crowd_overlap(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
 def leaderboard(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """Hit rates, best first, between chance and the two human lines. Built-in methods stand apart."""
     lines = table[table["source"] == "reference"]
-    systems = table.drop(lines.index).sort_values(
-        "source", key=lambda source: source != "study", kind="stable"
-    )
-    ax = labelled_rows(
-        ax, systems["system"].tolist(), "Annotators who marked a picked sentence (95% interval)"
-    )
+    systems = table.drop(lines.index).sort_values("source", key=lambda source: source != "study", kind="stable")
+    ax = labelled_rows(ax, systems["system"].tolist(), "Annotators who marked a picked sentence (95% interval)")
     dots(ax, systems[["hit_rate", "hit_rate_low", "hit_rate_high"]], colours(table, systems["system"]))
     if 0 < (own := (systems["source"] == "study").sum()) < len(systems):
         ax.axhline(own - 0.5, color=GREY, linewidth=0.6)
         for label, rows in (("this study's", (0, own - 1)), ("built-in", (own, len(systems) - 1))):
             beside = ax.get_yaxis_transform()
-            ax.text(
-                1.01,
-                sum(rows) / 2,
-                label,
-                fontsize=8,
-                color=GREY,
-                transform=beside,
-                rotation=270,
-                va="center",
-            )
+            ax.text(1.01, sum(rows) / 2, label, fontsize=8, color=GREY, transform=beside, rotation=270, va="center")
     for line, style in zip(lines.itertuples(), (":", "--", "-."), strict=False):
         reference(ax, line.hit_rate, f"{line.system}, {line.hit_rate:.0%}", style)
     ax.set_xlim(left=0)
@@ -83,17 +64,9 @@ def versus_people(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
 @plot
 def drivers(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """The strongest measurements and words of the learned highlighter."""
-    top = (
-        table.groupby("kind")
-        .head(_MOST_FEATURES // 2)
-        .sort_values(["kind", "weight"], ascending=[True, False])
-    )
-    ax = labelled_rows(
-        ax, top["feature"].tolist(), "Change in the share of annotators who mark a sentence", longest=40
-    )
-    ax.barh(
-        range(len(top)), top["weight"], height=0.62, color=np.where(top["weight"] > 0, BLUE, ORANGE).tolist()
-    )
+    top = table.groupby("kind").head(_MOST_FEATURES // 2).sort_values(["kind", "weight"], ascending=[True, False])
+    ax = labelled_rows(ax, top["feature"].tolist(), "Change in the share of annotators who mark a sentence", longest=40)
+    ax.barh(range(len(top)), top["weight"], height=0.62, color=np.where(top["weight"] > 0, BLUE, ORANGE).tolist())
     ax.axhline((top["kind"] == "measurement").sum() - 0.5, color=GREY, linewidth=0.6)
     reference(ax, 0, style="-")
     ax.locator_params(axis="x", nbins=6)
@@ -101,9 +74,7 @@ def drivers(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
 
 
 @plot
-def rouge(
-    table: pd.DataFrame, *, metric: str = "rouge1", measure: str = "f1", ax: Axes | None = None
-) -> Axes:
+def rouge(table: pd.DataFrame, *, metric: str = "rouge1", measure: str = "f1", ax: Axes | None = None) -> Axes:
     """The paper's Figures 12 and 13: each system's scores over the documents."""
     chosen = table[table["metric"] == metric]
     if chosen.empty:
@@ -116,13 +87,8 @@ def metric_agreement(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """Each metric's correlation with people, over systems and within documents."""
     levels = dict(list(table.groupby("level")))
     labels = list(map(metric_label, levels["system"]["metric"], levels["system"]["measure"]))
-    ax = labelled_rows(
-        ax, labels, f"Pearson's r with people's {table.attrs.get('by', 'score')}s (95% interval)"
-    )
-    styles = {
-        "system": (BLUE, -0.17, "o", "over systems"),
-        "document": (ORANGE, 0.17, "s", "within documents"),
-    }
+    ax = labelled_rows(ax, labels, f"Pearson's r with people's {table.attrs.get('by', 'score')}s (95% interval)")
+    styles = {"system": (BLUE, -0.17, "o", "over systems"), "document": (ORANGE, 0.17, "s", "within documents")}
     for level, (colour, shift, marker, _) in styles.items():
         dots(ax, levels[level][["pearson", "ci_low", "ci_high"]], colour, shift=shift, marker=marker, s=20)
     ax.set_xlim(-1.03, 1.03)

@@ -43,14 +43,9 @@ def compare(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """The difference within each pair of systems; for many systems, as a matrix."""
     if len(table) > _MOST_PAIRS:
         return _difference_matrix(table, ax)
-    labels = [
-        f"{short(a, 22)} − {short(b, 22)}" for a, b in zip(table["system_a"], table["system_b"], strict=True)
-    ]
+    labels = [f"{short(a, 22)} − {short(b, 22)}" for a, b in zip(table["system_a"], table["system_b"], strict=True)]
     ax = labelled_rows(ax, labels, f"Difference in mean {_score(table)} (95% interval)", longest=50)
-    for separated, colour, fill, label in (
-        (True, BLUE, BLUE, "separated"),
-        (False, GREY, "white", "not separated"),
-    ):
+    for separated, colour, fill, label in ((True, BLUE, BLUE, "separated"), (False, GREY, "white", "not separated")):
         if (chosen := table["separated"] == separated).any():
             values = table[["difference", *_INTERVAL]].where(chosen)
             dots(ax, values, colour, facecolor=fill, label=f"{label} after Holm")
@@ -68,9 +63,7 @@ def _difference_matrix(table: pd.DataFrame, ax: Axes | None) -> Axes:
     reach, labels = np.nan_to_num(np.abs(matrix)).max() or 1, [short(name, 24) for name in systems]
     bar = {"label": f"Mean {_score(table)}, row minus column (• separated after Holm)"}
     sns.heatmap(matrix, cmap="RdBu", vmin=-1.3 * reach, vmax=1.3 * reach, linewidths=0.5, cbar_kws=bar, ax=ax)
-    ax.set_xticks(
-        np.arange(len(systems)) + 0.5, labels, rotation=45, ha="right", rotation_mode="anchor", fontsize=8
-    )
+    ax.set_xticks(np.arange(len(systems)) + 0.5, labels, rotation=45, ha="right", rotation_mode="anchor", fontsize=8)
     ax.set_yticks(np.arange(len(systems)) + 0.5, labels, rotation=0, fontsize=8)
     separated = np.tile(table["separated"].to_numpy(), 2)
     ax.scatter(np.r_[a, b][separated] + 0.5, np.r_[b, a][separated] + 0.5, s=9, color=INK)
@@ -117,8 +110,6 @@ def win_deltas(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
 @plot
 def rank(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """Bradley-Terry strengths."""
-    ax = system_dots(
-        table, ["strength", *_INTERVAL], f"Bradley-Terry log-strength{_by(table)} (95% interval)", ax
-    )
+    ax = system_dots(table, ["strength", *_INTERVAL], f"Bradley-Terry log-strength{_by(table)} (95% interval)", ax)
     reference(ax, 0)
     return ax

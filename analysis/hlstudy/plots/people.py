@@ -33,9 +33,7 @@ def annotator_quality(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     statuses = {"ok": BLUE, "too little data": PALE, "flagged": ORANGE}
     values = [people.loc[people["status"] == status, column] for status in statuses]
     labels = [f"{status} ({len(found):,})" for status, found in zip(statuses, values, strict=True)]
-    bars: Any = ax.hist(
-        values, 24, stacked=True, color=list(statuses.values()), edgecolor="white", label=labels
-    )[2]
+    bars: Any = ax.hist(values, 24, stacked=True, color=list(statuses.values()), edgecolor="white", label=labels)[2]
     for bar in bars[-1]:
         bar.set_hatch("////")
     ax.set(xlabel=_EVIDENCE[column], ylabel="People")
@@ -68,9 +66,7 @@ def intentions(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
 def participants(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """Who took part: the answers to each profile item, as far as they fit."""
     table = table[table["item"].isin(table["item"].head(_MOST_ROWS))]
-    labels = [
-        f"{short(item, 25)}: {short(answer, 21)}" for item, answer in table[["item", "answer"]].to_numpy()
-    ]
+    labels = [f"{short(item, 25)}: {short(answer, 21)}" for item, answer in table[["item", "answer"]].to_numpy()]
     colour = [(BLUE, "#56b4e9")[number % 2] for number in pd.factorize(table["item"])[0]]
     return _share_bars(labels, table, "people", colour, "Share of people", ax)
 
@@ -83,33 +79,20 @@ def survey_shift(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     table = table[table["item"].isin(items)]
     answers = table.sort_values("order", kind="stable")["answer"].unique().tolist()
     rows = pd.MultiIndex.from_product([items, ["before", "after"]])
-    shares = (
-        table.pivot(index=["item", "phase"], columns="answer", values="share")
-        .reindex(rows)[answers]
-        .fillna(0)
-    )
+    shares = table.pivot(index=["item", "phase"], columns="answer", values="share").reindex(rows)[answers].fillna(0)
     ax = labelled_rows(ax, [f"{short(item)}, {phase}" for item, phase in rows], "Share of people", longest=44)
     palette = sns.color_palette("crest_r", len(answers))
     places = np.arange(len(rows)) + np.tile([0.12, -0.12], len(items))
     ax.set_yticks(places, [label.get_text() for label in ax.get_yticklabels()])
-    for answer, left, colour in zip(
-        answers, (shares.cumsum(axis=1) - shares).to_numpy().T, palette, strict=True
-    ):
+    for answer, left, colour in zip(answers, (shares.cumsum(axis=1) - shares).to_numpy().T, palette, strict=True):
         ax.barh(places, shares[answer], 0.7, left=left, color=colour, edgecolor="white", linewidth=0.5)
         for place, start, share in zip(places, left, shares[answer], strict=True):
             if share >= 0.07:
                 ink = INK if sum(colour) > 1.5 else "white"
-                ax.text(
-                    start + share / 2, place, f"{share:.0%}", ha="center", va="center", fontsize=7, color=ink
-                )
+                ax.text(start + share / 2, place, f"{share:.0%}", ha="center", va="center", fontsize=7, color=ink)
     ax.set_xlim(0, 1)
     as_percent(ax.xaxis)
     keyed = list(zip(answers, palette, strict=True))[:: -(-len(answers) // _MOST_ANSWERS)]
     columns = len(keyed) if max(map(len, answers)) < 5 else 3
-    legend(
-        ax,
-        handles=[Patch(color=c, label=short(answer, 24)) for answer, c in keyed],
-        title="Answer",
-        ncols=columns,
-    )
+    legend(ax, handles=[Patch(color=c, label=short(answer, 24)) for answer, c in keyed], title="Answer", ncols=columns)
     return ax

@@ -21,9 +21,7 @@ def annotators_needed(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     ax.bar(places, table["annotators"], 0.55, color=BLUE, alpha=0.8)
     ax.vlines(places, table["ci_low"], table["ci_high"].clip(upper=top), color=INK, linewidth=1.2)
     for place, needed in zip(places, table["annotators"], strict=True):
-        ax.annotate(
-            f"{needed:,.0f}", (place + 0.275, needed), (3, 0), textcoords="offset points", va="center"
-        )
+        ax.annotate(f"{needed:,.0f}", (place + 0.275, needed), (3, 0), textcoords="offset points", va="center")
     ax.set_xticks(places, [f"{reliability:g}" for reliability in table["reliability"]])
     source = f"α = {table['alpha'].iloc[0]:.2f}, {table['source'].iloc[0]}"
     ax.set(xlabel=f"Reliability of the consensus ({source})", ylabel="Annotators per document")
@@ -37,14 +35,7 @@ def split_half(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """How far two disjoint groups of annotators agree on the top sentences."""
     ax = canvas(ax)
     ax.vlines(table["annotators"], table["ci_low"], table["ci_high"], color=BLUE, linewidth=1)
-    ax.plot(
-        table["annotators"],
-        table["overlap"],
-        color=BLUE,
-        marker="o",
-        markersize=4,
-        label="overlap (95% interval)",
-    )
+    ax.plot(table["annotators"], table["overlap"], color=BLUE, marker="o", markersize=4, label="overlap (95% interval)")
     ax.axhline(table["chance"].iloc[0], color=INK, linestyle=":", linewidth=0.9, label="chance")
     ax.set(xlabel="Annotators in each of two groups", ylabel="Top sentences in common", ylim=(0, 1.02))
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
@@ -75,10 +66,7 @@ def power(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
         ax=ax,
     )
     first = table.iloc[0]
-    ax.set(
-        xlabel=f"Raters (power to find a gap of {first['gap']:g}; variation: {first['source']})",
-        ylabel="Documents",
-    )
+    ax.set(xlabel=f"Raters (power to find a gap of {first['gap']:g}; variation: {first['source']})", ylabel="Documents")
     ax.tick_params(length=0, labelrotation=0)
     ax.invert_yaxis()
     return ax

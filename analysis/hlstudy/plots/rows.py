@@ -57,13 +57,7 @@ def boxes(table: pd.DataFrame, by: str, value: str, xlabel: str, ax: Axes | None
         whiskerprops={"color": GREY},
         capprops={"color": GREY},
         medianprops={"color": INK, "linewidth": 1.4},
-        meanprops={
-            "marker": "D",
-            "markerfacecolor": "white",
-            "markeredgecolor": INK,
-            "markersize": 4.5,
-            "zorder": 5,
-        },
+        meanprops={"marker": "D", "markerfacecolor": "white", "markeredgecolor": INK, "markersize": 4.5, "zorder": 5},
         flierprops={"marker": ".", "markersize": 3, "markeredgecolor": GREY},
     )
     for row, (system, box, fliers) in enumerate(zip(systems, drawn["boxes"], drawn["fliers"], strict=True)):
@@ -72,9 +66,7 @@ def boxes(table: pd.DataFrame, by: str, value: str, xlabel: str, ax: Axes | None
         fliers.set_data(outliers, np.full(len(outliers), row))
         if len(values := groups[system]) <= _MOST_POINTS:
             fliers.set_visible(False)
-            ax.scatter(
-                values, row + np.linspace(-0.18, 0.18, len(values)), s=7, color=INK, alpha=0.6, lw=0, zorder=4
-            )
+            ax.scatter(values, row + np.linspace(-0.18, 0.18, len(values)), s=7, color=INK, alpha=0.6, lw=0, zorder=4)
     return labelled_rows(ax, systems, xlabel)
 
 

@@ -33,11 +33,7 @@ def not_understood(export: Export) -> Problem:
     columns = ", ".join(sheet.columns[:_SHOWN])
     if len(sheet.columns) > _SHOWN:
         columns += f" and {len(sheet.columns) - _SHOWN} more"
-    what = (
-        f"a {export.tool} export with no standard layout"
-        if export.defaults
-        else "not a table that hlstudy knows"
-    )
+    what = f"a {export.tool} export with no standard layout" if export.defaults else "not a table that hlstudy knows"
     question = next((column for column in sheet.columns if column.startswith("Q")), "Q*")
     body = _TOOL_MAPPINGS.get(export.tool, "").format(question=question) or _guess(export)
     mapping = f"[[read.tables]]\nfile = {json.dumps(sheet.name, ensure_ascii=False)}\n{body}"
@@ -52,9 +48,7 @@ def _guess(export: Export) -> str:
     names = {plain(c.removeprefix("Input.").removeprefix("Answer.")): c for c in export.sheet.columns}
 
     def column_for(wanted: str) -> str | None:
-        close = [a for a in _ALIASES.get(wanted, ()) if a in names] or get_close_matches(
-            wanted, names, 1, 0.75
-        )
+        close = [a for a in _ALIASES.get(wanted, ()) if a in names] or get_close_matches(wanted, names, 1, 0.75)
         return names[wanted] if wanted in names else names[close[0]] if close else None
 
     def needs(table: str) -> list[str]:

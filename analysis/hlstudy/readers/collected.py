@@ -37,9 +37,7 @@ def read(file: File, context: Context) -> None:
             _copy(file, copy)
             add_responses(copy, file.name, context)
     except sqlite3.Error as error:
-        raise Unreadable(
-            file.name, f"not a readable store of responses ({error})", "Restore a backup."
-        ) from None
+        raise Unreadable(file.name, f"not a readable store of responses ({error})", "Restore a backup.") from None
 
 
 def _copy(file: File, copy: sqlite3.Connection) -> None:
@@ -88,12 +86,8 @@ class _Tables:
         self.notes: defaultdict[str, list[str]] = defaultdict(list)
         self._names: dict[int, str] = {}
         others = Reading(context.reading.parts)
-        documents, sentences, systems = (
-            typed_table(name, others) for name in ("documents", "sentences", "systems")
-        )
-        self._texts = (
-            {} if documents is None else dict(zip(documents["document"], documents["text"], strict=True))
-        )
+        documents, sentences, systems = (typed_table(name, others) for name in ("documents", "sentences", "systems"))
+        self._texts = {} if documents is None else dict(zip(documents["document"], documents["text"], strict=True))
         self._sentences: dict[str, dict[str, str]] = {}
         if sentences is not None:
             for document, sentence, text in sentences[["document", "sentence", "text"]].fillna("").to_numpy():
@@ -111,9 +105,7 @@ class _Tables:
             self.rows["survey"] += [base | {"phase": kind, "item": k, "answer": v} for k, v in answer.items()]
         elif kind == "ranking":
             ranks = enumerate((content["options"][option] for option in answer), start=1)
-            self.rows["survey"] += [
-                base | {"phase": step["name"], "item": item, "answer": n} for n, item in ranks
-            ]
+            self.rows["survey"] += [base | {"phase": step["name"], "item": item, "answer": n} for n, item in ranks]
         if text is None:
             return
         base["document"] = self._document(text)
@@ -130,14 +122,9 @@ class _Tables:
                 _SIDES, content["picks"], answer["votes"], answer["ratings"], strict=True
             ):
                 picked = [ids[position] for position in picks]
-                view = timed | {
-                    "system": self._system(step[f"{side}_system"], base["document"], picked),
-                    "side": side,
-                }
+                view = timed | {"system": self._system(step[f"{side}_system"], base["document"], picked), "side": side}
                 self.rows["ratings"].append(view | {"rating": rating})
-                self.rows["votes"] += [
-                    view | {"sentence": s, "vote": v} for s, v in zip(picked, votes, strict=True)
-                ]
+                self.rows["votes"] += [view | {"sentence": s, "vote": v} for s, v in zip(picked, votes, strict=True)]
 
     def _document(self, stored: sqlite3.Row) -> str:
         if stored["id"] in self._names:
@@ -153,9 +140,7 @@ class _Tables:
         name = self._names[stored["id"]] = self._first_free(stored["document"], fits, "documents")
         if name not in self._sentences:
             if name not in self._texts:
-                self.rows["documents"].append(
-                    {"document": name, "text": text, "title": stored["title"], RETIRED: True}
-                )
+                self.rows["documents"].append({"document": name, "text": text, "title": stored["title"], RETIRED: True})
             self._sentences[name] = dict(shown)
             self.rows["sentences"] += [
                 {"document": name, "sentence": sentence, "text": text[start:end], "start": start}
@@ -164,9 +149,7 @@ class _Tables:
         return name
 
     def _system(self, system: str, document: str, picked: list[str]) -> str:
-        name = self._first_free(
-            system, lambda n: self._picks.get((n, document)) in (None, set(picked)), "systems"
-        )
+        name = self._first_free(system, lambda n: self._picks.get((n, document)) in (None, set(picked)), "systems")
         if (name, document) not in self._picks:
             self._picks[name, document] = set(picked)
             row = {"system": name, "document": document, COLLECTED: True}

@@ -12,9 +12,7 @@ from hlstudy.study.reading import Part, Reading
 from hlstudy.study.schema import ROW
 
 UNIDENTIFIED = "(no identity)"
-NO_IDENTITY = (
-    "This export names no annotator, so it counts as one person. Agreement needs an identity for each."
-)
+NO_IDENTITY = "This export names no annotator, so it counts as one person. Agreement needs an identity for each."
 DOCUMENT_ID_FIELDS = ("document", "document_id", "doc_id")
 """Fields of a task in which the analyst names its document."""
 

@@ -28,9 +28,7 @@ def read(sheet: Sheet, context: Context) -> Export | None:
         context.catalogue.id_of("doccano", text, text, str(line.get("id", line[ROW])))
         for line, text in zip(lines, texts, strict=True)
     ]
-    items = [
-        [item for key in keys if isinstance(line.get(key), list) for item in line[key]] for line in lines
-    ]
+    items = [[item for key in keys if isinstance(line.get(key), list) for item in line[key]] for line in lines]
     holds_classes = any(items) and not any(_span(item) for found in items for item in found)
 
     def standard() -> None:
@@ -45,10 +43,7 @@ def read(sheet: Sheet, context: Context) -> Export | None:
                 passes.add(line[ROW], user, (name, text), spans, empty_means="unseen")
         passes.finish()
 
-    defaults = {
-        "annotator": pd.Series(owner, sheet.frame.index),
-        "document": pd.Series(names, sheet.frame.index),
-    }
+    defaults = {"annotator": pd.Series(owner, sheet.frame.index), "document": pd.Series(names, sheet.frame.index)}
     return Export("doccano", sheet, defaults, None if holds_classes else standard)
 
 

@@ -29,9 +29,7 @@ def read(files: list[File], context: Context) -> list[File]:
             else:
                 context.leave_out(file.name, "a summary of several documents", table="references")
         if articles:
-            context.add(
-                "documents", pd.DataFrame(articles, columns=["document", "text", "title"]), file.name, "DUC"
-            )
+            context.add("documents", pd.DataFrame(articles, columns=["document", "text", "title"]), file.name, "DUC")
         if summaries:
             context.add("references", pd.DataFrame(summaries, columns=["document", "text"]), file.name, "DUC")
     return others

@@ -19,26 +19,18 @@ def read(files: list[File], context: Context) -> list[File]:
     if not found:
         return files
     typesystems = {file.place.parent: file for file in files if file.place.name.lower() == "typesystem.xml"}
-    in_project = {
-        file: at for file in found if (at := _IN_PROJECT.match(file.name)) and (at[4] or at[2] == "source")
-    }
+    in_project = {file: at for file in found if (at := _IN_PROJECT.match(file.name)) and (at[4] or at[2] == "source")}
     owners = owners_by_folder([file for file in found if file not in in_project], context)
     for file in found:
         at = in_project.get(file)
         annotator, name = (_user(at[4] or ""), at[3]) if at else owners[file]
-        if (
-            (at and at[2] != "annotation")
-            or file.place.stem in _NOT_ANNOTATORS
-            or annotator in _NOT_ANNOTATORS
-        ):
+        if (at and at[2] != "annotation") or file.place.stem in _NOT_ANNOTATORS or annotator in _NOT_ANNOTATORS:
             context.leave_out(file.name, "the initial or curated version, not an annotator's")
             continue
         types = next((typesystems[folder] for folder in file.place.parents if folder in typesystems), None)
         text, spans = webanno_tsv.parse(file) if _is_tsv(file) else uima.parse(file, types)
         passes = Passes(context, file.name, "INCEpTION", utf16=_is_tsv(file))
-        passes.add(
-            None, annotator, (context.catalogue.id_of("inception", (name, text), text, name), text), spans
-        )
+        passes.add(None, annotator, (context.catalogue.id_of("inception", (name, text), text, name), text), spans)
         passes.finish()
     used = {*found, *typesystems.values()}
     roots = tuple({at[1] or "" for at in in_project.values()})
@@ -47,9 +39,7 @@ def read(files: list[File], context: Context) -> list[File]:
         if file in used:
             continue
         inside = [file.name.removeprefix(root) for root in roots if file.name.startswith(root)]
-        if any(
-            re.match(r"exportedproject|(source|log|annotation\w*|curation\w*|kb)/", name) for name in inside
-        ):
+        if any(re.match(r"exportedproject|(source|log|annotation\w*|curation\w*|kb)/", name) for name in inside):
             context.leave_out(file.name, "a project file that holds no annotations")
         else:
             others.append(file)

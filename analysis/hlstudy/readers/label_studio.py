@@ -34,9 +34,7 @@ def read(sheet: Sheet, context: Context) -> Export | None:
     own = {sheet.find(name) for name in _OWN} | {ROW}
     records = [{k: parse_cell(v) for k, v in row.items() if k not in own} for row in sheet.records()]
     controls = {key for record in records for key, value in record.items() if _is_result(value)}
-    spanned = {
-        key for record in records for key in controls if any("start" in v for v in _values(record.get(key)))
-    }
+    spanned = {key for record in records for key in controls if any("start" in v for v in _values(record.get(key)))}
     for record, row in zip(records, sheet.frame[ROW], strict=True):
         for key in (key for key in spanned if isinstance(record.get(key), str) and record[key].strip()):
             remedy = "Use the file as it was exported: spreadsheets cut long cells short."
@@ -93,11 +91,7 @@ def _annotations(sheet: Sheet, context: Context) -> Iterator[Record]:
                     controls.setdefault(result.get("from_name", "label"), []).append(value)
             data = {f"data.{k}" if k in controls or k in _OWN else k: v for k, v in task["data"].items()}
             own = {key: annotation.get(key) for key in ("created_at", "updated_at", "lead_time")}
-            own |= {
-                "id": task.get("id", row),
-                "annotator": who,
-                "annotation_id": annotation.get("id", number),
-            }
+            own |= {"id": task.get("id", row), "annotator": who, "annotation_id": annotation.get("id", number)}
             yield {**data, **controls, **own, ROW: row}
 
 
@@ -147,9 +141,7 @@ def _text_field(data: list[Record], spans: list[list[Record]]) -> str:
     return max(evidence, key=evidence.__getitem__, default="text")
 
 
-def _documents(
-    sheet: Sheet, data: list[Record], texts: list[str], marked: bool, context: Context
-) -> pd.Series:
+def _documents(sheet: Sheet, data: list[Record], texts: list[str], marked: bool, context: Context) -> pd.Series:
     """For spans, a document is all of a task's prose. For judgements, tasks that share a source share it."""
     names = []
     for task, text, number in zip(data, texts, sheet.cells("id").fillna("task"), strict=True):
@@ -164,20 +156,13 @@ def _documents(
 
 
 def _add_spans(
-    file: str,
-    rows: list[Record],
-    fields: list[Any],
-    texts: list[str],
-    spans: list[list[Record]],
-    context: Context,
+    file: str, rows: list[Record], fields: list[Any], texts: list[str], spans: list[list[Record]], context: Context
 ) -> None:
     passes = Passes(context, file, _TOOL)
     target = Counter(span.get("to_name") for found in spans for span in found).most_common(1)[0][0]
     for row, value, text, found in zip(rows, fields, texts, spans, strict=True):
         if not text or re.fullmatch(r"(https?://|s3://|gs://|/data/)\S+", text):
-            remedy = (
-                "Export a project whose tasks hold the text itself, or add a mapping and a documents table."
-            )
+            remedy = "Export a project whose tasks hold the text itself, or add a mapping and a documents table."
             raise Unreadable(file, "the task holds no text, or only a link to it", remedy, row[ROW])
         for _ in (span for span in found if span.get("to_name") != target):
             context.leave_out(file, f"a span outside {target!r}", row[ROW], annotator=row["annotator"])

@@ -30,9 +30,7 @@ def judgements(
             targets = str(value.get("to_name")).split(",")
             left, right = pair if all(pair) else targets if len(targets) == 2 else ("left", "right")
             winner = {"left": left, "right": right, "none": TIE}.get(str(value["selected"]).lower())
-            tables.setdefault("preferences", []).append(
-                {**row, "left": left, "right": right, "winner": winner}
-            )
+            tables.setdefault("preferences", []).append({**row, "left": left, "right": right, "winner": winner})
         ratings = [(name, value) for name, value in found if "rating" in value and "start" not in value]
         system = field_named(task, ("system", "model"))
         targets = [system or value.get("to_name") or name for name, value in ratings]
@@ -42,11 +40,7 @@ def judgements(
             ending = re.search(r"(left|right|(?<![a-z])[ab]|[12])$", name.lower())
             side = next((i for i, words in enumerate(_SIDES) if ending and ending[1] in words), None)
             if not system and all(pair) and side is not None:
-                extra = {
-                    "system": pair[side],
-                    "side": _SIDES[side][0],
-                    "comparison": "|".join(sorted(map(str, pair))),
-                }
+                extra = {"system": pair[side], "side": _SIDES[side][0], "comparison": "|".join(sorted(map(str, pair)))}
             else:
                 extra = {"system": system or value.get("to_name") or name}
             tables.setdefault("ratings", []).append({**row, **extra, "rating": value["rating"]})

@@ -79,15 +79,11 @@ def _read_inputs(paths: StudyPaths, context: Context) -> None:
         for pattern in dict.fromkeys(mapping.file for mapping in context.settings.tables):
             if not any(names_file(pattern, name) or pattern.startswith(f"{name}/") for name in names):
                 message = f"read.tables: no file is named {pattern!r}"
-                context.reading.problems.append(
-                    Problem(SETTINGS_FILE, None, message, suggest(pattern, names))
-                )
+                context.reading.problems.append(Problem(SETTINGS_FILE, None, message, suggest(pattern, names)))
     # The analyst's own documents come first, so that every export takes their ids.
     stores = [file for file in files if collected.is_store(file)]
     files = [file for file in files if not collected.is_store(file)]
-    own = [
-        f for f in files if tables.table_named(f.name) == "documents" and f.suffix in (*ROW_FORMATS, ".txt")
-    ]
+    own = [f for f in files if tables.table_named(f.name) == "documents" and f.suffix in (*ROW_FORMATS, ".txt")]
     first = set(own)
     for batch in (own, [file for file in files if file not in first]):
         for reader in _FILE_READERS:
@@ -110,9 +106,7 @@ def _read_inputs(paths: StudyPaths, context: Context) -> None:
     for label in context.settings.labels:
         if seen and label.lower() not in seen:
             remedy = suggest(label, sorted(context.labels_seen))
-            context.reading.problems.append(
-                Problem(SETTINGS_FILE, None, f"no span is labelled {label!r}", remedy)
-            )
+            context.reading.problems.append(Problem(SETTINGS_FILE, None, f"no span is labelled {label!r}", remedy))
 
 
 def _mappings(name: str, context: Context) -> list[TableMapping]:

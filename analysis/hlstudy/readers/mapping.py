@@ -61,9 +61,7 @@ class _Mapper:
         self._captures = [name for pattern in self._patterns for name in pattern.groupindex]
         self._matches: dict[str, dict[str, str] | None] = {}
         self._parsed: set[str] = set()
-        self._each, self._where = (
-            self._getter(path) if path else None for path in (mapping.each, mapping.where)
-        )
+        self._each, self._where = (self._getter(path) if path else None for path in (mapping.each, mapping.where))
         sources = dict(mapping.columns)
         for column in self._schema.columns:
             given = column in (*sources, *mapping.constants, *self._defaults)
@@ -81,29 +79,17 @@ class _Mapper:
     def frame(self) -> pd.DataFrame:
         rows: list[Row] = []
         for index, record in enumerate(self._sheet.records()):
-            base = {
-                ROW: record[ROW],
-                **{k: v[index] for k, v in self._defaults.items()},
-                **self._mapping.constants,
-            }
+            base = {ROW: record[ROW], **{k: v[index] for k, v in self._defaults.items()}, **self._mapping.constants}
             fields = record | {name: parse_cell(record[name]) for name in self._parsed if name in record}
             if self._where and not self._where(fields):
-                self._context.leave_out(
-                    self._sheet.name, "not selected by `where`", record[ROW], self._mapping.table
-                )
+                self._context.leave_out(self._sheet.name, "not selected by `where`", record[ROW], self._mapping.table)
                 continue
             rows += self._rows(base, record, fields)
-        if (
-            self._patterns
-            and len(self._sheet.frame)
-            and not any(m is not None for m in self._matches.values())
-        ):
+        if self._patterns and len(self._sheet.frame) and not any(m is not None for m in self._matches.values()):
             raise self._error(f"match = {self._mapping.match!r} fits nothing", suggest("", self._matches))
         if self._each and len(self._sheet.frame) and not any("_item" in row for row in rows):
             raise self._error(f"each = {self._mapping.each!r} finds nothing in any row", "Check the path.")
-        frame = (
-            pd.DataFrame(rows, dtype=object) if rows else pd.DataFrame(columns=[*self._schema.columns, ROW])
-        )
+        frame = pd.DataFrame(rows, dtype=object) if rows else pd.DataFrame(columns=[*self._schema.columns, ROW])
         return self._translated(frame.drop(columns="_item", errors="ignore"))
 
     def _rows(self, base: Row, record: Row, fields: Row) -> list[Row]:
@@ -130,9 +116,7 @@ class _Mapper:
             return
         found = parse_cell(self._each(fields)) if self._each else record
         if isinstance(found, str):
-            raise self._error(
-                f"each = {self._mapping.each!r} is not a list or an object", "Check the cell.", record
-            )
+            raise self._error(f"each = {self._mapping.each!r} is not a list or an object", "Check the cell.", record)
         if isinstance(found, dict):
             for index, (key, value) in enumerate(found.items()):
                 if key != ROW and (captured := self._match(str(key))) is not None:
@@ -148,9 +132,7 @@ class _Mapper:
 
     def _is_marked(self, item: Row, row: Row) -> bool:
         if row.get("label") is not None and not passes_filter(labels_of(row["label"]), self._context):
-            self._context.leave_out(
-                self._sheet.name, "label not in read.labels", row[ROW], self._mapping.table
-            )
+            self._context.leave_out(self._sheet.name, "label not in read.labels", row[ROW], self._mapping.table)
             return False
         if "key" not in item and "marked" not in row:
             return True
@@ -172,9 +154,7 @@ class _Mapper:
         """A function from a row's fields to the value that a column name or a JMESPath gives."""
         if source in self._captures or (source in _ITEM_FIELDS and source not in self._sheet.columns):
             return lambda fields: fields.get(source)
-        if source in self._sheet.columns or (
-            "'" not in source and "[" not in source and self._sheet.find(source)
-        ):
+        if source in self._sheet.columns or ("'" not in source and "[" not in source and self._sheet.find(source)):
             column = self._sheet.find(source)
             return lambda fields: fields.get(column)
         path = jmespath.compile(source)
@@ -205,9 +185,7 @@ def _pattern(template: str) -> re.Pattern[str]:
     """``Answer.{sentence}.on`` as a regular expression. ``*`` matches anything without naming it."""
     pieces = re.split(r"\{([A-Za-z]\w*)\}", template)
     if len(set(pieces[1::2])) < len(pieces[1::2]) or len(pieces) + 2 * template.count("*") > 9:
-        raise Unreadable(
-            SETTINGS_FILE, f"match = {template!r} has too many blanks", "Use up to four, each once."
-        )
+        raise Unreadable(SETTINGS_FILE, f"match = {template!r} has too many blanks", "Use up to four, each once.")
     parts = (f"(?P<{p}>.+?)" if i % 2 else re.escape(p).replace(r"\*", ".*") for i, p in enumerate(pieces))
     return re.compile("".join(parts), re.IGNORECASE)
 
@@ -217,9 +195,7 @@ def _roots(node: dict[str, Any]) -> Iterator[str]:
     if node["type"] == "field":
         yield node["value"]
     elif node["type"] != "expref":
-        chained = (
-            node["type"] in ("subexpression", "index_expression", "pipe") or "projection" in node["type"]
-        )
+        chained = node["type"] in ("subexpression", "index_expression", "pipe") or "projection" in node["type"]
         for child in node["children"][: 1 if chained else None]:
             if isinstance(child, dict):
                 yield from _roots(child)

@@ -47,18 +47,12 @@ def read(sheet: Sheet, context: Context) -> Export | None:
 
     def standard() -> None:
         assert spans is not None
-        kept = spans[
-            spans["label"].isin([x for x in spans["label"].unique() if passes_filter([str(x)], context)])
-        ]
-        rows = pd.DataFrame({ROW: sheet.frame[ROW], **defaults, "pass": sheet.frame[ROW]}).reset_index(
-            drop=True
-        )
+        kept = spans[spans["label"].isin([x for x in spans["label"].unique() if passes_filter([str(x)], context)])]
+        rows = pd.DataFrame({ROW: sheet.frame[ROW], **defaults, "pass": sheet.frame[ROW]}).reset_index(drop=True)
         unwanted = rows.iloc[spans["assignment"].drop(kept.index)].reset_index(drop=True)
         context.reading.drop("highlights", unwanted, "label not in read.labels", file=sheet.name)
         split = (documents.groupby(sheet.cells("HITId")).nunique() > 1).sum()
-        note = f"{split} HITs have rows whose inputs differ, which count as different documents." * bool(
-            split
-        )
+        note = f"{split} HITs have rows whose inputs differ, which count as different documents." * bool(split)
         context.add("documents", texts, sheet.name, tool, note)
         context.add("highlights", rows.join(kept.set_index("assignment")), sheet.name, tool)
 
@@ -89,9 +83,7 @@ def _spans(sheet: Sheet, answers: list[str], context: Context) -> pd.DataFrame |
             except (KeyError, TypeError):
                 message = f"{column} is not JSON with startOffset and endOffset in each entity"
                 remedy = "Use the file as it was downloaded: spreadsheets cut long cells short."
-                context.reading.problems.append(
-                    Problem(sheet.name, sheet.frame[ROW].iloc[i], message, remedy)
-                )
+                context.reading.problems.append(Problem(sheet.name, sheet.frame[ROW].iloc[i], message, remedy))
     spans = pd.DataFrame(found, columns=["assignment", "start", "end", "label"])
     return spans.astype({"assignment": np.int64}) if has_element else None
 
@@ -133,8 +125,7 @@ def _documents(
     keys = [tuple(map(_as_saved_again, row)) for row in values]
     layout = ("mturk", *(column.lower() for column in inputs))
     ids = pd.array(
-        [context.catalogue.id_of(layout, *document) for document in zip(keys, texts, wanted, strict=True)],
-        dtype="str",
+        [context.catalogue.id_of(layout, *document) for document in zip(keys, texts, wanted, strict=True)], dtype="str"
     )
     table = {"document": ids, "text": texts, ROW: sheet.frame[ROW].to_numpy()[first]}
     table["title"] = sheet.cells("Input.title").array.take(first)

@@ -69,9 +69,7 @@ class Passes:
         """Hand the rows over."""
         columns = [ROW, "annotator", "document", "start", "end", "label", "seconds", "modified", "pass"]
         texts = [(name, text, row) for name, (text, row) in self._texts.items()]
-        self._context.add(
-            "documents", pd.DataFrame(texts, columns=["document", "text", ROW]), self._file, self._tool
-        )
+        self._context.add("documents", pd.DataFrame(texts, columns=["document", "text", ROW]), self._file, self._tool)
         frame = pd.DataFrame(self._rows, columns=columns)
         self._context.add("highlights", frame, self._file, self._tool, self._empty_note)
 

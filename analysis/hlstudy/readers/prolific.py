@@ -12,9 +12,7 @@ _BOOKKEEPING = ("submissionid", "sessionid", "participantid", "timetaken", "comp
 
 def read(sheet: Sheet, context: Context) -> Export | None:
     """People who revoked consent are left out of every table, and expired values out of this one."""
-    if not (
-        sheet.find("Participant id") and sheet.find("Submission id", "session_id") and sheet.find("Status")
-    ):
+    if not (sheet.find("Participant id") and sheet.find("Submission id", "session_id") and sheet.find("Status")):
         return None
     people = sheet.cells("Participant id")
     cells = pd.DataFrame({column: sheet.cells(column) for column in sheet.columns})

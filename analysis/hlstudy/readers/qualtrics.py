@@ -12,9 +12,7 @@ def read(sheet: Sheet, context: Context) -> Export | None:
     """The responses, without the extra header rows, previews, names, IP addresses and locations."""
     frame = sheet.frame
     if sheet.columns[:2] == ["V1", "V2"] and len(frame) and plain(frame.iloc[0, 0]) == "responseid":
-        names = {
-            column: frame[column].iloc[0] for column in sheet.columns if column.removeprefix("V").isdigit()
-        }
+        names = {column: frame[column].iloc[0] for column in sheet.columns if column.removeprefix("V").isdigit()}
         frame = frame.rename(columns=names).iloc[1:]
     elif sheet.find("ResponseId") and sheet.find("StartDate", "RecordedDate"):
         has_no_date = ~sheet.cells("StartDate", "RecordedDate").str.match(r"\d")

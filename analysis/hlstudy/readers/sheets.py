@@ -72,10 +72,7 @@ class Sheet:
         """Each row as a dict, without its blank cells."""
         names = list(self.frame.columns)
         rows = zip(*(self.frame[name].tolist() for name in names), strict=True)
-        return [
-            {k: v for k, v in zip(names, row, strict=True) if v is not None and v == v and v != ""}
-            for row in rows
-        ]
+        return [{k: v for k, v in zip(names, row, strict=True) if v is not None and v == v and v != ""} for row in rows]
 
     def where(self, keep: Any) -> "Sheet":
         return replace(self, frame=self.frame[keep])
@@ -193,9 +190,7 @@ def _below_header(name: str, cells: pd.DataFrame, above: int) -> Sheet:
             if i >= width and filled.any():
                 remedy = "Put quotes around cells that hold the separator, or give the column a name."
                 raise Unreadable(name, "more cells than the header has names", remedy, rows[filled][0])
-    body = body.iloc[:, :width].set_axis(
-        [n or f"column {i + 1}" for i, n in enumerate(names[:width])], axis=1
-    )
+    body = body.iloc[:, :width].set_axis([n or f"column {i + 1}" for i, n in enumerate(names[:width])], axis=1)
     for twice in body.columns[body.columns.duplicated()].unique():
         if len(body[twice].T.drop_duplicates()) > 1:
             raise Unreadable(name, f"two columns are named {twice!r}", "Rename one.", above + 1)
@@ -210,26 +205,18 @@ def _binary_sheets(file: File, vocabulary: Collection[str]) -> list[Sheet]:
             frame = frame.reset_index(drop=not any(frame.index.names))
             return [Sheet(file.name, frame.assign(**{ROW: np.arange(1, len(frame) + 1)}))]
         book = pd.read_excel(
-            io.BytesIO(file.data),
-            sheet_name=None,
-            header=None,
-            dtype=object,
-            na_filter=False,
-            engine="calamine",
+            io.BytesIO(file.data), sheet_name=None, header=None, dtype=object, na_filter=False, engine="calamine"
         )
     except Exception as error:  # each engine has exception types of its own
-        raise Unreadable(
-            file.name, f"not a readable {file.suffix} file ({error})", "Save it again."
-        ) from None
+        raise Unreadable(file.name, f"not a readable {file.suffix} file ({error})", "Save it again.") from None
     book = {tab: cells for tab, cells in book.items() if not cells.empty}
     sheets = []
     for tab, cells in book.items():
         cells = cells.apply(as_text, strip=False).fillna("")
         above = _header_index(cells.head(_HEADER_WITHIN).to_numpy().tolist(), vocabulary)
         # In a workbook, a cell cannot have spilt into the next, so an unnamed column is just a note.
-        cells.loc[cells.index[above]] = pd.Series(
-            [name or f"column {i + 1}" for i, name in enumerate(cells.iloc[above])]
-        )
+        for i in np.flatnonzero(cells.iloc[above] == ""):
+            cells.iat[above, i] = f"column {i + 1}"
         sheet = _below_header(f"{file.name}/{tab}" if len(book) > 1 else file.name, cells[above:], above)
         sheets.append(replace(sheet, workbook=file.name if len(book) > 1 else None))
     return sheets

@@ -46,9 +46,7 @@ def read_texts(files: list[File], context: Context) -> list[File]:
     texts = {f for f in files if f.suffix == ".txt" and f.place.parent.name.lower() == "documents"}
     for folder in sorted({file.place.parent for file in texts}):
         rows = [(f.place.stem, f.text, None) for f in files if f in texts and f.place.parent == folder]
-        add_table(
-            Sheet(f"{folder}/", pd.DataFrame(rows, columns=["document", "text", ROW])), "documents", context
-        )
+        add_table(Sheet(f"{folder}/", pd.DataFrame(rows, columns=["document", "text", ROW])), "documents", context)
     return [file for file in files if file not in texts]
 
 

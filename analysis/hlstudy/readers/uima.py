@@ -8,14 +8,7 @@ from hlstudy.readers.files import File, Unreadable
 from hlstudy.readers.passes import Span
 from hlstudy.readers.sheets import parse_json
 
-_STRUCTURE = (
-    ".segmentation.",
-    ".metadata.",
-    ".api.xml.",
-    ".api.pdf.",
-    "clarin.webanno.api",
-    "DocumentAnnotation",
-)
+_STRUCTURE = (".segmentation.", ".metadata.", ".api.xml.", ".api.pdf.", "clarin.webanno.api", "DocumentAnnotation")
 
 
 def parse(file: File, typesystem: File | None) -> tuple[str, list[Span]]:

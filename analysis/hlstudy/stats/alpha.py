@@ -159,9 +159,7 @@ def coded_alpha(unit: Ints, values: Floats, *, nominal: bool) -> tuple[float, fl
     kind = np.unique(values, return_inverse=True)[1]
     same = np.unique(unit * (kind.max() + 1) + kind, return_inverse=True)[1]
     alike = total(same)[same]
-    if (
-        nominal
-    ):  # interval alpha on indicator vectors: squared distances from the unit's mean and the grand mean
+    if nominal:  # interval alpha on indicator vectors: squared distances from the unit's mean and the grand mean
         shares = total(kind) / count
         within = 1 - 2 * alike / size + total(unit, alike)[unit] / size**2
         overall = 1 - 2 * shares[kind] + shares @ shares

@@ -63,9 +63,7 @@ def _support(panels: Panels, observed: Floats, by_position: Floats) -> tuple[Flo
     places = total(document, by_position**2, len(panels.units))[d]
     spread = trust**2 * counts + 2 * trust * prior * their_place + prior**2 * places
     support = trust * (panels.pass_support - own * ratio(marks, units)) + prior * own_place
-    return np.nan_to_num(support), np.nan_to_num(
-        spread * ratio(own * (units - own), units * (units - 1))
-    ).clip(0)
+    return np.nan_to_num(support), np.nan_to_num(spread * ratio(own * (units - own), units * (units - 1))).clip(0)
 
 
 def _others_alpha(panels: Panels) -> Floats:
@@ -77,8 +75,7 @@ def _others_alpha(panels: Panels) -> Floats:
 
     def noise(people: Floats) -> Floats:
         return ratio(
-            2 * ((1 - mean) * (1 + 2 * (people - 1) * mean * (1 - mean))),
-            people * (people - 1) * panels.units,
+            2 * ((1 - mean) * (1 + 2 * (people - 1) * mean * (1 - mean))), people * (people - 1) * panels.units
         )
 
     between = max(panels.alpha[known].var() - noise(panels.people)[known].mean(), 1e-9)

@@ -41,9 +41,7 @@ def top_share(counts: Floats, k: int) -> Floats:
     """For each row of counts, each unit's chance of being among the top k if ties are broken at random."""
     cut = np.partition(counts, -k, axis=-1)[..., -k, None]
     above, tied = counts > cut, counts == cut
-    chances: Floats = above + tied * (k - above.sum(axis=-1, keepdims=True)) / tied.sum(
-        axis=-1, keepdims=True
-    )
+    chances: Floats = above + tied * (k - above.sum(axis=-1, keepdims=True)) / tied.sum(axis=-1, keepdims=True)
     return chances
 
 

@@ -23,9 +23,7 @@ _ONE_ANSWER_PER = {
 _REPEATED = "repeated: a later answer by the same person counts"
 
 
-def checked_answers(
-    table: str, frame: pd.DataFrame, sentences: pd.DataFrame, reading: Reading
-) -> pd.DataFrame:
+def checked_answers(table: str, frame: pd.DataFrame, sentences: pd.DataFrame, reading: Reading) -> pd.DataFrame:
     """A table with one answer column, less blank and repeated answers, with its values in standard form."""
     (answer,) = TABLES[table].present
     if table == "summaries":
@@ -63,10 +61,7 @@ def _translated(
 ) -> pd.DataFrame:
     codes, spellings = pd.factorize(frame[column])
     words = spellings.str.normalize("NFKC").str.lower().str.replace("−", "-").str.rstrip(".")
-    found = [
-        values.get(w, values.get(n))
-        for w, n in zip(words, pd.to_numeric(words, errors="coerce"), strict=True)
-    ]
+    found = [values.get(w, values.get(n)) for w, n in zip(words, pd.to_numeric(words, errors="coerce"), strict=True)]
     kind = float if column == "vote" else "str"
     standard = pd.Series(pd.array(found, dtype=kind).take(codes, allow_fill=True), frame.index, dtype=kind)
     bad = frame[column].notna() & standard.isna()

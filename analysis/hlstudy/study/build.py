@@ -49,9 +49,7 @@ def build_tables(reading: Reading, settings: Settings) -> tuple[dict[str, pd.Dat
         tables["system_runs"], tables["systems"], _ = resolve_places(
             "systems", given["systems"], "system", corpus, settings.min_coverage, reading
         )
-    tables |= {
-        name: checked_answers(name, given[name], corpus[1], reading) for name in _ANSWERS if name in given
-    }
+    tables |= {name: checked_answers(name, given[name], corpus[1], reading) for name in _ANSWERS if name in given}
     if reading.problems:
         raise StudyError(dict.fromkeys(reading.problems))
 
@@ -64,9 +62,7 @@ def build_tables(reading: Reading, settings: Settings) -> tuple[dict[str, pd.Dat
     return tables, language() if language.cache_info().currsize else None
 
 
-def _without_excluded(
-    given: dict[str, pd.DataFrame], settings: Settings, reading: Reading
-) -> dict[str, pd.DataFrame]:
+def _without_excluded(given: dict[str, pd.DataFrame], settings: Settings, reading: Reading) -> dict[str, pd.DataFrame]:
     rules = [(kind, getattr(settings.exclude, kind), "excluded in study.toml") for kind in ID_COLUMNS]
     for kind, ids, _ in rules:
         if ids:
@@ -100,9 +96,7 @@ def _comparison_ids(frame: pd.DataFrame, pseudonyms: Pseudonyms) -> pd.Series:
 
 def _roster(given: dict[str, pd.DataFrame]) -> pd.DataFrame:
     """Every system that any table names, in alphabetical order."""
-    columns = (
-        frame[c] for name, frame in given.items() for c in ID_COLUMNS["systems"] if c in TABLES[name].filled
-    )
+    columns = (frame[c] for name, frame in given.items() for c in ID_COLUMNS["systems"] if c in TABLES[name].filled)
     return pd.DataFrame({"system": sorted({system for column in columns for system in column.unique()})})
 
 

@@ -34,9 +34,7 @@ def typed_table(name: str, reading: Reading) -> pd.DataFrame | None:
 def empty_table(name: str) -> pd.DataFrame:
     """A table of a built Study, with its columns and no rows."""
     kinds = dict.fromkeys(NUMBERS, "float64") | dict.fromkeys(_COUNTS, "int64")
-    return pd.DataFrame(
-        {column: pd.array([], dtype=kinds.get(column, "str")) for column in STUDY_COLUMNS[name]}
-    )
+    return pd.DataFrame({column: pd.array([], dtype=kinds.get(column, "str")) for column in STUDY_COLUMNS[name]})
 
 
 def as_text(cells: pd.Series, *, strip: bool = True) -> pd.Series:
@@ -82,9 +80,7 @@ def _column_problems(part: Part, frame: pd.DataFrame) -> list[Problem]:
         for column in schema.required
         if column not in columns
     ]
-    faults += [
-        (f"two columns are named {c!r}", "Rename one.") for c in schema.columns if columns.count(c) > 1
-    ]
+    faults += [(f"two columns are named {c!r}", "Rename one.") for c in schema.columns if columns.count(c) > 1]
     places = {"sentence", "quote"} & set(columns) or {"start", "end"} <= set(columns)
     if "quote" in schema.optional and not places:
         remedy = f"Add a column sentence, or start and end, or quote. {_rename('sentence', others)}"
@@ -119,6 +115,4 @@ def _with_numbers(frame: pd.DataFrame, column: str, reading: Reading) -> pd.Data
 
 
 def _filled(frame: pd.DataFrame, column: str, reading: Reading) -> pd.DataFrame:
-    return reading.refuse(
-        frame, frame[column].isna(), lambda _: f"no {column}", "Fill it in, or delete the row."
-    )
+    return reading.refuse(frame, frame[column].isna(), lambda _: f"no {column}", "Fill it in, or delete the row.")

@@ -20,10 +20,11 @@ class Wording(Section):
     profile_title: str = "About you"
     profile: str = "You may leave any question unanswered."
     ranking_title: str = "Where would highlights help you?"
-    before: str = (
-        "Choose these kinds of document in order, starting with the one that you would most like highlighted."
+    before: str = "Choose these kinds of document in order, starting with the one that you would most like highlighted."
+    after: str = (
+        "Think of the best highlights that you saw. "
+        "Choose again, starting with the one that you would most like highlighted."
     )
-    after: str = "Think of the best highlights that you saw. Choose again, starting with the one that you would most like highlighted."
     highlight_title: str = "Highlight the key sentences"
     highlight: str = (
         "Choose the sentences that would make the main point easier and faster to understand for a new reader, "
@@ -93,11 +94,7 @@ class CollectSettings(Section):
     why: bool = True
     document_types: tuple[str, ...] = ("academic papers", "news articles", "manuals", "fiction")
     profile: tuple[Question, ...] = (
-        Question(
-            item="age",
-            question="How old are you?",
-            options=("18 to 29", "30 to 44", "45 to 59", "60 or over"),
-        ),
+        Question(item="age", question="How old are you?", options=("18 to 29", "30 to 44", "45 to 59", "60 or over")),
         Question(
             item="highlights when reading",
             question="How often do you highlight when you read?",

@@ -74,9 +74,7 @@ class Grid:
     """The row of each mark in ``study.sentences``."""
 
     @classmethod
-    def of(
-        cls, layout: Layout, sentences: pd.DataFrame, assignments: pd.DataFrame, highlights: pd.DataFrame
-    ) -> "Grid":
+    def of(cls, layout: Layout, sentences: pd.DataFrame, assignments: pd.DataFrame, highlights: pd.DataFrame) -> "Grid":
         annotator, annotators = pd.factorize(assignments["annotator"])
         document = layout.documents.get_indexer(assignments["document"])
         sentence = sentence_rows(sentences, highlights)
@@ -111,7 +109,5 @@ class Grid:
         first, last = self.pass_offsets[document : document + 2]
         marks = slice(*np.searchsorted(self.mark_pass, [first, last]))
         matrix = np.zeros((last - first, self.layout.lengths[document]), dtype=bool)
-        matrix[self.mark_pass[marks] - first, self.mark_sentence[marks] - self.layout.offsets[document]] = (
-            True
-        )
+        matrix[self.mark_pass[marks] - first, self.mark_sentence[marks] - self.layout.offsets[document]] = True
         return matrix

@@ -85,9 +85,7 @@ class Study:
         keys = {name.removesuffix("_settings"): value for name, value in given.items() if name not in TABLES}
         settings = parse_settings(keys, "settings")
         frames = {name: pd.DataFrame(given[name]) for name in TABLES if given.get(name) is not None}
-        parts = [
-            Part(name, frame, name, "DataFrame") for name, frame in frames.items() if frame.shape != (0, 0)
-        ]
+        parts = [Part(name, frame, name, "DataFrame") for name, frame in frames.items() if frame.shape != (0, 0)]
         return cls.from_reading(Reading(parts), settings)
 
     @classmethod

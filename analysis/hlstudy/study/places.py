@@ -88,9 +88,7 @@ def resolve_places(
     if (by_offsets | by_quote).any():
         texts = documents["text"].tolist()
         units = Stretches(
-            names.get_indexer(sentences["document"]),
-            sentences["start"].to_numpy(),
-            sentences["end"].to_numpy(),
+            names.get_indexer(sentences["document"]), sentences["start"].to_numpy(), sentences["end"].to_numpy()
         )
         quoted = _find_quotes(frame[by_quote], texts, units)
         quoted = reading.without(table, quoted, quoted["start"].isna(), "quote not found in the document")

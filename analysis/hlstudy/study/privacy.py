@@ -19,9 +19,7 @@ class Pseudonyms:
 
     def __init__(self, columns: Iterable[pd.Series], *, enabled: bool) -> None:
         self.enabled = enabled
-        originals = pd.concat(
-            [column.dropna().drop_duplicates().astype("str") for column in columns]
-        ).unique()
+        originals = pd.concat([column.dropna().drop_duplicates().astype("str") for column in columns]).unique()
         width = max(3, len(str(len(originals))))
         self.names: dict[str, str] = {
             original: f"anon-{number:0{width}}" if enabled else original
@@ -30,9 +28,7 @@ class Pseudonyms:
         self._by_lower_case = {original.lower(): name for original, name in self.names.items()}
 
     def identities(self) -> pd.DataFrame:
-        return pd.DataFrame(
-            {"annotator": list(self.names.values()), "original": list(self.names)}, dtype="str"
-        )
+        return pd.DataFrame({"annotator": list(self.names.values()), "original": list(self.names)}, dtype="str")
 
     def of(self, annotators: pd.Series) -> pd.Series:
         """The pseudonym of each id."""

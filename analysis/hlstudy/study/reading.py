@@ -56,9 +56,7 @@ class Reading:
         self.drop(table, frame[unwanted], reason)
         return frame[~unwanted]
 
-    def refuse(
-        self, frame: pd.DataFrame, bad: Any, message: Callable[[Any], str], remedy: str
-    ) -> pd.DataFrame:
+    def refuse(self, frame: pd.DataFrame, bad: Any, message: Callable[[Any], str], remedy: str) -> pd.DataFrame:
         """``frame`` less the rows where ``bad`` holds, each of which becomes a problem."""
         if not np.any(bad):
             return frame

@@ -51,8 +51,5 @@ def _possible_times(cells: pd.Series) -> list[pd.Series]:
     readings = [text for text, month in ((cells, 0), (swapped, 1)) if not (leading[month] > 12).any()]
     if not (leading[0].notna().any() and readings):
         readings = [cells]
-    written = (
-        pd.to_datetime(text.mask(epoch.notna()), utc=True, format="mixed", errors="coerce")
-        for text in readings
-    )
+    written = (pd.to_datetime(text.mask(epoch.notna()), utc=True, format="mixed", errors="coerce") for text in readings)
     return [times.dt.as_unit("us").fillna(epoch.dt.as_unit("us")) for times in written]

@@ -6,11 +6,7 @@ FILE, ROW = "_file", "_row"
 """Columns that say where a row came from. They last until the Study is built."""
 
 PLACE = ("sentence", "start", "end", "quote")
-ID_COLUMNS = {
-    "annotators": ("annotator",),
-    "documents": ("document",),
-    "systems": ("system", "left", "right"),
-}
+ID_COLUMNS = {"annotators": ("annotator",), "documents": ("document",), "systems": ("system", "left", "right")}
 TIE = "tie"
 PHASES = ("before", "after", "profile")
 

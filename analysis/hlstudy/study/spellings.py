@@ -29,9 +29,7 @@ def _refuse(frame: pd.DataFrame, column: str, twins: dict[str, str], reading: Re
     reading.refuse(
         frame,
         frame[column].isin(list(twins)),
-        lambda row: (
-            f"{column} {row[column]!r} differs only in letter case or a full stop from {twins[row[column]]!r}"
-        ),
+        lambda row: f"{column} {row[column]!r} differs only in letter case or a full stop from {twins[row[column]]!r}",
         "Spell them alike if they are the same, or else rename one.",
     )
 

@@ -19,8 +19,7 @@ def from_utf16(text: str, start: int, end: int) -> tuple[int, int]:
         return start, end
     units = text.encode("utf-16-le")
     first, last = (
-        len(units[: 2 * at].decode("utf-16-le", "ignore")) + max(0, at - len(units) // 2)
-        for at in (start, end)
+        len(units[: 2 * at].decode("utf-16-le", "ignore")) + max(0, at - len(units) // 2) for at in (start, end)
     )
     return first, last
 

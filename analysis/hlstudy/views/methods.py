@@ -28,12 +28,7 @@ def methods_paragraph(study: Study) -> str:
         ]
     for by in judged_by(study):
         frame = getattr(study, f"{by}s")
-        systems = {
-            name
-            for column in ("system", "left", "right")
-            if column in frame
-            for name in frame[column].unique()
-        }
+        systems = {name for column in ("system", "left", "right") if column in frame for name in frame[column].unique()}
         sentences.append(
             f"{count(frame['annotator'].nunique(), 'rater')} gave {count(len(frame), by)} on "
             f"{count(len(systems), 'system')} and {count(frame['document'].nunique(), 'document')}."
@@ -51,9 +46,7 @@ def methods_paragraph(study: Study) -> str:
             "over documents."
         )
     if study.survey["phase"].eq("after").any():
-        sentences.append(
-            "Before and after answers are paired by person and compared by Wilcoxon's signed-rank test."
-        )
+        sentences.append("Before and after answers are paired by person and compared by Wilcoxon's signed-rank test.")
     if excluded := study.settings.exclude.annotators:
         sentences.append(f"We excluded {count(len(set(excluded)), 'participant')}.")
     libraries = listed(f"{name} {version(name)}" for name in ("NumPy", "pandas", "SciPy"))

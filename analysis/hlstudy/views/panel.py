@@ -33,8 +33,4 @@ class Panel(widgets.VBox):  # type: ignore[misc]
             self._drawing = False
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
-        return {
-            **super()._repr_mimebundle_(**options),
-            "text/plain": "A preview",
-            "text/html": self.view.value,
-        }
+        return {**super()._repr_mimebundle_(**options), "text/plain": "A preview", "text/html": self.view.value}

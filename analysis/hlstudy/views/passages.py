@@ -14,7 +14,9 @@ from hlstudy.views.words import count
 
 BUILT_IN = " (built-in)"
 _YELLOW, _GREEN, _RED = "#ffe95c", "#b4e6bd", "#f7bdb7"
-_BOX = "flex:1 1 18em;min-width:0;padding:.7em 1em;border:1px solid #d5d5d5;border-radius:6px;background:#fff;color:#222"
+_BOX = (
+    "flex:1 1 18em;min-width:0;padding:.7em 1em;border:1px solid #d5d5d5;border-radius:6px;background:#fff;color:#222"
+)
 _TEXT = "white-space:pre-line;overflow-wrap:anywhere;font:15px/1.7 Georgia,serif;text-align:start"
 _SMALL = "font:12px system-ui,sans-serif;color:#555"
 
@@ -44,19 +46,13 @@ class Passage:
     def by_annotator(self, annotator: str) -> str:
         marks = self._rows("highlights")
         own = marks.loc[marks["annotator"] == annotator, "sentence"]
-        return self.frame(
-            self._box(f"{annotator}: {count(len(own), 'sentence')}", dict.fromkeys(own, (_YELLOW, "")))
-        )
+        return self.frame(self._box(f"{annotator}: {count(len(own), 'sentence')}", dict.fromkeys(own, (_YELLOW, ""))))
 
     def by_crowd(self) -> str:
         people = len(self.annotators)
         counts = self._rows("highlights")["sentence"].value_counts()
-        marks = {
-            sentence: (f"rgba(255,159,10,{0.9 * n / people:.2f})", f"{n}") for sentence, n in counts.items()
-        }
-        return self.frame(
-            self._box(f"{count(people, 'annotator')}: the darker a sentence, the more marked it", marks)
-        )
+        marks = {sentence: (f"rgba(255,159,10,{0.9 * n / people:.2f})", f"{n}") for sentence, n in counts.items()}
+        return self.frame(self._box(f"{count(people, 'annotator')}: the darker a sentence, the more marked it", marks))
 
     def by_systems(self, *systems: str, budget: float | None = None) -> str:
         """Side by side. A name that ends in " (built-in)" is a method, run at that ``budget``."""
@@ -71,8 +67,7 @@ class Passage:
     def frame(self, boxes: str) -> str:
         title = self._document["title"].fillna(self.name).iloc[0]
         simulated = (
-            ' <span style="color:#b34700;font-weight:400">Simulated data</span>'
-            * self._study.settings.simulated
+            ' <span style="color:#b34700;font-weight:400">Simulated data</span>' * self._study.settings.simulated
         )
         return (
             '<div class="passage tex2jax_ignore mathjax_ignore" style="line-height:1.4">'

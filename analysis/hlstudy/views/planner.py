@@ -16,12 +16,7 @@ def planner(study: Study | None = None) -> Panel:
     alpha = min(max(annotators_needed(study)["alpha"].iloc[0], 0.01), 0.99)
     style = {"style": {"description_width": "9em"}, "continuous_update": False, "layout": {"width": "26em"}}
     gap = widgets.FloatSlider(
-        start["gap"],
-        min=start["gap"] / 10,
-        max=4 * start["gap"],
-        step=start["gap"] / 10,
-        description="Gap",
-        **style,
+        start["gap"], min=start["gap"] / 10, max=4 * start["gap"], step=start["gap"] / 10, description="Gap", **style
     )
     sliders = {
         "documents": widgets.IntSlider(20, min=2, max=500, description="Documents", **style),
@@ -36,9 +31,7 @@ def planner(study: Study | None = None) -> Panel:
 
     def draw() -> str:
         row = plan(study, gap=gap.value, **{name: slider.value for name, slider in sliders.items()}).iloc[0]
-        needed = annotators_needed(alpha=agreement.value, reliability=[reliability.value])["annotators"].iloc[
-            0
-        ]
+        needed = annotators_needed(alpha=agreement.value, reliability=[reliability.value])["annotators"].iloc[0]
         source = row["source"] + ", simulated" * bool(study and study.settings.simulated)
         return (
             f"<p>{row['documents']} documents and {row['raters']} raters ({count(row['comparisons'], 'comparison')}, "

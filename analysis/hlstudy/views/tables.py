@@ -40,14 +40,11 @@ def to_csv(table: pd.DataFrame) -> str:
 def to_html(table: pd.DataFrame, *, rows: int) -> str:
     """The first ``rows`` rows, rounded for display."""
     shown, align = _for_display(table.head(rows))
-    head = "".join(
-        f'<th style="text-align:{a}">{escape(str(c))}</th>' for c, a in zip(shown, align, strict=True)
-    )
+    head = "".join(f'<th style="text-align:{a}">{escape(str(c))}</th>' for c, a in zip(shown, align, strict=True))
     body = "".join(
         "<tr>"
         + "".join(
-            f'<td style="text-align:{a}"><bdi>{escape(cell)}</bdi></td>'
-            for cell, a in zip(row, align, strict=True)
+            f'<td style="text-align:{a}"><bdi>{escape(cell)}</bdi></td>' for cell, a in zip(row, align, strict=True)
         )
         + "</tr>"
         for row in shown.to_numpy()
@@ -88,9 +85,7 @@ def latex_text(text: str) -> str:
 
 def _for_display(table: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     """Cells as text, without empty columns, and each column's alignment."""
-    cells = {
-        name: [_cell(value, str(name), column) for value in column.tolist()] for name, column in table.items()
-    }
+    cells = {name: [_cell(value, str(name), column) for value in column.tolist()] for name, column in table.items()}
     cells = {name: column for name, column in cells.items() if any(column) or table.empty}
     numeric = table.select_dtypes("number").columns
     return pd.DataFrame(cells, dtype=object), ["right" if name in numeric else "left" for name in cells]
@@ -109,7 +104,5 @@ def _cell(value: Any, name: str, column: pd.Series) -> str:
     if name in ("p", "p_adjusted"):
         return "<0.001" if value < 0.001 else f"{value:.3f}"
     sizes = np.abs(column[np.isfinite(column)].to_numpy(dtype=float))
-    decimals = (
-        0 if not (sizes % 1).any() and sizes.max(initial=0) > 1 else 1 if sizes.max(initial=0) >= 20 else 3
-    )
+    decimals = 0 if not (sizes % 1).any() and sizes.max(initial=0) > 1 else 1 if sizes.max(initial=0) >= 20 else 3
     return f"{value:z,.{decimals}f}"

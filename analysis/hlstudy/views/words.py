@@ -20,9 +20,7 @@ def listed(items: Iterable[object]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
-def estimate(
-    row: Any, column: str, spec: str = ".2f", bounds: tuple[str, str] = ("ci_low", "ci_high")
-) -> str:
+def estimate(row: Any, column: str, spec: str = ".2f", bounds: tuple[str, str] = ("ci_low", "ci_high")) -> str:
     """ "0.16 (95% interval 0.12 to 0.20)", or the value and why it has no interval."""
     value, low, high = (row[name] for name in (column, *bounds))
     if np.isnan(low):

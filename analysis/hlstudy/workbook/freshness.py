@@ -36,16 +36,12 @@ def software_digest(paths: StudyPaths) -> str:
     """Of our source, Python, the version of every installed library, and any model folder in use."""
     libraries = []
     for folder in filter(os.path.isdir, sys.path):
-        libraries += [
-            path.name for path in Path(folder).iterdir() if path.suffix in (".dist-info", ".egg-info")
-        ]
+        libraries += [path.name for path in Path(folder).iterdir() if path.suffix in (".dist-info", ".egg-info")]
     model = []
     with suppress(OSError, ValueError, TypeError, KeyError, RecursionError):
         folder_ = paths.folder / tomllib.loads(paths.settings.read_text("utf-8-sig"))["embeddings"]
         model = [(str(path), path.stat().st_mtime_ns) for path in sorted(folder_.rglob("*"))]
-    return digest(
-        files_digest(_files_below(package_folder()), package_folder()), sys.version, sorted(libraries), model
-    )
+    return digest(files_digest(_files_below(package_folder()), package_folder()), sys.version, sorted(libraries), model)
 
 
 def raw_digest(paths: StudyPaths) -> str:

@@ -35,10 +35,7 @@ class Notebook:
     @property
     def cells(self) -> list[tuple[str, str, list[str]]]:
         """Each cell's type, source and tags: all that decides what the notebook does."""
-        return [
-            (c["cell_type"], c["source"], c.get("metadata", {}).get("tags", []))
-            for c in self.content["cells"]
-        ]
+        return [(c["cell_type"], c["source"], c.get("metadata", {}).get("tags", [])) for c in self.content["cells"]]
 
     @property
     def title(self) -> str:
@@ -61,9 +58,7 @@ class Notebook:
         """Whether its code differs from the bundled notebook's, and so may read any file."""
 
         def code(notebook: Notebook) -> list[str]:
-            return [
-                source for kind, source, tags in notebook.cells if kind == "code" and "parameters" not in tags
-            ]
+            return [source for kind, source, tags in notebook.cells if kind == "code" and "parameters" not in tags]
 
         original = bundled("notebooks") / self.path.name
         return not original.is_file() or (original != self.path and code(Notebook(original)) != code(self))

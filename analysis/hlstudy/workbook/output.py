@@ -63,15 +63,12 @@ class Output:
                 "Choose another --out, or give --force."
             )
         kept = {name for result in results.values() for name in result.files if name in self.manifest.files}
-        files = {name: self.manifest.files[name] for name in kept} | {
-            n: file_digest(p) for n, p in new.items()
-        }
+        files = {name: self.manifest.files[name] for name in kept} | {n: file_digest(p) for n, p in new.items()}
         outdated = [name for name in self.manifest.files if name not in files and self.is_intact(name)]
         self.folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".new-", dir=self.folder) as near:
             copies = {
-                name: Path(shutil.copyfile(path, Path(near, str(i))))
-                for i, (name, path) in enumerate(new.items())
+                name: Path(shutil.copyfile(path, Path(near, str(i)))) for i, (name, path) in enumerate(new.items())
             }
             with _uninterrupted():
                 # Claim the names first: after a power cut, the next run still knows them as its own.

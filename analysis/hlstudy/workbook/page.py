@@ -35,10 +35,7 @@ class Page:
         try:
             yield
         except MissingData as reason:
-            _show(
-                f'<p class="skipped" style="color:#767676"><i>Skipped. {escape(str(reason))}</i></p>',
-                str(reason),
-            )
+            _show(f'<p class="skipped" style="color:#767676"><i>Skipped. {escape(str(reason))}</i></p>', str(reason))
 
     def say(self, finding: str, *, headline: bool = True) -> None:
         """Show a result in words. A ``headline`` also goes at the top of the report."""
@@ -55,9 +52,7 @@ class Page:
         elif rows:
             rows = len(table) if len(table) <= 2 * rows else rows
             size = f"First {rows} of {len(table):,} rows. " * (len(table) > rows)
-            about = escape(
-                f"{'Simulated data. ' * bool(table.attrs.get('simulated'))}{size}tables/{name}.csv"
-            )
+            about = escape(f"{'Simulated data. ' * bool(table.attrs.get('simulated'))}{size}tables/{name}.csv")
             html = f'<div class="table" style="overflow-x:auto">{to_html(table, rows=rows)}</div><small>{about}</small>'
             _show(html, about)
 

@@ -43,9 +43,7 @@ def _rendered(section: Section) -> dict[str, Any]:
         source = "".join(cell["source"])
         if cell["cell_type"] == "markdown":
             below_title = _MARKDOWN.render(re.sub(r"\A# .+", "", source))
-            blocks.append(
-                {"html": re.sub(r"<(/?)h([1-5])>", lambda h: f"<{h[1]}h{int(h[2]) + 1}>", below_title)}
-            )
+            blocks.append({"html": re.sub(r"<(/?)h([1-5])>", lambda h: f"<{h[1]}h{int(h[2]) + 1}>", below_title)})
         elif cell["cell_type"] == "code" and cell["outputs"]:
             findings += [o["metadata"][FINDING] for o in cell["outputs"] if FINDING in o.get("metadata", {})]
             blocks.append({"html": "".join(map(_output, cell["outputs"])), "code": source})

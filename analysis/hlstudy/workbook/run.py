@@ -68,17 +68,10 @@ class Run:
         study = load(self.paths.path)
         settings, shown_path = study.settings, self._shown_path(study)
         digests = save_snapshot(study, scratch / "study")
-        digests |= {
-            "settings": digest(settings.model_dump(exclude={"collect"}), shown_path),
-            _EVERY_FILE: self._raw,
-        }
+        digests |= {"settings": digest(settings.model_dump(exclude={"collect"}), shown_path), _EVERY_FILE: self._raw}
         reasons = {n.name: reason for n in self._notebooks if (reason := _lacking(n, study))}
         del study
-        results = {
-            name: r
-            for name, r in self._output.manifest.results.items()
-            if name in self._keys.keys() - reasons
-        }
+        results = {name: r for name, r in self._output.manifest.results.items() if name in self._keys.keys() - reasons}
         jobs = []
         for notebook in self._notebooks:
             name, chosen = notebook.name, notebook in self._chosen
@@ -87,14 +80,9 @@ class Run:
             elif self._is_fresh(name, results.get(name), digests) and not (chosen and self.force):
                 self.say(f"{name}: up to date")
             elif chosen:
-                given = self.parameters | {
-                    "study_path": str(self.paths.path),
-                    "output_path": str(scratch / name),
-                }
+                given = self.parameters | {"study_path": str(self.paths.path), "output_path": str(scratch / name)}
                 given = {key: value for key, value in given.items() if key in notebook.parameters}
-                jobs.append(
-                    pool.Job(notebook.path, given, self.paths, scratch / "study", scratch / name, shown_path)
-                )
+                jobs.append(pool.Job(notebook.path, given, self.paths, scratch / "study", scratch / name, shown_path))
             else:
                 reasons[name] = _OUT_OF_DATE
                 if name in results:
@@ -106,13 +94,9 @@ class Run:
         for number, (job, reads, seconds) in enumerate(pool.run_jobs(jobs, self.say), start=1):
             name = job.notebook.stem
             self.say(f"[{number}/{len(jobs)}] {name}: ran in {seconds:.1f} s")
-            files = {
-                path.relative_to(job.folder).as_posix(): path for path in sorted(job.folder.glob("*/*.*"))
-            }
+            files = {path.relative_to(job.folder).as_posix(): path for path in sorted(job.folder.glob("*/*.*"))}
             reads += ["settings", *[_EVERY_FILE] * by_name[name].is_edited]
-            results[name] = Result(
-                self._keys[name], {read: digests[read] for read in reads}, list(files), seconds
-            )
+            results[name] = Result(self._keys[name], {read: digests[read] for read in reads}, list(files), seconds)
             new |= files
 
         sections = []

@@ -20,14 +20,8 @@ def save_snapshot(study: Study, folder: Path) -> dict[str, str]:
     for name, table in study.tables.items():
         table.to_pickle(folder / name)
     (folder / "settings").write_bytes(pickle.dumps((study.settings, study.language)))
-    digests = {
-        name: _table_digest(study.tables[name]) if name in study.tables else "" for name in STUDY_COLUMNS
-    }
-    return (
-        digests
-        | {_PRESENT + name: str(name in study.tables) for name in STUDY_COLUMNS}
-        | {LANGUAGE: study.language}
-    )
+    digests = {name: _table_digest(study.tables[name]) if name in study.tables else "" for name in STUDY_COLUMNS}
+    return digests | {_PRESENT + name: str(name in study.tables) for name in STUDY_COLUMNS} | {LANGUAGE: study.language}
 
 
 class Snapshot(Mapping[str, pd.DataFrame]):
