@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from hlstudy.measures.highlight import FROM_MARKS, Method, method_name, ranking
 from hlstudy.stats.arrays import Bools, Floats, Ints, rank_within
@@ -30,17 +31,18 @@ def own_picks(study: Study) -> list[Picks]:
     """The systems table, in alphabetical order."""
 
     def compute() -> list[Picks]:
-        layout, systems = study.layout, study.systems
+        layout, systems, runs = study.layout, study.systems, study.system_runs
         rows, scores = sentence_rows(study.sentences, systems), systems["score"].to_numpy()
-        by_system = systems.groupby("system").indices
-        found = []
-        for name, documents in study.system_runs.groupby("system")["document"]:
-            own = by_system.get(name, np.zeros(0, dtype=np.int64))
-            ranks = None
+        runner, names = pd.factorize(runs["system"], sort=True)
+        ran = np.zeros((len(names), len(layout.documents)), dtype=bool)
+        ran[runner, layout.documents.get_indexer(runs["document"])] = True
+        system, found = names.get_indexer(systems["system"]), []
+        for number, name in enumerate(names.tolist()):
+            own, ranks = np.flatnonzero(system == number), None
             if len(own) and np.isfinite(scores[own]).all():
                 ranks = np.full(len(layout.document), np.nan)
                 ranks[rows[own]] = rank_within(layout.document[rows[own]], scores[own], study.rng())
-            found.append(Picks(name, OWN, rows[own], layout.documents.isin(documents), ranks))
+            found.append(Picks(name, OWN, rows[own], ran[number], ranks))
         return found
 
     return study.remember("own picks", compute) if study.has("systems") else []

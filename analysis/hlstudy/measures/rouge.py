@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from itertools import chain
 from types import SimpleNamespace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,13 +15,25 @@ from hlstudy.measures.columns import measure
 from hlstudy.measures.highlight import Method
 from hlstudy.measures.picks import all_picks
 from hlstudy.progress import progress
-from hlstudy.stats.arrays import Floats, ranges, ratio, total
+from hlstudy.stats.arrays import Floats, ratio, total
 from hlstudy.study.model import Study
 from hlstudy.text.tokens import ascii_words, word_filter, words
 from hlstudy.text.tokens import stopwords as stop_list
 
 METRICS = ("rouge1", "rouge2", "rougeL")
 _PAIRS_AT_ONCE = 10_000
+
+
+class _Encoded(NamedTuple):
+    text: str
+    """ASCII tokens that the compiled scorer leaves alone."""
+    words: int
+    tokens: int
+
+
+_Encoder = Callable[[str], _Encoded]
+_Candidates = dict[tuple[str, str], list[str]]
+"""The pieces of each system's text on each document."""
 
 
 @measure
@@ -60,26 +72,32 @@ def rouge(
         raise StudyError(f"metrics are 'rouge1' to 'rouge9' and 'rougeL', not {metrics}.")
     if tokens not in ("unicode", "ascii"):
         raise StudyError(f"tokens is 'unicode' or 'ascii', not {tokens!r}.")
-    encode = _encoder(study, stopwords, stem, words if tokens == "unicode" else ascii_words)
-    candidates, pieces, owner = _candidates(study, methods)
-    encoded = {text: encode(text) for text in progress(set(pieces), "tokenizing")}
-    bounds = np.searchsorted(owner, np.arange(len(candidates) + 1)).tolist()
-    parts = [encoded[piece][0] for piece in pieces]
-    texts = [" ".join(parts[bounds[i] : bounds[i + 1]]) for i in range(len(candidates))]
-    length, size = (total(owner, [encoded[piece][i] for piece in pieces], len(texts)) for i in (1, 2))
 
-    references = study.references
-    order = np.argsort(pd.factorize(references["document"])[0], kind="stable")
-    targets = [encode(text) for text in references["text"].array.take(order).tolist()]
-    per_document = references.groupby("document", sort=False).size()
-    document = per_document.index.get_indexer(candidates["document"])
-    count = per_document.to_numpy()[document]
-    target = ranges((per_document.cumsum() - per_document).to_numpy()[document], count)
+    def compute() -> pd.DataFrame:
+        encode = _encoder(study, stopwords, stem, words if tokens == "unicode" else ascii_words)
+        return _scores(_candidates(study, methods), study.references, encode, list(metrics))
+
+    if methods is not None:
+        return compute()
+    return study.remember(("rouge", stopwords, stem, tokens, *metrics), compute).copy(deep=False)
+
+
+def _scores(candidates: _Candidates, references: pd.DataFrame, encode: _Encoder, metrics: list[str]) -> pd.DataFrame:
+    targets: dict[str, list[_Encoded]] = {}
+    for document, text in zip(references["document"].tolist(), references["text"].tolist(), strict=True):
+        targets.setdefault(document, []).append(encode(text))
+    pieces = list(chain.from_iterable(candidates.values()))
+    encoded = {piece: encode(piece) for piece in progress(set(pieces), "tokenizing")}
+    texts = [" ".join([encoded[piece].text for piece in own]) for own in candidates.values()]
+    owner = np.repeat(np.arange(len(texts)), list(map(len, candidates.values())))
+    length, size = (total(owner, [encoded[piece][i] for piece in pieces], len(texts)) for i in (1, 2))
+    against = [target for _, document in candidates for target in targets[document]]
+    count = np.array([len(targets[document]) for _, document in candidates])
     candidate = np.repeat(np.arange(len(texts)), count)
-    recalls = _recalls([targets[t][0] for t in target.tolist()], [texts[c] for c in candidate.tolist()], metrics)
+    recalls = _recalls([target.text for target in against], [texts[c] for c in candidate.tolist()], metrics)
 
     shorter = np.array([0 if metric == "rougeL" else int(metric[-1]) - 1 for metric in metrics])
-    in_target = np.maximum(np.array([found[2] for found in targets])[target, None] - shorter, 0)
+    in_target = np.maximum(np.array([target.tokens for target in against])[:, None] - shorter, 0)
     hits, wanted = (
         np.column_stack([total(candidate, column, len(texts)) for column in counts.T])
         for counts in (np.rint(recalls * in_target), in_target)
@@ -87,9 +105,11 @@ def rouge(
     precision = np.nan_to_num(ratio(hits, count[:, None] * np.maximum(size[:, None] - shorter, 0))).ravel()
     recall = np.nan_to_num(ratio(hits, wanted)).ravel()
     row = np.repeat(np.arange(len(texts)), len(metrics))
+    system, document = (pd.array(names, dtype="str").take(row) for names in zip(*candidates, strict=True))
     return pd.DataFrame(
         {
-            **{column: candidates[column].array.take(row) for column in ("system", "document")},
+            "system": system,
+            "document": document,
             "metric": pd.array(metrics, dtype="str").take(np.tile(np.arange(len(metrics)), len(texts))),
             "precision": precision,
             "recall": recall,
@@ -110,11 +130,9 @@ def rouge_check(study: Study, *, pairs: int = 20, stopwords: bool = True, stem: 
     """
     from rouge_score.rouge_scorer import RougeScorer as Reference
 
-    candidates, pieces, owner = _candidates(study, None)
-    chosen = np.sort(study.rng().permutation(len(candidates))[:pairs])
-    sample = candidates.iloc[chosen].assign(
-        text=[" ".join(pieces[i] for i in np.flatnonzero(owner == c)) for c in chosen]
-    )
+    candidates = list(_candidates(study, None).items())
+    chosen = (candidates[c] for c in np.sort(study.rng().permutation(len(candidates))[:pairs]))
+    sample = pd.DataFrame([(*key, " ".join(pieces)) for key, pieces in chosen], columns=["system", "document", "text"])
     references = study.references.drop_duplicates("document").set_index("document").loc[sample["document"].unique()]
     small = Study.from_frames(summaries=sample, references=references.reset_index(), language=study.language)
     table = rouge(small, stopwords=stopwords, stem=stem)[["system", "document", "metric", "f1"]]
@@ -135,44 +153,38 @@ def rouge_signature(study: Study, *, stopwords: bool = True, stem: bool = False)
     )
 
 
-def _encoder(
-    study: Study, stopwords: bool, stem: bool, split: Callable[[str], list[str]]
-) -> Callable[[str], tuple[str, int, int]]:
-    """Text to ASCII tokens that the compiled scorer leaves alone, with the numbers of words and tokens."""
+def _encoder(study: Study, stopwords: bool, stem: bool, split: Callable[[str], list[str]]) -> _Encoder:
     kept = word_filter(study.language if stopwords or stem else "en", drop_stopwords=stopwords, stem=stem)
 
-    def encode(text: str) -> tuple[str, int, int]:
+    def encode(text: str) -> _Encoded:
         found = split(text)
         tokens = kept(found)
         joined = " ".join(tokens)
         if not joined.isascii():
             joined = " ".join(token if token.isascii() else f"0u0{token.encode().hex()}" for token in tokens)
-        return joined, len(found), len(tokens)
+        return _Encoded(joined, len(found), len(tokens))
 
     return encode
 
 
-def _candidates(
-    study: Study, methods: Sequence[Method] | Method | None
-) -> tuple[pd.DataFrame, list[str], np.typing.NDArray[np.int64]]:
-    """Each system and document to score; the pieces of their texts; and the candidate that each piece is of."""
+def _candidates(study: Study, methods: Sequence[Method] | Method | None) -> _Candidates:
+    """The texts to score. A system's summary of a document goes before its highlights there."""
     study.require("references")
-    referenced = study.references["document"].unique()
-    summaries = study.summaries[study.summaries["document"].isin(referenced)]
-    frames, pieces = [summaries[["system", "document"]]], summaries["text"].tolist()
-    owners = [np.arange(len(pieces))]
-    for picks in all_picks(study, methods):
-        layout = study.layout
-        written = summaries.loc[summaries["system"] == picks.name, "document"]
-        scored = picks.ran & layout.documents.isin(referenced) & ~layout.documents.isin(written)
-        rows = picks.rows[scored[layout.document[picks.rows]]]
-        owners.append(sum(map(len, frames)) + (np.cumsum(scored) - 1)[layout.document[rows]])
-        pieces += study.sentences["text"].array.take(rows).tolist()
-        frames.append(pd.DataFrame({"system": picks.name, "document": layout.documents[scored]}))
-    candidates = pd.concat(frames, ignore_index=True)
-    if candidates.empty:
+    found: _Candidates = {}
+    if study.has("summaries"):
+        columns = (study.summaries[column].tolist() for column in ("system", "document", "text"))
+        found = {(system, document): [text] for system, document, text in zip(*columns, strict=True)}
+    if systems := all_picks(study, methods):
+        documents, sentences = study.layout.documents.tolist(), study.sentences["text"].tolist()
+        for picks in systems:
+            picked = [sentences[row] for row in picks.rows.tolist()]
+            bounds = np.searchsorted(picks.rows, study.layout.offsets).tolist()
+            for d in np.flatnonzero(picks.ran).tolist():
+                found.setdefault((picks.name, documents[d]), picked[bounds[d] : bounds[d + 1]])
+    referenced = set(study.references["document"].tolist())
+    if not (found := {key: pieces for key, pieces in found.items() if key[1] in referenced}):
         raise MissingData("No document has both a reference and a system's highlights or summary.")
-    return candidates, pieces, np.concatenate(owners)
+    return found
 
 
 def _recalls(targets: list[str], texts: list[str], metrics: list[str]) -> Floats:

@@ -49,11 +49,15 @@ class File:
         return self.place.suffix.lower()
 
     @cached_property
+    def _encoding(self) -> str:
+        found = chardet.detect(self.data, max_bytes=len(self.data) + 1, include_encodings=_ENCODINGS)
+        return found["encoding"] or "utf-8"
+
+    @property
     def text(self) -> str:
         """The text exactly as saved: offsets count its line ends as they are."""
-        found = chardet.detect(self.data, max_bytes=len(self.data) + 1, include_encodings=_ENCODINGS)
         try:
-            return self.data.decode(found["encoding"] or "utf-8")
+            return self.data.decode(self._encoding)
         except UnicodeDecodeError as error:
             message = f"not text in any one encoding (byte {error.start})"
             raise Unreadable(self.name, message, "Save it again as UTF-8.") from None

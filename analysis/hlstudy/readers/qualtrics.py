@@ -17,6 +17,8 @@ def read(sheet: Sheet, context: Context) -> Export | None:
     elif sheet.find("ResponseId") and sheet.find("StartDate", "RecordedDate"):
         has_no_date = ~sheet.cells("StartDate", "RecordedDate").str.match(r"\d")
         frame = frame[~has_no_date.cummin()]
+    elif len(frame) > 1 and str(frame.iloc[1, 0]).startswith('{"ImportId"'):  # the dates were deleted
+        frame = frame.iloc[2:]
     else:
         return None
     sheet = Sheet(sheet.name, frame[[c for c in frame.columns if not plain(c).startswith(_PERSONAL)]])

@@ -15,8 +15,7 @@ NO_NUMBER = ("na", "n/a", "nan", "null", "none", "-")
 def typed_table(name: str, reading: Reading) -> pd.DataFrame | None:
     """All rows of one table, if any, with every known column present and typed. Blanks are missing values."""
     schema = TABLES[name]
-    parts = [part for part in reading.parts if part.table == name]
-    frames = [frame for part in parts if (frame := _with_text_cells(part, reading)) is not None]
+    frames = [frame for part in reading.take(name) if (frame := _with_text_cells(part, reading)) is not None]
     if not frames:
         return None
     frame = pd.concat(frames, ignore_index=True)

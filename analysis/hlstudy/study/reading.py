@@ -1,7 +1,7 @@
 """What readers hand over: rows for each table, and an account of everything else."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -35,6 +35,12 @@ class Reading:
     """Single files or rows left out, each with some columns of the dropped table."""
     withdrawn: dict[str, str] = field(default_factory=dict)
     """People to leave out of every table, by original id, with the reason."""
+
+    def take(self, table: str) -> list[Part]:
+        """One table's parts. Only their row counts stay here, so that their cells are not held twice."""
+        taken = [part for part in self.parts if part.table == table]
+        self.parts = [replace(p, frame=p.frame[[]]) if p.table == table else p for p in self.parts]
+        return taken
 
     def drop(self, table: str | None, rows: pd.DataFrame, reason: str, *, file: str | None = None) -> None:
         """Record rows as left out. Takes ``FILE``, ``ROW``, annotator and document from them, if present."""
