@@ -191,3 +191,9 @@ def test_the_highlight_command(tmp_path):
     assert command("highlight", tmp_path / "a.txt", "--method", "learned", "--study", EXAMPLE).returncode == 0
     page = (tmp_path / "a.html").read_text("utf-8")
     assert (page.count("<mark"), "<b>" in page, "&lt;b&gt;floods" in page) == (1, False, True)
+
+
+def test_ties_are_broken_independently_of_the_crowds():
+    study = marks_study(**{f"d{number}": np.ones((2, 10)) for number in range(300)})
+    overlap = hl.overlap(study, methods=["random", lambda sentences: [0] * len(sentences)])
+    assert overlap["crowd_overlap"].tolist() == pytest.approx([0.2, 0.2], abs=0.05)

@@ -52,6 +52,17 @@ def test_one_rater_is_a_paired_t_test_over_documents():
     assert "document only" in row["note"]
 
 
+def test_systems_judged_alone_are_still_paired_by_document():
+    rng = np.random.default_rng(3)
+    table = crossed(rng, raters=1, documents=40)
+    table["annotator"] = table.index
+    table["rating"] += rng.normal(0, 10, 40)[table["document"]]
+    wide = table.pivot(index="document", columns="system", values="rating")
+    paired = stats.ttest_rel(wide["a"], wide["b"]).confidence_interval()
+    row = hl.compare(study_of(ratings=table)).iloc[0]
+    assert (row["ci_low"], row["ci_high"]) == pytest.approx(tuple(paired), abs=0.1)
+
+
 @given(st.lists(st.floats(0, 1), min_size=1, max_size=8))
 def test_holm_equals_statsmodels(p):
     from statsmodels.stats.multitest import multipletests

@@ -20,8 +20,9 @@ def _standing(best: str, tests: pd.DataFrame) -> str:
         "behind, once opponents and raters are allowed for,": rival[own["separated"] & (lead < 0)],
         "not separated from": rival[~own["separated"]],
     }
+    everyone = "every other system" if own["separated"].any() else "any other system"
     parts = [
-        f"{relation} {'every other system' if len(names) == len(own) > 1 else listed(names)}"
+        f"{relation} {everyone if len(names) == len(own) > 1 else listed(names)}"
         for relation, names in groups.items()
         if len(names)
     ]

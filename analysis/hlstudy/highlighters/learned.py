@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -18,7 +19,7 @@ _FOLDS = 10
 _MOST_TRAINING_SENTENCES = 40_000
 _PENALTY = 3.0
 # The scale of each block of columns sets how far the penalty lets it move a prediction.
-_MEASUREMENT, _WORD, _MEANING, _DOCUMENT = 0.1, 0.22, 1.0, 3.0
+_MEASUREMENT, _WORD, _MEANING, _BY_LENGTH, _DOCUMENT = 0.1, 0.22, 1.0, 0.03, 3.0
 _WORDS_SHOWN = 20
 
 
@@ -93,11 +94,20 @@ class Learner:
         cut = np.sort(chosen[usable])[:_MOST_TRAINING_SENTENCES][-1]
         return np.flatnonzero(usable & (chosen <= cut))
 
+    @cached_property
+    def _length(self) -> Floats:
+        """How long each sentence's document is, in standard deviations: short ones are marked differently."""
+        length = np.log(np.bincount(self.document))[self.document]
+        standard: Floats = np.clip((length - length.mean()) / max(length.std(), 0.2), -3, 3)
+        return standard
+
     def _design(self, rows: Ints) -> sparse.csr_array:
+        measured = self.measured.to_numpy()[rows]
         blocks = [
-            self.measured.to_numpy()[rows] * _MEASUREMENT,
+            measured * _MEASUREMENT,
             self.wording[rows] * _WORD,
             self.meaning[rows] * _MEANING,
+            measured * self._length[rows, None] * _BY_LENGTH,
         ]
         return sparse.hstack([sparse.csr_array(block) for block in blocks], format="csr", dtype=np.float64)
 

@@ -48,8 +48,9 @@ def compare(
     Parameters
     ----------
     adjust : bool, optional
-        Whether to take out what the scores in one comparison share, such as a lenient rater. By default it
-        is done where it cuts the variance by 15% or more; otherwise the difference is that of `scores`.
+        Whether to take out what the scores in one comparison share, such as a lenient rater, or on one
+        document if most systems were judged alone. By default it is done where it cuts the variance by 15%
+        or more; otherwise the difference is that of `scores`.
         Preferences are always compared within their pairs, as the margin of wins over losses.
 
     Returns

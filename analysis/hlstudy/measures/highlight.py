@@ -83,7 +83,8 @@ def ranking(
         raise StudyError(f"No method {method!r}. {suggest(method, METHODS)}")
 
     def compute() -> tuple[Floats, Floats]:
-        generator = study.rng(rng)
+        # A stream for each method: with a shared one, two methods would break their ties alike.
+        generator = np.random.default_rng([study.rng(rng).integers(2**63), *method_name(method).encode()])
         scores = _scores(study, method, budget, _model(study, embeddings), generator)
         order = np.nan_to_num(scores, nan=-np.inf, posinf=np.inf, neginf=-np.inf)
         document = study.layout.document

@@ -33,21 +33,27 @@ class Views:
         return len(lean) > 1 and chdtrc(len(lean), (lean**2 / shown[shown > 0]).sum()) < _UNBALANCED_BELOW
 
     @cached_property
+    def block(self) -> Ints:
+        """The groups of scores that share noise: comparisons, or documents if most systems were judged alone."""
+        alone = total(self.comparison)[self.comparison] == 1
+        return self.clusters.document if alone.mean() > 0.5 else self.comparison
+
+    @cached_property
     def correlation(self) -> float:
-        """How alike the scores within one comparison are, beyond their systems' means."""
+        """How alike the scores within one block are, beyond their systems' means."""
         residual = self.score - mean_by(self.system, self.score)[self.system]
-        size = total(self.comparison)
+        size = total(self.block)
         pairs, squares = size @ (size - 1), residual @ residual
         if pairs == 0 or squares < 1e-20:
             return 0.0
-        products = (total(self.comparison, residual) ** 2).sum() - squares
+        products = (total(self.block, residual) ** 2).sum() - squares
         return float(np.clip(products / pairs / (squares / len(residual)), 0, 0.99))
 
 
 class MeansModel:
     """Score = system, plus side if the sides are unbalanced and can be told apart from the systems.
 
-    With a ``correlation``, part of each comparison's mean is taken out first (generalised least squares),
+    With a ``correlation``, part of each block's mean is taken out first (generalised least squares),
     which removes the noise of lenient raters and easy documents. At 1, only differences within it count.
     """
 
@@ -58,11 +64,11 @@ class MeansModel:
         x[:, -1] = views.side
         y = views.score
         if correlation:
-            size = total(views.comparison)[views.comparison]
+            size = total(views.block)[views.block]
             share = 1 - np.sqrt((1 - correlation) / (1 - correlation + size * correlation))
-            y = y - share * mean_by(views.comparison, y)[views.comparison]
+            y = y - share * mean_by(views.block, y)[views.block]
             for column in x.T:
-                column -= share * mean_by(views.comparison, column)[views.comparison]
+                column -= share * mean_by(views.block, column)[views.block]
         gram = x.T @ x
         separable = np.linalg.matrix_rank(gram, rtol=1e-9) > np.linalg.matrix_rank(gram[:-1, :-1], rtol=1e-9)
         self.side_adjusted = bool(views.sides_unbalanced and separable)

@@ -5,6 +5,7 @@ from importlib.metadata import version
 from hlstudy import __version__
 from hlstudy.measures.judgements import judged_by
 from hlstudy.measures.rouge import rouge_signature
+from hlstudy.stats.power import ADJUST_BELOW
 from hlstudy.study.model import Study
 from hlstudy.views.words import count, listed
 
@@ -36,8 +37,9 @@ def methods_paragraph(study: Study) -> str:
     if judged_by(study):
         sentences.append(
             "Differences between systems have standard errors clustered by rater and by document, with Holm's "
-            "correction over pairs. Where systems met in pairs, strengths are Bradley-Terry estimates with ties as "
-            "half wins and, if sides are known, a side term."
+            "correction over pairs. Noise that scores share is removed by generalised least squares where that cuts "
+            f"the variance by {1 - ADJUST_BELOW:.0%}. Where systems met in pairs, strengths are Bradley-Terry "
+            "estimates with ties as half wins and, if sides are known, a side term."
         )
     if study.has("references"):
         sentences.append(

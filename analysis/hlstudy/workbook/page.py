@@ -16,7 +16,7 @@ from matplotlib.axes import Axes
 from hlstudy.errors import MissingData, StudyError
 from hlstudy.plots.style import settings
 from hlstudy.views.tables import latex_text, to_csv, to_html, to_latex
-from hlstudy.workbook.report import FINDING
+from hlstudy.workbook.report import FINDING, SKIPPED
 
 _DOTS_PER_INCH = 200
 _MOST_LATEX_ROWS = 50
@@ -35,7 +35,8 @@ class Page:
         try:
             yield
         except MissingData as reason:
-            _show(f'<p class="skipped" style="color:#767676"><i>Skipped. {escape(str(reason))}</i></p>', str(reason))
+            html = f'<p class="skipped" style="color:#767676"><i>Skipped. {escape(str(reason))}</i></p>'
+            _show(html, str(reason), {SKIPPED: str(reason)})
 
     def say(self, finding: str, *, headline: bool = True) -> None:
         """Show a result in words. A ``headline`` also goes at the top of the report."""

@@ -14,6 +14,8 @@ from hlstudy.study.settings import Settings
 
 FINDING = "hlstudy_finding"
 """The metadata key of an output that goes at the top of the report."""
+SKIPPED = "hlstudy_skipped"
+"""That of a skipped step. Its reason goes at the top if every step was skipped."""
 _MARKDOWN = MarkdownIt("js-default")
 
 
@@ -38,15 +40,17 @@ def render_report(title: str, settings: Settings, sections: list[Section]) -> st
 
 def _rendered(section: Section) -> dict[str, Any]:
     assert section.executed
-    findings, blocks = [], []
+    metadata, blocks = [], []
     for cell in json.loads(section.executed.read_bytes())["cells"]:
         source = "".join(cell["source"])
         if cell["cell_type"] == "markdown":
             below_title = _MARKDOWN.render(re.sub(r"\A# .+", "", source))
             blocks.append({"html": re.sub(r"<(/?)h([1-5])>", lambda h: f"<{h[1]}h{int(h[2]) + 1}>", below_title)})
         elif cell["cell_type"] == "code" and cell["outputs"]:
-            findings += [o["metadata"][FINDING] for o in cell["outputs"] if FINDING in o.get("metadata", {})]
+            metadata += [output.get("metadata", {}) for output in cell["outputs"]]
             blocks.append({"html": "".join(map(_output, cell["outputs"])), "code": source})
+    key = SKIPPED if all(SKIPPED in about for about in metadata) else FINDING
+    findings = list(dict.fromkeys(about[key] for about in metadata if key in about))
     return {**section._asdict(), "findings": findings, "blocks": blocks}
 
 
