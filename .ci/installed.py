@@ -7,12 +7,23 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
-from contextlib import contextmanager
+import time
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from urllib.error import URLError
 from urllib.request import ProxyHandler, build_opener
 
 HLSTUDY = shutil.which("hlstudy", path=sysconfig.get_path("scripts"))
-fetch = build_opener(ProxyHandler({})).open
+OPENER = build_opener(ProxyHandler({}))
+
+
+def fetch(address):
+    """A server may print its address before it listens."""
+    for _ in range(60):
+        with suppress(URLError):
+            return OPENER.open(address)
+        time.sleep(0.5)
+    return OPENER.open(address)
 
 
 @contextmanager
