@@ -115,6 +115,7 @@ def test_odd_folders_foreign_files_and_other_kernels(tmp_path):
     study = write(tmp_path / "007 é={x}", {"raw/ratings.csv": RATINGS, "report/figures/mine.png": "mine"})
     spec = {"argv": ["false"], "display_name": "x", "language": "python"}
     elsewhere = os.environ | {"JUPYTER_PATH": str(write(tmp_path, {"kernels/python3/kernel.json": spec}))}
+    elsewhere["VIRTUAL_ENV"] = str(tmp_path)
     raw = contents(study / "raw")
     assert run(study.name, cwd=tmp_path, env=elsewhere) == ["00", "01", "04", "05", "08"]
     report = contents(study / "report")

@@ -40,6 +40,9 @@ class _Shell(InteractiveShell):
     def enable_gui(self, gui: Any = None) -> None:
         """There is no event loop to join."""
 
+    def init_virtualenv(self) -> None:
+        """IPython would put the packages of any other active environment ahead of ours."""
+
 
 class _Publisher(DisplayPublisher):
     def publish(self, data: Any, metadata: Any = None, *_: Any, **__: Any) -> None:
