@@ -63,12 +63,11 @@ def stemmer(language: str) -> Callable[[str], str]:
 
         porter: Callable[[str], list[str]] = DefaultTokenizer(use_stemmer=True).tokenize
         return cache(lambda word: porter(word)[0] if word.isascii() else word)
-    import Stemmer
+    import snowballstemmer
+    from babel import Locale
 
-    try:
-        return cache(Stemmer.Stemmer(language).stemWord)
-    except KeyError:
-        return str
+    name = Locale("en").languages.get(language, language).lower().partition(" ")[0]
+    return cache(snowballstemmer.stemmer(name).stemWord) if name in snowballstemmer.algorithms() else str
 
 
 def word_filter(language: str, *, drop_stopwords: bool, stem: bool) -> Callable[[list[str]], list[str]]:
