@@ -63,8 +63,9 @@ def _difference_matrix(table: pd.DataFrame, ax: Axes | None) -> Axes:
     reach, labels = np.nan_to_num(np.abs(matrix)).max() or 1, [short(name, 24) for name in systems]
     bar = {"label": f"Mean {_score(table)}, row minus column (• separated after Holm)"}
     sns.heatmap(matrix, cmap="RdBu", vmin=-1.3 * reach, vmax=1.3 * reach, linewidths=0.5, cbar_kws=bar, ax=ax)
-    ax.set_xticks(np.arange(len(systems)) + 0.5, labels, rotation=45, ha="right", rotation_mode="anchor", fontsize=8)
-    ax.set_yticks(np.arange(len(systems)) + 0.5, labels, rotation=0, fontsize=8)
+    ticks, slant = np.arange(len(systems)) + 0.5, 45 if len(systems) <= 12 else 90
+    ax.set_xticks(ticks, labels, rotation=slant, ha="right", va="center", rotation_mode="anchor", fontsize=8)
+    ax.set_yticks(ticks, labels, rotation=0, fontsize=8)
     separated = np.tile(table["separated"].to_numpy(), 2)
     ax.scatter(np.r_[a, b][separated] + 0.5, np.r_[b, a][separated] + 0.5, s=9, color=INK)
     return ax
