@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from hlstudy.measures.highlight import FROM_MARKS
+from hlstudy.measures.picks import AS_BUILT_IN
 from hlstudy.views.words import count, estimate, listed, p_value
 
 _HIT_RATE = ("hit_rate_low", "hit_rate_high")
@@ -48,7 +50,7 @@ def group_agreement(table: pd.DataFrame) -> str:
 
 
 def overlap(table: pd.DataFrame) -> str:
-    others = table[~table["system"].isin(["crowd", "crowd (built-in)"])].dropna(subset="crowd_overlap")
+    others = table[~table["system"].isin(["crowd", "crowd" + AS_BUILT_IN])].dropna(subset="crowd_overlap")
     if others.empty:
         return "No system has highlights in a document that people annotated."
     best = others.loc[others["crowd_overlap"].idxmax()]
@@ -61,7 +63,7 @@ def overlap(table: pd.DataFrame) -> str:
 
 def leaderboard(table: pd.DataFrame) -> str:
     lines = table[table["source"] == "reference"]
-    from_marks = table["system"].str.fullmatch(r"(crowd|uncommon)( \(built-in\))?")
+    from_marks = table["system"].str.removesuffix(AS_BUILT_IN).isin(FROM_MARKS)
     ranked = table[(table["source"] != "reference") & ~from_marks].dropna(subset="hit_rate")
     sentences = []
     for source, among in (("study", "this study's systems"), ("built-in", "the built-in methods")):

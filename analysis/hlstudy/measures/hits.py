@@ -4,7 +4,7 @@ import numpy as np
 
 from hlstudy.measures.agreement import panels
 from hlstudy.measures.highlight import FROM_MARKS
-from hlstudy.measures.picks import Picks, method_picks
+from hlstudy.measures.picks import AS_BUILT_IN, Picks, method_picks
 from hlstudy.stats.arrays import Bools, Floats, ranges, ratio, total
 from hlstudy.stats.intervals import Clusters, Estimate
 from hlstudy.stats.subsets import top_share
@@ -38,7 +38,7 @@ def crowd_overlaps(study: Study, picks: Picks) -> Floats:
 
 def is_from_marks(study: Study, picks: Picks) -> bool:
     """Whether this is the crowd or uncommon system of these very annotators, however it broke its ties."""
-    method = picks.name.removesuffix(" (built-in)")
+    method = picks.name.removesuffix(AS_BUILT_IN)
     if method not in FROM_MARKS:
         return False
     document, counts = study.layout.document, study.grid.counts
@@ -50,7 +50,7 @@ def system_hits(study: Study, picks: Picks) -> Floats:
     """For each pass, the share of the system's picks that this person marked."""
     d = study.grid.pass_document
     if is_from_marks(study, picks):
-        return np.where(picks.ran[d], held_out_hits(study, picks.name.removesuffix(" (built-in)")), np.nan)
+        return np.where(picks.ran[d], held_out_hits(study, picks.name.removesuffix(AS_BUILT_IN)), np.nan)
     picked = total(study.layout.document[picks.rows], None, len(picks.ran))
     return ratio(panels(study).by_pass(_chosen(study, picks)[study.grid.mark_sentence]), picked[d])
 

@@ -12,6 +12,8 @@ from hlstudy.study.model import Study
 from hlstudy.study.places import sentence_rows
 
 OWN, BUILT_IN, FUNCTION = "study", "built-in", "function"
+AS_BUILT_IN = f" ({BUILT_IN})"
+"""What follows a built-in method's name where a system could have the same one."""
 
 
 class Picks(NamedTuple):

@@ -30,7 +30,6 @@ def metric_agreement(
     by: By | None = None,
     stopwords: bool = True,
     stem: bool = False,
-    scores: pd.DataFrame | None = None,
     confidence_level: float = 0.95,
 ) -> pd.DataFrame:
     """How ROUGE, crowd overlap and hit rate correlate with people's mean score of a system on a document.
@@ -39,8 +38,6 @@ def metric_agreement(
     ----------
     stopwords, stem : bool
         As in `rouge`.
-    scores : DataFrame, optional
-        A `rouge` table to use, in place of computing one.
 
     Returns
     -------
@@ -52,7 +49,7 @@ def metric_agreement(
     human = view_scores(study, by=by).groupby(_KEY)["score"].mean()
     metrics: dict[tuple[str, str], pd.Series] = {}
     with suppress(MissingData):
-        scores = rouge(study, stopwords=stopwords, stem=stem, methods=[]) if scores is None else scores
+        scores = rouge(study, stopwords=stopwords, stem=stem, methods=[])
         for metric, part in scores.set_index(_KEY).groupby("metric"):
             metrics |= {(metric, name): part[name] for name in MEASURES}
     if study.has("highlights") and study.has("systems"):

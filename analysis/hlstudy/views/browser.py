@@ -6,9 +6,10 @@ import ipywidgets as widgets
 
 from hlstudy.errors import MissingData, StudyError, suggest
 from hlstudy.measures.highlight import FROM_TEXT, METHODS
+from hlstudy.measures.picks import AS_BUILT_IN
 from hlstudy.study.model import Study
 from hlstudy.views.panel import Panel
-from hlstudy.views.passages import BUILT_IN, Passage
+from hlstudy.views.passages import Passage
 
 View = Literal["crowd", "annotator", "systems"]
 _LABELS = {"crowd": "The crowd", "annotator": "One annotator", "systems": "Two systems"}
@@ -65,7 +66,7 @@ class _Browser:
         if view == "systems":
             methods = METHODS if self._study.has("highlights") else (*FROM_TEXT, "random")
             for place, side in enumerate(self._sides):
-                _offer(side, [*passage.systems, *(method + BUILT_IN for method in methods)], place)
+                _offer(side, [*passage.systems, *(method + AS_BUILT_IN for method in methods)], place)
             chosen = [side.value for side in self._sides]
             self._budget.disabled = all(name in passage.systems for name in chosen)
             return passage.by_systems(*chosen, budget=self._budget.value)

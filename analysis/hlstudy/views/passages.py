@@ -8,11 +8,11 @@ import pandas as pd
 
 from hlstudy.errors import StudyError, suggest
 from hlstudy.measures.highlight import highlight_one
+from hlstudy.measures.picks import AS_BUILT_IN
 from hlstudy.study.model import Study
 from hlstudy.text.language import direction
 from hlstudy.views.words import count
 
-BUILT_IN = " (built-in)"
 _YELLOW, _GREEN, _RED = "#ffe95c", "#b4e6bd", "#f7bdb7"
 _BOX = (
     "flex:1 1 18em;min-width:0;padding:.7em 1em;border:1px solid #d5d5d5;border-radius:6px;background:#fff;color:#222"
@@ -80,7 +80,7 @@ class Passage:
 
     def _picks(self, system: str, budget: float | None) -> tuple[str, Marks]:
         if system not in self.systems:
-            chosen = highlight_one(self._study, self.name, system.removesuffix(BUILT_IN), budget)
+            chosen = highlight_one(self._study, self.name, system.removesuffix(AS_BUILT_IN), budget)
             return system, dict.fromkeys(chosen, (_YELLOW, ""))
         picks, votes = (rows[rows["system"] == system] for rows in map(self._rows, ("systems", "votes")))
         marks = dict.fromkeys(picks["sentence"], (_YELLOW, ""))
