@@ -18,6 +18,7 @@ from .measures.highlight import drivers as drivers
 from .measures.highlight import highlight as highlight
 from .measures.intentions import coded_intentions as coded_intentions
 from .measures.intentions import intentions as intentions
+from .measures.judgements import criteria as criteria
 from .measures.judgements import judged_by as judged_by
 from .measures.judgements import view_scores as view_scores
 from .measures.overlap import leaderboard as leaderboard

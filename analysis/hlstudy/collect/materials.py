@@ -3,6 +3,7 @@
 from hlstudy.collect.store import Text
 from hlstudy.errors import MissingData, StudyError, suggest
 from hlstudy.measures.highlight import FROM_MARKS, available_methods, highlight_one
+from hlstudy.study.kinds import TASK_TABLES
 from hlstudy.study.model import Study
 from hlstudy.study.responses import COLLECTED, RETIRED
 
@@ -53,7 +54,7 @@ class Materials:
         def by_person() -> dict[str, set[str]]:
             original = dict(self._study.identities.to_numpy())
             seen: dict[str, set[str]] = {}
-            for table in ("assignments", "ratings", "votes", "preferences"):
+            for table in TASK_TABLES:
                 for who, document in (
                     getattr(self._study, table)[["annotator", "document"]].drop_duplicates().to_numpy()
                 ):

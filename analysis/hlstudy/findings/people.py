@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from hlstudy.study.kinds import JUDGEMENT_TABLES
 from hlstudy.study.model import Study
 from hlstudy.views.words import count, estimate, listed, p_value
 
@@ -18,7 +19,7 @@ def overview(study: Study) -> str:
         )
     elif study.has("documents"):
         sentences.append(f"It has {count(len(study.documents), 'document')}.")
-    kinds = [name for name in ("ratings", "votes", "preferences") if study.has(name)]
+    kinds = [name for name in JUDGEMENT_TABLES if study.has(name)]
     if kinds:
         raters = {rater for name in kinds for rater in getattr(study, name)["annotator"].unique()}
         given = listed(count(len(getattr(study, name)), name[:-1]) for name in kinds)

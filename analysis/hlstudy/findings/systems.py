@@ -7,7 +7,7 @@ from hlstudy.views.words import count, estimate, listed, metric_label, p_value
 
 
 def _by(table: pd.DataFrame) -> str:
-    return str(table.attrs.get("by", "score"))
+    return str(table["by"].iloc[0])
 
 
 def _standing(best: str, tests: pd.DataFrame) -> str:
@@ -71,7 +71,7 @@ def wins(table: pd.DataFrame) -> str:
 
 def rank(table: pd.DataFrame) -> str:
     best = table.iloc[0]
-    if "disconnected" in best["note"]:
+    if table["component"].nunique() > 1:
         return f"By {_by(table)}, the comparison graph is disconnected: strengths compare only within each group."
     average = " That is not separated from an average system." * bool(best["ci_low"] <= 0)
     return (

@@ -1,5 +1,6 @@
 """What the tables of all measures share."""
 
+import inspect
 from collections.abc import Callable
 from functools import wraps
 from typing import Any, ParamSpec
@@ -15,21 +16,23 @@ P = ParamSpec("P")
 
 
 def measure(function: Callable[P, pd.DataFrame]) -> Callable[P, pd.DataFrame]:
-    """Make a measure's table carry, in ``attrs``, what a figure of it must know.
+    """Make a measure's table say what it was computed with.
 
-    That is whether the data is simulated, the study's systems (for one colour and order), and ``by``.
+    Its ``confidence_level`` becomes a column, so that it survives a merge and every label can read it. What only
+    styles a figure goes in ``attrs``: whether the data is simulated, and the study's systems.
     """
+    level = inspect.signature(function).parameters.get("confidence_level")
 
     @wraps(function)
     def labelled(*args: P.args, **kwargs: P.kwargs) -> pd.DataFrame:
         table = function(*args, **kwargs)
+        if level:
+            table["confidence_level"] = kwargs.get("confidence_level", level.default)
         source = args[0] if args else kwargs.get("study", kwargs.get("scores"))
         if isinstance(source, Study):
             table.attrs |= {"simulated": source.settings.simulated, "systems": source.systems_in_order}
         elif isinstance(source, pd.DataFrame):
             table.attrs |= source.attrs
-        if by := kwargs.get("by"):
-            table.attrs["by"] = by
         return table
 
     return labelled
@@ -50,7 +53,3 @@ def with_holm(tests: pd.DataFrame) -> pd.DataFrame:
     """Add p_adjusted after p."""
     tests.insert(tests.columns.get_loc("p") + 1, "p_adjusted", holm(tests["p"].to_numpy(dtype=np.float64)))
     return tests
-
-
-def joined_notes(*notes: str) -> str:
-    return "; ".join(filter(None, notes))

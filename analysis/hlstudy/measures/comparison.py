@@ -7,19 +7,24 @@ import numpy as np
 import pandas as pd
 
 from hlstudy.errors import MissingData
-from hlstudy.measures.columns import joined_notes, measure, with_holm, with_interval
-from hlstudy.measures.judgements import By, coded_views, resolve
+from hlstudy.measures.columns import measure, with_holm, with_interval
+from hlstudy.measures.judgements import per_criterion
 from hlstudy.progress import progress
+from hlstudy.stats.caveats import Caveat
 from hlstudy.stats.intervals import Estimate
 from hlstudy.stats.power import ADJUST_BELOW
 from hlstudy.stats.system_means import MeansModel
+from hlstudy.study.judged import Judged
+from hlstudy.study.kinds import By
 from hlstudy.study.model import Study
 
 _TEST_COLUMNS = ["test", "system_a", "system_b", "statistic", "p"]
 
 
 @measure
-def scores(study: Study, *, by: By | None = None, confidence_level: float = 0.95) -> pd.DataFrame:
+def scores(
+    study: Study, *, by: By | None = None, criterion: str | None = None, confidence_level: float = 0.95
+) -> pd.DataFrame:
     """Each system's mean score over its views, best first, with a two-way cluster-robust interval.
 
     If some systems stood on one side too often for chance, the means are adjusted to even sides.
@@ -29,19 +34,29 @@ def scores(study: Study, *, by: By | None = None, confidence_level: float = 0.95
     DataFrame
         system, n (views), mean, ci_low, ci_high, note.
     """
-    by = resolve(study, by)
-    views, names = coded_views(study, by)
+    return per_criterion(study, by, criterion, lambda judged: _scores(judged, confidence_level))
+
+
+def _scores(judged: Judged, confidence_level: float) -> pd.DataFrame:
+    views, names = judged.views, judged.systems
     model = MeansModel(views)
     rows = []
     for system, (name, n) in enumerate(zip(names, np.bincount(views.system), strict=True)):
         mean = _noted(model.estimate(system), model)
-        rows.append({"system": name, "n": n} | with_interval("mean", mean, confidence_level, share=by == "preference"))
-    return pd.DataFrame(rows).sort_values("mean", ascending=False, kind="stable", ignore_index=True)
+        rows.append(
+            {"system": name, "n": n} | with_interval("mean", mean, confidence_level, share=judged.kind.bounds == (0, 1))
+        )
+    return judged.best_first(pd.DataFrame(rows))
 
 
 @measure
 def compare(
-    study: Study, *, by: By | None = None, adjust: bool | None = None, confidence_level: float = 0.95
+    study: Study,
+    *,
+    by: By | None = None,
+    criterion: str | None = None,
+    adjust: bool | None = None,
+    confidence_level: float = 0.95,
 ) -> pd.DataFrame:
     """The difference between each two systems, with errors clustered by annotator and by document.
 
@@ -59,17 +74,20 @@ def compare(
         system_a, system_b, difference (a minus b), ci_low, ci_high, note, p, p_adjusted (Holm), separated
         (p_adjusted is below 1 - ``confidence_level``), method.
     """
-    by = resolve(study, by)
-    views, names = coded_views(study, by)
+    return per_criterion(study, by, criterion, lambda judged: _compare(judged, adjust, confidence_level))
+
+
+def _compare(judged: Judged, adjust: bool | None, confidence_level: float) -> pd.DataFrame:
+    views, names = judged.views, judged.systems
     pairs = list(combinations(range(len(names)), 2))
     if not pairs:
-        raise MissingData(f"Only one system has {by}s, so there is nothing to compare.")
+        raise MissingData(f"Only one system has {judged.kind.table}, so there is nothing to compare.")
 
     def differences(correlation: float) -> list[Estimate]:
         model = MeansModel(views, correlation)
         return [_noted(model.estimate(a, b), model) for a, b in progress(pairs, "comparing systems")]
 
-    if by == "preference":
+    if judged.kind.relative:
         found, method = differences(1), "within pairs"
     elif adjust:
         found, method = differences(views.correlation), "adjusted means"
@@ -89,7 +107,7 @@ def compare(
 
 
 @measure
-def paper_tests(study: Study, *, by: By | None = None) -> pd.DataFrame:
+def paper_tests(study: Study, *, by: By | None = None, criterion: str | None = None) -> pd.DataFrame:
     """The paper's protocol: Kruskal-Wallis and Welch's t on pooled views, unadjusted.
 
     They treat views as independent, so they often call equal systems different. Rely on `compare`.
@@ -99,9 +117,13 @@ def paper_tests(study: Study, *, by: By | None = None) -> pd.DataFrame:
     DataFrame
         test, system_a, system_b, statistic, p.
     """
+    return per_criterion(study, by, criterion, _paper_tests)
+
+
+def _paper_tests(judged: Judged) -> pd.DataFrame:
     from scipy.stats import kruskal, ttest_ind
 
-    views, names = coded_views(study, resolve(study, by))
+    views, names = judged.views, judged.systems
     pooled = {name: views.score[views.system == system] for system, name in enumerate(names)}
     if len(pooled) < 2:
         raise MissingData("Only one system was judged, so there is nothing to test.")
@@ -114,6 +136,8 @@ def paper_tests(study: Study, *, by: By | None = None) -> pd.DataFrame:
 
 
 def _noted(estimate: Estimate, model: MeansModel) -> Estimate:
-    side = "adjusted for unbalanced sides" * model.side_adjusted
-    side += "sides never swapped, so a side bias cannot be told from a difference" * model.side_confounded
-    return estimate._replace(note=joined_notes(estimate.note, side))
+    if model.side_adjusted:
+        return estimate.noting(Caveat.SIDES_ADJUSTED)
+    if model.side_confounded:
+        return estimate.noting(Caveat.SIDES_FIXED)
+    return estimate

@@ -1,90 +1,84 @@
-"""Ratings, votes and preferences in two common shapes: views of one system, and pairs of them."""
+"""Choosing a study's judgements, and running a measure on each criterion."""
 
-from typing import Literal, get_args
+from collections.abc import Callable
 
-import numpy as np
 import pandas as pd
 
 from hlstudy.errors import MissingData, StudyError, suggest
-from hlstudy.measures.columns import codes, measure
-from hlstudy.stats.arrays import Ints, ranges
-from hlstudy.stats.intervals import Clusters
-from hlstudy.stats.system_means import Views
+from hlstudy.measures.columns import measure
+from hlstudy.study.judged import Judged
+from hlstudy.study.kinds import KINDS, By
 from hlstudy.study.model import Study
-
-By = Literal["rating", "vote", "preference"]
-_KEY = ["comparison", "annotator", "document", "system", "side"]
 
 
 def judged_by(study: Study, *, first: By = "rating") -> list[By]:
     """The kinds of judgement that the study has, starting with ``first`` if it has that."""
-    return [by for by in dict.fromkeys((first, *get_args(By))) if study.has(f"{by}s")]
+    return [KINDS[by].name for by in dict.fromkeys((first, *KINDS)) if study.has(KINDS[by].table)]
 
 
-def resolve(study: Study, by: By | None) -> By:
-    """``by`` if the study has it; by default its first kind of judgement."""
+def criteria(study: Study, *, by: By | None = None) -> list[str]:
+    """The criteria of one kind of judgement. An unnamed one is called after its kind, such as "rating"."""
+    return [judged.criterion for judged in each_criterion(study, by, None)]
+
+
+def each_criterion(study: Study, by: By | None, criterion: str | None) -> list[Judged]:
+    """The judgements asked for: by default, every criterion of the study's first kind."""
     if by is None:
-        if not (kinds := judged_by(study)):
-            raise MissingData("The study has no ratings, votes or preferences table.")
-        return kinds[0]
-    if by not in get_args(By):
-        raise StudyError(f"by cannot be {by!r}. {suggest(str(by), get_args(By))}")
-    study.require(f"{by}s")
-    return by
+        kinds = judged_by(study)
+        if not kinds:
+            raise MissingData("The study has no ratings, votes, preferences or rankings table.")
+        by = next((kind for kind in kinds if criterion is None or criterion in study.judged(kind)), kinds[0])
+    if by not in KINDS:
+        raise StudyError(f"by cannot be {by!r}. {suggest(str(by), KINDS)}")
+    study.require(KINDS[by].table)
+    found = study.judged(by)
+    if criterion is None:
+        return list(found.values())
+    if criterion not in found:
+        raise StudyError(f"The {by}s have no criterion {criterion!r}. {suggest(str(criterion), found)}")
+    return [found[criterion]]
+
+
+def one_criterion(study: Study, by: By | None, criterion: str | None) -> Judged:
+    """For a result that is not a table, and so cannot hold several criteria."""
+    found = each_criterion(study, by, criterion)
+    if len(found) > 1:
+        raise StudyError(
+            f"The study has several criteria. Give criterion= one of: {', '.join(criteria(study, by=by))}."
+        )
+    return found[0]
+
+
+def per_criterion(
+    study: Study, by: By | None, criterion: str | None, compute: Callable[[Judged], pd.DataFrame]
+) -> pd.DataFrame:
+    """``compute`` for each criterion, stacked, with columns that say what was scored.
+
+    Those are criterion, by, score_name and best. A criterion that lacks the data is left out, unless all do.
+    """
+    tables, reasons = [], []
+    for judged in each_criterion(study, by, criterion):
+        try:
+            table = compute(judged)
+        except MissingData as reason:
+            reasons.append(reason)
+            continue
+        about = {"by": judged.kind.name, "score_name": judged.kind.mean, "best": judged.best}
+        tables.append(table.assign(criterion=judged.criterion, **about))
+    if not tables:
+        raise reasons[0]
+    return pd.concat(tables, ignore_index=True)
 
 
 @measure
-def view_scores(study: Study, *, by: By | None = None) -> pd.DataFrame:
+def view_scores(study: Study, *, by: By | None = None, criterion: str | None = None) -> pd.DataFrame:
     """One row for each view: one person's judgement of one system on one document.
 
     Returns
     -------
     DataFrame
-        comparison, annotator, document, system, side, score: the rating, the mean vote, or 1, 0.5 or 0 for
-        a preference. Votes also have net_votes, ups minus downs, which grows with the number of highlights.
+        criterion, annotator, document, comparison, system, side, score: the rating, the rank, the mean vote,
+        1, 0.5 or 0 for a preference, or 1, 0 or -1 for best, neither and worst. Votes also have net_votes, ups
+        minus downs, which grows with the number of highlights.
     """
-    kind = resolve(study, by)
-    return study.remember(("view scores", kind), lambda: _view_scores(study, kind)).copy(deep=False)
-
-
-def _view_scores(study: Study, by: By) -> pd.DataFrame:
-    if by == "rating":
-        return study.ratings[_KEY].assign(score=study.ratings["rating"])
-    if by == "vote":
-        votes = study.votes.groupby(_KEY, sort=False, dropna=False, as_index=False)
-        return votes.agg(score=("vote", "mean"), net_votes=("vote", "sum"))
-    choices = study.preferences
-    choices["comparison"] = "p" + (choices.index + 1).astype("str")
-    left_won = np.select([choices["winner"] == choices["left"], choices["winner"] == choices["right"]], [1.0, 0.0], 0.5)
-    sides = [
-        choices.assign(system=choices[side], side=side, score=score)[[*_KEY, "score"]]
-        for side, score in (("left", left_won), ("right", 1 - left_won))
-    ]
-    return pd.concat(sides).sort_index(kind="stable").reset_index(drop=True)
-
-
-def coded_views(study: Study, by: By) -> tuple[Views, pd.Index]:
-    """The views as arrays, and the systems' names in alphabetical order."""
-
-    def compute() -> tuple[Views, pd.Index]:
-        frame = view_scores(study, by=by)
-        system, names = pd.factorize(frame["system"], sort=True)
-        side = (frame["side"] == "left").to_numpy(float) - (frame["side"] == "right").to_numpy(float)
-        clusters = Clusters(codes(frame["annotator"]), codes(frame["document"]))
-        return Views(
-            frame["score"].to_numpy(float), system, len(names), codes(frame["comparison"]), side, clusters
-        ), names
-
-    return study.remember(("views", by), compute)
-
-
-def paired_views(study: Study, by: By) -> tuple[Ints, Ints]:
-    """The two views of every pair of different systems that met in a comparison."""
-    views, _ = coded_views(study, by)
-    order = np.argsort(views.comparison, kind="stable")
-    later = np.searchsorted(views.comparison[order], views.comparison[order], side="right") - np.arange(len(order)) - 1
-    first, second = np.repeat(order, later), order[ranges(np.arange(len(order)) + 1, later)]
-    differ = views.system[first] != views.system[second]
-    if not differ.any():
-        raise MissingData(f"Nobody gave {by}s to two systems on the same document, so there are no wins to count.")
-    return first[differ], second[differ]
+    return per_criterion(study, by, criterion, lambda judged: judged.frame)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from hlstudy.errors import MissingData
-from hlstudy.measures.columns import joined_notes, measure, with_interval
+from hlstudy.measures.columns import measure, with_interval
 from hlstudy.measures.highlight import FROM_MARKS, Method, available_methods
 from hlstudy.measures.hits import (
     chance_hits,
@@ -22,12 +22,12 @@ from hlstudy.measures.hits import (
 )
 from hlstudy.measures.picks import Picks, all_picks
 from hlstudy.stats.arrays import Bools, mean_by, ratio, total
+from hlstudy.stats.caveats import Caveat
 from hlstudy.stats.intervals import Estimate, sample_mean, share_interval
 from hlstudy.study.model import Study
 
 REFERENCE = "reference"
 CHANCE, ONE_PERSON, THE_OTHERS = "chance", "one person", "crowd of the others"
-_HELD_OUT = "hit rate with the scored annotator left out of the crowd"
 Methods = Sequence[Method] | Method | None
 
 
@@ -138,6 +138,8 @@ def _row(study: Study, picks: Picks, confidence_level: float) -> dict[str, Any]:
     share = ratio(total(layout.document[picks.rows], None, len(scored)), layout.lengths)[scored]
     hits = system_hits(study, picks)
     shared, hit_rate = sample_mean(crowd_overlaps(study, picks)[scored]), over_passes(study, hits)
+    if is_from_marks(study, picks):
+        hit_rate = hit_rate.noting(Caveat.HELD_OUT)
     by_definition = is_from_marks(study, picks) and shared.value in (0, 1)
     return {
         "system": picks.name,
@@ -149,7 +151,7 @@ def _row(study: Study, picks: Picks, confidence_level: float) -> dict[str, Any]:
         "crowd_overlap_chance": sample_mean(share).value,
         **_columns("hit_rate", hit_rate, confidence_level),
         "hit_rate_chance": over_passes(study, chance_hits(study) + 0 * hits).value,
-        "note": joined_notes(hit_rate.note, _HELD_OUT * is_from_marks(study, picks)),
+        "note": hit_rate.note,
     }
 
 

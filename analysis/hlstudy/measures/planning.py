@@ -1,5 +1,6 @@
 """How many annotators, raters and documents does a study need?"""
 
+import math
 from collections.abc import Sequence
 from itertools import product
 
@@ -9,8 +10,10 @@ import pandas as pd
 from hlstudy.errors import MissingData, StudyError
 from hlstudy.measures.agreement import mean_agreement
 from hlstudy.measures.columns import measure
-from hlstudy.measures.judgements import By, coded_views, judged_by, resolve
+from hlstudy.measures.judgements import judged_by, one_criterion, per_criterion
 from hlstudy.stats.power import Variation, estimate_variation, power
+from hlstudy.study.judged import Judged
+from hlstudy.study.kinds import By
 from hlstudy.study.model import Study
 from hlstudy.study.settings import PlanSettings
 
@@ -49,10 +52,10 @@ def annotators_needed(
     return table.assign(alpha=alphas[0], source=source)
 
 
-def variation(study: Study, *, by: By | None = None) -> Variation:
+def variation(study: Study, *, by: By | None = None, criterion: str | None = None) -> Variation:
     """The standard deviations that make up the study's scores. A part that its design cannot show is 0."""
-    by = resolve(study, by)
-    return study.remember(("variation", by), lambda: estimate_variation(coded_views(study, by)[0]))
+    judged = one_criterion(study, by, criterion)
+    return study.remember(("variation", judged), lambda: estimate_variation(judged.views))
 
 
 @measure
@@ -60,6 +63,7 @@ def plan(
     study: Study | None = None,
     *,
     by: By | None = None,
+    criterion: str | None = None,
     gap: float | None = None,
     documents: int | Sequence[int] = (10, 20, 40, 80),
     raters: int | Sequence[int] = (10, 20, 40, 80, 160, 320),
@@ -82,38 +86,55 @@ def plan(
     -------
     DataFrame
         documents, raters, comparisons, power (one planned pair), power_all_pairs (at least, after Holm
-        over every pair), cost, gap, systems, source.
+        over every pair), cost, gap, systems, source, and criterion if the study has judgements.
     """
-    parts, source, count = assume or Variation(), "assumed", _ASSUMED_SYSTEMS
-    if study is not None and (by or judged_by(study)):
-        by = resolve(study, by)
-        count = max(len(coded_views(study, by)[1]), 2)
-        if assume is None:
-            parts, source = variation(study, by=by), f"this study's {by}s"
-            if by == "preference":
-                # One system's win is the other's loss, so a pair holds one observation where ratings hold two.
-                parts = Variation(0, *(np.sqrt(2) * sd for sd in (parts.by_document, parts.by_rater, parts.noise)))
-    spread = float(np.linalg.norm([parts.shared, parts.by_document, parts.by_rater, parts.noise]))
-    if not parts.by_document + parts.by_rater + parts.noise > 1e-9:
-        raise MissingData("The scores do not vary, so there is nothing to plan from. Give assume=Variation(...).")
-    gap = float(f"{_DEFAULT_GAP * spread:.1g}") if gap is None else gap
-    systems = count if systems is None else systems
     mixes = list(product(np.atleast_1d(documents).tolist(), np.atleast_1d(raters).tolist()))
-    if min(systems, *(min(mix) for mix in mixes)) < 2 or per_rater < 1:
+    if min(min(mix) for mix in mixes) < 2 or per_rater < 1 or (systems is not None and systems < 2):
         raise StudyError("A plan needs at least 2 systems, 2 documents, 2 raters and 1 comparison per rater.")
     prices = study.settings.plan if study else PlanSettings()
-    rows = []
-    for d, r in mixes:
-        design = (parts, gap, systems, d, r, min(per_rater, d))
-        comparisons = r * min(per_rater, d)
-        rows.append(
-            {
-                "documents": d,
-                "raters": r,
-                "comparisons": comparisons,
-                "power": power(*design, level),
-                "power_all_pairs": power(*design, level / (systems * (systems - 1) / 2)),
-                "cost": comparisons * prices.cost_per_judgement + d * prices.cost_per_document,
-            }
-        )
-    return pd.DataFrame(rows).assign(gap=gap, systems=systems, source=source)
+
+    def table(parts: Variation, source: str, count: int) -> pd.DataFrame:
+        sought = _default_gap(parts) if gap is None else gap
+        if not parts.by_document + parts.by_rater + parts.noise > 1e-9:
+            raise MissingData("The scores do not vary, so there is nothing to plan from. Give assume=Variation(...).")
+        rows = []
+        for d, r in mixes:
+            design = (parts, sought, count, d, r, min(per_rater, d))
+            comparisons = r * min(per_rater, d)
+            rows.append(
+                {
+                    "documents": d,
+                    "raters": r,
+                    "comparisons": comparisons,
+                    "power": power(*design, level),
+                    "power_all_pairs": power(*design, level / math.comb(count, 2)),
+                    "cost": comparisons * prices.cost_per_judgement + d * prices.cost_per_document,
+                }
+            )
+        return pd.DataFrame(rows).assign(gap=sought, systems=count, source=source)
+
+    if study is None or not (by or criterion or judged_by(study)):
+        return table(assume or Variation(), "assumed", systems or _ASSUMED_SYSTEMS)
+
+    def from_judgements(judged: Judged) -> pd.DataFrame:
+        count = systems or max(len(judged.systems), 2)
+        if assume:
+            return table(assume, "assumed", count)
+        parts = variation(study, by=judged.kind.name, criterion=judged.criterion)
+        if judged.kind.relative:
+            parts = _as_if_independent(parts, judged)
+        return table(parts, f"this study's {judged.kind.table}", count)
+
+    return per_criterion(study, by, criterion, from_judgements)
+
+
+def _default_gap(parts: Variation) -> float:
+    spread = np.linalg.norm([parts.shared, parts.by_document, parts.by_rater, parts.noise])
+    return float(f"{_DEFAULT_GAP * spread:.1g}")
+
+
+def _as_if_independent(parts: Variation, judged: Judged) -> Variation:
+    """The m scores of a ranking or a choice have a fixed sum, so a difference varies m / (m - 1) times as much."""
+    size = max(len(judged.frame) / judged.frame["comparison"].nunique(), 2)
+    widening = math.sqrt(size / (size - 1))
+    return Variation(0, widening * parts.by_document, widening * parts.by_rater, widening * parts.noise)

@@ -7,10 +7,13 @@ import pandas as pd
 
 from hlstudy.errors import StudyError
 from hlstudy.measures.columns import codes, measure, with_interval
-from hlstudy.measures.judgements import By, judged_by, resolve
+from hlstudy.measures.judgements import each_criterion, judged_by
 from hlstudy.stats.alpha import coded_alpha
 from hlstudy.stats.arrays import combined
+from hlstudy.stats.caveats import Caveat
 from hlstudy.stats.intervals import Clusters, Estimate
+from hlstudy.study.judged import Judged
+from hlstudy.study.kinds import By
 from hlstudy.study.model import Study
 
 Level = Literal["nominal", "interval"]
@@ -27,8 +30,8 @@ def rater_agreement(study: Study, *, by: By | None = None, confidence_level: flo
     DataFrame
         by, level, units (judged by two people or more), alpha, ci_low, ci_high, note, raw_agreement.
     """
-    first = resolve(study, by)
-    return pd.DataFrame(_row(study, kind, confidence_level) for kind in ([first] if by else judged_by(study)))
+    kinds: list[By | None] = [by] if by or not judged_by(study) else list(judged_by(study))
+    return pd.DataFrame(_row(one, confidence_level) for kind in kinds for one in each_criterion(study, kind, None))
 
 
 def alpha(data: Any, *, level: Level = "nominal") -> pd.DataFrame:
@@ -53,8 +56,9 @@ def alpha(data: Any, *, level: Level = "nominal") -> pd.DataFrame:
     return pd.DataFrame([{"alpha": value, "raw_agreement": raw, "note": "no variation" * bool(np.isnan(value))}])
 
 
-def _row(study: Study, by: By, confidence_level: float) -> dict[str, Any]:
-    frame = getattr(study, f"{by}s")
+def _row(judged: Judged, confidence_level: float) -> dict[str, Any]:
+    by = judged.kind.name
+    frame = judged.answers.assign(ranking=judged.views.score) if by == "ranking" else judged.answers
     if by == "preference":
         in_order = frame["left"] < frame["right"]
         first, second = (frame["left"].where(in_order, frame["right"]), frame["right"].where(in_order, frame["left"]))
@@ -66,11 +70,11 @@ def _row(study: Study, by: By, confidence_level: float) -> dict[str, Any]:
     keep = ~pd.Series(combined(unit, annotator)).duplicated(keep="last").to_numpy()
     keep &= np.bincount(unit, keep)[unit] >= 2
     level = "interval" if by == "rating" else "nominal"
-    estimate, raw = Estimate(np.nan, note="nothing was judged by two people"), np.nan
+    estimate, raw = Estimate(np.nan).noting(Caveat.NEVER_SHARED), np.nan
     if keep.any():
         value, raw, influence = coded_alpha(unit[keep], values.to_numpy(float)[keep], nominal=level == "nominal")
         estimate = Clusters(annotator[keep], document[keep]).estimate(value, influence, np.ones(keep.sum()))
-    row: dict[str, Any] = {"by": by, "level": level, "units": len(np.unique(unit[keep]))}
+    row: dict[str, Any] = {"by": by, "criterion": judged.criterion, "level": level, "units": len(np.unique(unit[keep]))}
     row |= with_interval("alpha", estimate, confidence_level)
     return row | {
         "ci_low": np.maximum(row["ci_low"], -1),

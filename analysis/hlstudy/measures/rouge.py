@@ -65,7 +65,8 @@ def rouge(
     Returns
     -------
     DataFrame
-        system, document, metric, precision, recall, f1, words (the text's length before stopwords go).
+        system, document, metric, precision, recall, f1, words (the text's length before stopwords go), and
+        the settings: stopwords, stem, tokens.
     """
     metrics = [metrics] if isinstance(metrics, str) else list(dict.fromkeys(metrics))
     if not metrics or not all(re.fullmatch("rouge[1-9L]", metric) for metric in metrics):
@@ -75,7 +76,8 @@ def rouge(
 
     def compute() -> pd.DataFrame:
         encode = _encoder(study, stopwords, stem, words if tokens == "unicode" else ascii_words)
-        return _scores(_candidates(study, methods), study.references, encode, list(metrics))
+        table = _scores(_candidates(study, methods), study.references, encode, list(metrics))
+        return table.assign(stopwords=stopwords, stem=stem, tokens=tokens)
 
     if methods is not None:
         return compute()

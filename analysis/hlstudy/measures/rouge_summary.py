@@ -1,15 +1,25 @@
 """Means and paired tests of a table of ROUGE scores."""
 
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from hlstudy.errors import MissingData
+from hlstudy.errors import MissingData, StudyError
 from hlstudy.measures.columns import measure, with_holm, with_interval
 from hlstudy.stats.intervals import sample_mean
 
 MEASURES = ("precision", "recall", "f1")
+SETTINGS = ("stopwords", "stem", "tokens")
+
+
+def rouge_settings(scores: pd.DataFrame) -> dict[str, Any]:
+    """What a table of scores was computed with."""
+    used = scores.filter(items=SETTINGS).drop_duplicates()
+    if len(used.columns) and len(used) > 1:
+        raise StudyError("These ROUGE scores were computed with different settings. Take one set at a time.")
+    return {name: used[name].tolist()[0] for name in used}
 
 
 @measure
@@ -28,7 +38,8 @@ def rouge_means(scores: pd.DataFrame, *, confidence_level: float = 0.95) -> pd.D
         for name in MEASURES
     ]
     order = {"metric": True, "measure": True, "mean": False}
-    return pd.DataFrame(rows).sort_values(list(order), ascending=list(order.values()), ignore_index=True)
+    means = pd.DataFrame(rows).assign(**rouge_settings(scores))
+    return means.sort_values(list(order), ascending=list(order.values()), ignore_index=True)
 
 
 @measure
@@ -56,4 +67,4 @@ def rouge_tests(scores: pd.DataFrame, *, of: str = "f1", confidence_level: float
             rows.append(row | {"t": gap.value / gap.error, "p": gap.p})
         frames.append(with_holm(pd.DataFrame(rows)))
     tests = pd.concat(frames, ignore_index=True)
-    return tests.assign(separated=tests["p_adjusted"] < 1 - confidence_level)
+    return tests.assign(separated=tests["p_adjusted"] < 1 - confidence_level, **rouge_settings(scores))

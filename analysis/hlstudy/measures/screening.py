@@ -10,13 +10,15 @@ from hlstudy.errors import MissingData
 from hlstudy.measures.agreement import by_position, mean_agreement, panels
 from hlstudy.measures.columns import measure
 from hlstudy.measures.comparison import scores
-from hlstudy.measures.judgements import By, coded_views, judged_by, paired_views, view_scores
+from hlstudy.measures.judgements import judged_by
 from hlstudy.stats import careless
 from hlstudy.stats.arrays import ratio
 from hlstudy.stats.careless import Evidence
+from hlstudy.study.judged import Judged
+from hlstudy.study.kinds import JUDGEMENT_TABLES
 from hlstudy.study.model import Study
 
-_TASKS = {"assignments": "highlighting", "ratings": "judging", "votes": "judging", "preferences": "judging"}
+_TASKS = {"assignments": "highlighting", **dict.fromkeys(JUDGEMENT_TABLES, "judging")}
 _REASONS = {
     "random_z": "random clicker: no closer to the others than chance (z = {:.1f})",
     "first_k_share": "first-k clicker: marked just the opening sentences in {:.0%} of documents",
@@ -111,10 +113,12 @@ def _checks(study: Study, visits: pd.DataFrame, everyone: pd.Index) -> Iterator[
         person, voters = pd.factorize(study.votes["annotator"])
         for check, vote in (("up_share", 1), ("down_share", -1)):
             yield (check, voters, careless.one_answer(person, study.votes["vote"].to_numpy() == vote, len(voters)))
-    sided = [by for by in judged_by(study) if coded_views(study, by)[0].side.any()]
+    sided = [
+        one for by in judged_by(study, first="preference") for one in study.judged(by).values() if one.views.side.any()
+    ]
     if sided:
         with suppress(MissingData):
-            yield from _sides(study, "preference" if "preference" in sided else sided[0])
+            yield from _sides(sided[0])
 
 
 def _first_k(study: Study) -> Evidence:
@@ -127,11 +131,10 @@ def _first_k(study: Study) -> Evidence:
     return careless.habit(marks.pass_annotator, opening, len(study.grid.annotators), among_others)
 
 
-def _sides(study: Study, by: By) -> Iterator[tuple[str, pd.Index, Evidence]]:
-    views, _ = coded_views(study, by)
-    a, b = paired_views(study, by)
-    lean = np.sign(views.score[a] - views.score[b]) * np.sign(views.side[a] - views.side[b])
-    raters = pd.Index(view_scores(study, by=by)["annotator"].unique())
+def _sides(judged: Judged) -> Iterator[tuple[str, pd.Index, Evidence]]:
+    views, (a, b) = judged.views, judged.pairs
+    lean = np.sign(judged.merit[a] - judged.merit[b]) * np.sign(views.side[a] - views.side[b])
+    raters = pd.Index(judged.frame["annotator"].unique())
     for check, side in (("left_share", 1), ("right_share", -1)):
         won = np.where(lean == 0, np.nan, lean == side)
         yield check, raters, careless.habit(views.clusters.annotator[a], won, len(raters))

@@ -6,10 +6,11 @@ from scipy.stats import wilcoxon
 
 from hlstudy.errors import MissingData
 from hlstudy.measures.columns import measure, with_holm, with_interval
+from hlstudy.stats.caveats import Caveat
 from hlstudy.stats.intervals import sample_mean
+from hlstudy.study.kinds import TASK_TABLES
 from hlstudy.study.model import Study
 
-_TASKS = ("assignments", "ratings", "votes", "preferences")
 _MOST_ANSWERS = 8
 _RARE = "other (given by few)"
 
@@ -48,8 +49,7 @@ def survey_shift(study: Study, *, confidence_level: float = 0.95) -> pd.DataFram
         usable = before.notna() & after.notna()
         change = (after - before)[usable].to_numpy().round(9)
         row = {"item": item, "people": len(change), "before": before[usable].mean(), "after": after[usable].mean()}
-        row |= with_interval("change", sample_mean(change), confidence_level)
-        row["note"] = row["note"].replace("documents", "people")
+        row |= with_interval("change", sample_mean(change, Caveat.ONE_PERSON), confidence_level)
         if not usable.all():
             row["note"] = f"{(~usable).sum()} left out: not numbers, and not in [survey] scale in study.toml"
         rows.append(row | {"p": wilcoxon(change).pvalue if change.any() else 1.0 if len(change) else np.nan})
@@ -76,7 +76,7 @@ def participants(study: Study) -> pd.DataFrame:
     profile = study.survey[study.survey["phase"] == "profile"]
     if profile.empty:
         raise MissingData("The study has no survey answers with the phase 'profile'.")
-    active = profile["annotator"].isin(pd.concat([getattr(study, task)["annotator"] for task in _TASKS]).unique())
+    active = profile["annotator"].isin(pd.concat([getattr(study, task)["annotator"] for task in TASK_TABLES]).unique())
     frames = []
     for item, answers in (profile[active] if active.any() else profile).groupby("item", sort=False)["answer"]:
         counts = _counted(answers)

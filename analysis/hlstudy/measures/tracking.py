@@ -10,12 +10,14 @@ from scipy.special import ndtri
 
 from hlstudy.errors import MissingData
 from hlstudy.measures.columns import measure, with_interval
-from hlstudy.measures.judgements import By, view_scores
+from hlstudy.measures.judgements import each_criterion, per_criterion
 from hlstudy.measures.overlap import overlap_by_document
 from hlstudy.measures.rouge import rouge
 from hlstudy.measures.rouge_summary import MEASURES
 from hlstudy.stats.arrays import Floats, mean_by, ratio, total
 from hlstudy.stats.intervals import sample_mean
+from hlstudy.study.judged import Judged
+from hlstudy.study.kinds import By
 from hlstudy.study.model import Study
 
 _KEY = ["system", "document"]
@@ -28,6 +30,7 @@ def metric_agreement(
     study: Study,
     *,
     by: By | None = None,
+    criterion: str | None = None,
     stopwords: bool = True,
     stem: bool = False,
     confidence_level: float = 0.95,
@@ -45,8 +48,9 @@ def metric_agreement(
         metric, measure, level, n, pearson, ci_low, ci_high, note, spearman, p. At the level "system", the
         systems' means are correlated, with Fisher's interval and a permutation p for Spearman's. At the
         level "document", systems are correlated within each document, and the correlations averaged.
+        A positive value means agreement with people, also where their low scores are best.
     """
-    human = view_scores(study, by=by).groupby(_KEY)["score"].mean()
+    each_criterion(study, by, criterion)  # refuse before the metrics are computed
     metrics: dict[tuple[str, str], pd.Series] = {}
     with suppress(MissingData):
         scores = rouge(study, stopwords=stopwords, stem=stem, methods=[])
@@ -55,6 +59,14 @@ def metric_agreement(
     if study.has("highlights") and study.has("systems"):
         closeness = overlap_by_document(study, methods=[]).set_index(_KEY)
         metrics |= {(name, name): closeness[name] for name in closeness}
+    table = per_criterion(study, by, criterion, lambda judged: _correlate(study, judged, metrics, confidence_level))
+    return table.assign(stopwords=stopwords, stem=stem)
+
+
+def _correlate(
+    study: Study, judged: Judged, metrics: dict[tuple[str, str], pd.Series], confidence_level: float
+) -> pd.DataFrame:
+    human = judged.frame.assign(merit=judged.merit).groupby(_KEY)["merit"].mean()
     rows = []
     for (metric, name), values in metrics.items():
         both = pd.DataFrame({"human": human, "metric": values.reindex(human.index)}).dropna()

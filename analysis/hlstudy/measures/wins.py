@@ -4,13 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
 from hlstudy.errors import MissingData
 from hlstudy.measures.columns import measure, with_interval
-from hlstudy.measures.judgements import By, coded_views, paired_views, resolve, view_scores
+from hlstudy.measures.judgements import per_criterion
 from hlstudy.stats.arrays import Floats, Ints
 from hlstudy.stats.bradley_terry import Ranking, bradley_terry
 from hlstudy.stats.intervals import Clusters
+from hlstudy.study.judged import Judged
+from hlstudy.study.kinds import By
 from hlstudy.study.model import Study
 
 
@@ -23,17 +26,24 @@ class _Games(NamedTuple):
     clusters: Clusters
 
 
-def _games(study: Study, by: By) -> _Games:
-    views, names = coded_views(study, by)
-    a, b = paired_views(study, by)
-    outcome = (np.sign((views.score[a] - views.score[b]).round(12)) + 1) / 2
+def _margins(judged: Judged) -> Floats:
+    """By how much the first view of each pair is better than the second."""
+    a, b = judged.pairs
+    return (judged.merit[a] - judged.merit[b]).round(12)
+
+
+def _games(judged: Judged) -> _Games:
+    views, (a, b) = judged.views, judged.pairs
+    outcome = (np.sign(_margins(judged)) + 1) / 2
     clusters = Clusters(views.clusters.annotator[a], views.clusters.document[a])
     side = np.sign(views.side[a] - views.side[b])
-    return _Games(views.system[a], views.system[b], outcome, side, len(names), clusters)
+    return _Games(views.system[a], views.system[b], outcome, side, views.systems, clusters)
 
 
 @measure
-def wins(study: Study, *, by: By | None = None, confidence_level: float = 0.95) -> pd.DataFrame:
+def wins(
+    study: Study, *, by: By | None = None, criterion: str | None = None, confidence_level: float = 0.95
+) -> pd.DataFrame:
     """How often each system won the pairs that it was in, best first. A tie is half a win.
 
     A win rate depends on a system's opponents and sides. `rank` allows for both.
@@ -41,44 +51,55 @@ def wins(study: Study, *, by: By | None = None, confidence_level: float = 0.95) 
     Returns
     -------
     DataFrame
-        system, views (pairs), wins, win_rate, ci_low, ci_high, note.
+        system, views (pairs), wins, ties, win_rate, ci_low, ci_high, note, criterion.
     """
-    by = resolve(study, by)
-    games = _games(study, by)
-    rows = []
-    for system, name in enumerate(coded_views(study, by)[1]):
-        won = np.select([games.first == system, games.second == system], [games.outcome, 1 - games.outcome], np.nan)
-        row = {"system": name, "views": int(np.isfinite(won).sum()), "wins": np.nansum(won)}
-        rows.append(row | with_interval("win_rate", games.clusters.mean(won), confidence_level, share=True))
-    return pd.DataFrame(rows).sort_values("win_rate", ascending=False, kind="stable", ignore_index=True)
+
+    def compute(judged: Judged) -> pd.DataFrame:
+        games, rows = _games(judged), []
+        for system, name in enumerate(judged.systems):
+            won = np.select([games.first == system, games.second == system], [games.outcome, 1 - games.outcome], np.nan)
+            row = {"system": name, "views": np.isfinite(won).sum(), "wins": np.nansum(won), "ties": (won == 0.5).sum()}
+            rows.append(row | with_interval("win_rate", games.clusters.mean(won), confidence_level, share=True))
+        return pd.DataFrame(rows).sort_values("win_rate", ascending=False, kind="stable")
+
+    return per_criterion(study, by, criterion, compute)
 
 
 @measure
-def deltas(study: Study, *, by: By | None = None) -> pd.DataFrame:
+def deltas(study: Study, *, by: By | None = None, criterion: str | None = None) -> pd.DataFrame:
     """The margin of each win. Ties have no winner, and are not listed.
 
     Returns
     -------
     DataFrame
-        comparison, winner, loser, delta (the winner's score minus the loser's; 1 for a preference).
+        comparison, winner, loser, delta (by how much the winner's score is better; 1 for a preference), criterion.
     """
-    by = resolve(study, by)
-    views, names = coded_views(study, by)
-    a, b = paired_views(study, by)
-    margin = (views.score[a] - views.score[b]).round(12)
-    winner, loser = (np.where(margin > 0, *order)[margin != 0] for order in ((a, b), (b, a)))
-    return pd.DataFrame(
-        {
-            "comparison": view_scores(study, by=by)["comparison"].array.take(winner),
-            "winner": names[views.system[winner]],
-            "loser": names[views.system[loser]],
-            "delta": np.abs(margin[margin != 0]),
-        }
-    )
+
+    def compute(judged: Judged) -> pd.DataFrame:
+        (a, b), margin = judged.pairs, _margins(judged)
+        decided = margin != 0
+        winner, loser = np.where(margin > 0, a, b)[decided], np.where(margin > 0, b, a)[decided]
+        return pd.DataFrame(
+            {
+                "comparison": judged.frame["comparison"].array.take(winner),
+                "winner": judged.systems[judged.views.system[winner]],
+                "loser": judged.systems[judged.views.system[loser]],
+                "delta": np.abs(margin[decided]),
+            }
+        )
+
+    return per_criterion(study, by, criterion, compute)
 
 
 @measure
-def rank(study: Study, *, by: By | None = None, side: bool = True, confidence_level: float = 0.95) -> pd.DataFrame:
+def rank(
+    study: Study,
+    *,
+    by: By | None = None,
+    criterion: str | None = None,
+    side: bool = True,
+    confidence_level: float = 0.95,
+) -> pd.DataFrame:
     """Bradley-Terry strengths, strongest first. Without a side term they equal `choix`'s.
 
     Strengths are log-odds around zero: a system that is 1 stronger wins 73% of the time. A tie is half a win.
@@ -91,34 +112,47 @@ def rank(study: Study, *, by: By | None = None, side: bool = True, confidence_le
     Returns
     -------
     DataFrame
-        system, strength, ci_low, ci_high (two-way cluster-robust), note (an undefeated system, a
-        disconnected graph).
+        system, strength, ci_low, ci_high (two-way cluster-robust), note (an undefeated system), component
+        (strengths compare only among systems that comparisons link, which have the same number), criterion.
     """
-    by = resolve(study, by)
-    strengths = zip(coded_views(study, by)[1], _ranking(study, by, side).strengths, strict=True)
-    table = pd.DataFrame({"system": name} | with_interval("strength", s, confidence_level) for name, s in strengths)
-    return table.sort_values("strength", ascending=False, kind="stable", ignore_index=True)
+
+    def compute(judged: Judged) -> pd.DataFrame:
+        fitted = _fit(study, judged, side)
+        table = pd.DataFrame(with_interval("strength", strength, confidence_level) for strength in fitted.strengths)
+        table.insert(0, "system", judged.systems)
+        return table.assign(component=fitted.group + 1).sort_values("strength", ascending=False, kind="stable")
+
+    return per_criterion(study, by, criterion, compute)
 
 
 @measure
-def side_bias(study: Study, *, by: By | None = None, confidence_level: float = 0.95) -> pd.DataFrame:
+def side_bias(
+    study: Study, *, by: By | None = None, criterion: str | None = None, confidence_level: float = 0.95
+) -> pd.DataFrame:
     """How often the left side would win between equal systems, from the model of `rank`.
 
     Returns
     -------
     DataFrame
-        One row: left_wins, ci_low, ci_high, note.
+        A row for each criterion: left_wins, ci_low, ci_high, note, criterion.
     """
-    side = _ranking(study, resolve(study, by), True).side
-    if np.isnan(side.value):
-        raise MissingData("The sides are unknown, or were never swapped.")
-    row = with_interval("left_wins", side, confidence_level)
-    return pd.DataFrame([{key: v if key == "note" else 1 / (1 + np.exp(-v)) for key, v in row.items()}])
+
+    def compute(judged: Judged) -> pd.DataFrame:
+        log_odds = _fit(study, judged, True).side
+        if np.isnan(log_odds.value):
+            raise MissingData("The sides are unknown, or were never swapped.")
+        low, high = expit(log_odds.interval(confidence_level))
+        row = {"left_wins": expit(log_odds.value), "ci_low": low, "ci_high": high, "note": log_odds.note}
+        return pd.DataFrame([row])
+
+    return per_criterion(study, by, criterion, compute)
 
 
-def _ranking(study: Study, by: By, side: bool) -> Ranking:
+def _fit(study: Study, judged: Judged, side: bool) -> Ranking:
     def fit() -> Ranking:
-        games = _games(study, by)
-        return bradley_terry(*games._replace(side=games.side * side))
+        games = _games(judged)
+        if not side:
+            games = games._replace(side=np.zeros(len(games.side)))
+        return bradley_terry(*games)
 
-    return study.remember(("ranking", by, side), fit)
+    return study.remember(("strengths", judged, side), fit)

@@ -87,7 +87,7 @@ def metric_agreement(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """Each metric's correlation with people, over systems and within documents."""
     levels = dict(list(table.groupby("level")))
     labels = list(map(metric_label, levels["system"]["metric"], levels["system"]["measure"]))
-    ax = labelled_rows(ax, labels, f"Pearson's r with people's {table.attrs.get('by', 'score')}s (95% interval)")
+    ax = labelled_rows(ax, labels, f"Pearson's r with people's {table['by'].iloc[0]}s (95% interval)")
     styles = {"system": (BLUE, -0.17, "o", "over systems"), "document": (ORANGE, 0.17, "s", "within documents")}
     for level, (colour, shift, marker, _) in styles.items():
         dots(ax, levels[level][["pearson", "ci_low", "ci_high"]], colour, shift=shift, marker=marker, s=20)

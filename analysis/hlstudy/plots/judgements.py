@@ -15,11 +15,11 @@ _SCORES = {"rating": "rating", "vote": "vote", "preference": "share of preferenc
 
 
 def _by(table: pd.DataFrame) -> str:
-    return f", by {table.attrs['by']}" if "by" in table.attrs else ""
+    return f", by {table['by'].iloc[0]}"
 
 
 def _score(table: pd.DataFrame) -> str:
-    return _SCORES.get(table.attrs.get("by", ""), "score")
+    return _SCORES.get(table["by"].iloc[0], "score")
 
 
 @plot

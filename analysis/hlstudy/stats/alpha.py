@@ -9,7 +9,8 @@ from scipy.optimize import brentq
 from scipy.special import stdtr
 
 from hlstudy.stats.arrays import Floats, Ints, mean_by, ratio, total
-from hlstudy.stats.intervals import NO_VARIATION, Estimate, t_quantile
+from hlstudy.stats.caveats import Caveat
+from hlstudy.stats.intervals import Estimate, t_quantile
 
 FEWEST_FOR_INTERVAL = 5
 """With fewer annotators, the jackknife interval of one document does not hold its level."""
@@ -100,20 +101,20 @@ class Panels:
         defined = np.isfinite(values)
         count = int(defined.sum())
         if count == 0:
-            return Estimate(np.nan, note="undefined in every document")
+            return Estimate(np.nan).noting(Caveat.UNDEFINED)
         mean = float(values[defined].mean())
         terms = self.jackknife_terms(left_out) * defined[self.pass_document] / count
         if count == 1:
             people = self.people[defined][0]
             if people < FEWEST_FOR_INTERVAL or terms @ terms < 1e-20:
-                return Estimate(mean, note="too little data for an interval")
-            return Estimate(mean, float(np.sqrt(terms @ terms)), people - 1, "one document: annotators only")
+                return Estimate(mean).noting(Caveat.TOO_LITTLE)
+            return Estimate(mean, float(np.sqrt(terms @ terms)), people - 1).noting(Caveat.ONE_DOCUMENT)
         by_annotator = total(self.pass_annotator, terms)
         documents = values[defined].var(ddof=1) / count
         recurring = max(float(by_annotator @ by_annotator - terms @ terms), 0)
         variance = documents + recurring
         if variance < 1e-20:
-            return Estimate(mean, df=count - 1, note=NO_VARIATION)
+            return Estimate(mean, df=count - 1).noting(Caveat.NO_VARIATION)
         load = total(self.pass_annotator, defined[self.pass_document] / self.people[self.pass_document])
         annotators = load.sum() ** 2 / (load @ load)
         df = variance**2 / (documents**2 / (count - 1) + recurring**2 / max(annotators - 1, 1))

@@ -7,6 +7,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.special import expit
 
 from hlstudy.stats.arrays import Floats, Ints, combined, total
+from hlstudy.stats.caveats import Caveat
 from hlstudy.stats.intervals import Clusters, Estimate
 
 _PRIOR = 0.25
@@ -18,6 +19,8 @@ class Ranking(NamedTuple):
     strengths: list[Estimate]
     side: Estimate
     """The log-odds that the left side adds."""
+    group: Ints
+    """Systems that comparisons link have the same number. Strengths compare only within a group."""
 
 
 def bradley_terry(
@@ -55,35 +58,38 @@ def bradley_terry(
     strengths = []
     for system in range(systems):
         linked = group == group[system]
-        largest = np.bincount(cycle[linked]).argmax()
-        core = cycle == largest if (cycle == largest).sum() > 1 else linked
+        # Strengths are centred on the largest set of systems that have all beaten one another, directly or not.
+        sizes = np.bincount(cycle[linked])
+        has_core = sizes.max() > 1 and (sizes == sizes.max()).sum() == 1
+        core = cycle == sizes.argmax() if has_core else linked
         contrast = np.append(np.eye(systems)[system] - core / core.sum(), 0)
-        notes = []
-        if not linked.sum() > 1:
-            strengths.append(Estimate(np.nan, note="never compared with another system"))
+        if linked.sum() == 1:
+            strengths.append(Estimate(np.nan).noting(Caveat.NEVER_COMPARED))
             continue
-        if (cycle[system] != largest or (cycle == largest).sum() == 1) or runaway:
-            found = Estimate(float(contrast @ coefficients), note=_why_unbounded(beat, system))
+        if runaway or not has_core or not core[system]:
+            found = Estimate(float(contrast @ coefficients)).noting(_why_unbounded(beat, system))
         else:
             found = estimate(contrast)
         if groups > 1:
-            notes.append(f"disconnected graph: comparable only within group {group[system] + 1} of {groups}")
+            found = found.noting(Caveat.DISCONNECTED)
         if side.any() and not has_side:
-            notes.append("sides never swapped, so a side bias cannot be told from strength")
-        strengths.append(found._replace(note="; ".join(filter(None, [found.note, *notes]))))
+            found = found.noting(Caveat.SIDES_FIXED)
+        strengths.append(found)
     if not has_side:
-        return Ranking(strengths, Estimate(np.nan, note="sides unknown, or never swapped"))
-    if runaway:
-        return Ranking(strengths, Estimate(float(coefficients[-1]), note="one side always wins"))
-    return Ranking(strengths, estimate(np.eye(systems + 1)[-1]))
+        advantage = Estimate(np.nan).noting(Caveat.SIDES_UNKNOWN)
+    elif runaway:
+        advantage = Estimate(float(coefficients[-1])).noting(Caveat.ONE_SIDE_WINS)
+    else:
+        advantage = estimate(np.eye(systems + 1)[-1])
+    return Ranking(strengths, advantage, group)
 
 
-def _why_unbounded(beat: Floats, system: int) -> str:
+def _why_unbounded(beat: Floats, system: int) -> Caveat:
     if not beat[:, system].any():
-        return "undefeated: the order holds, but its strength has no upper limit"
+        return Caveat.UNDEFEATED
     if not beat[system].any():
-        return "never wins: the order holds, but its strength has no lower limit"
-    return "some results are never reversed: the order holds, but the gaps have no limit"
+        return Caveat.NEVER_WINS
+    return Caveat.NEVER_REVERSED
 
 
 def _newton(x: Floats, games: Floats, won: Floats, prior: float) -> tuple[Floats, Floats]:

@@ -6,18 +6,25 @@ import numpy as np
 from scipy.special import stdtr, stdtrit
 
 from hlstudy.stats.arrays import Floats, Ints, combined, total
+from hlstudy.stats.caveats import Caveat, worded
 
-NO_VARIATION = "no variation to take an interval from"
 _TINY = 1e-20
 
 
 class Estimate(NamedTuple):
-    """A value, its standard error and degrees of freedom. Without an error, ``note`` says why."""
+    """A value, its standard error and degrees of freedom. Without an error, ``caveats`` say why."""
 
     value: float
     error: float = np.nan
     df: float = np.nan
-    note: str = ""
+    caveats: tuple[Caveat, ...] = ()
+
+    @property
+    def note(self) -> str:
+        return worded(self.caveats)
+
+    def noting(self, *caveats: Caveat) -> "Estimate":
+        return self._replace(caveats=(*self.caveats, *caveats))
 
     def interval(self, confidence_level: float) -> tuple[float, float]:
         half = t_quantile(self.df, confidence_level) * self.error
@@ -26,7 +33,7 @@ class Estimate(NamedTuple):
     @property
     def p(self) -> float:
         """Two-sided, against zero. If every cluster gave the same value, a sign test over the clusters."""
-        if NO_VARIATION in self.note:
+        if Caveat.NO_VARIATION in self.caveats:
             return 1.0 if abs(self.value) < 1e-12 else float(0.5 ** round(self.df))
         return float(2 * stdtr(self.df, -abs(self.value) / self.error))
 
@@ -53,30 +60,31 @@ class Clusters:
         usual G / (G - 1), and there are 1 / sum(h ** 2) clusters, so one busy rater does not pass for many.
         """
         if not weight.any():
-            return Estimate(np.nan, note="no data")
+            return Estimate(np.nan).noting(Caveat.NO_DATA)
         weight = weight / weight.sum()
         va, annotators = _one_way(self.annotator, influence, weight)
         vd, documents = _one_way(self.document, influence, weight)
         if annotators == documents == 1:
-            return Estimate(value, note="one annotator and one document: too little data for an interval")
+            return Estimate(value).noting(Caveat.ONE_OF_EACH)
+        caveats: tuple[Caveat, ...] = ()
         if annotators == 1:
-            variance, clusters, note = vd, documents, "one annotator: clustered by document only"
+            variance, clusters, caveats = vd, documents, (Caveat.ONE_ANNOTATOR,)
         elif documents == 1:
-            variance, clusters, note = va, annotators, "one document: clustered by annotator only"
+            variance, clusters, caveats = va, annotators, (Caveat.ONE_DOCUMENT,)
         else:
             vad, _ = _one_way(self.both, influence, weight)
-            variance, clusters, note = max(va + vd - vad, va, vd), min(annotators, documents), ""
+            variance, clusters = max(va + vd - vad, va, vd), min(annotators, documents)
         df = max(clusters - 1, 1)
         if variance < _TINY:
-            return Estimate(value, df=df, note=NO_VARIATION)
-        return Estimate(value, float(np.sqrt(variance)), df, note)
+            return Estimate(value, df=df).noting(Caveat.NO_VARIATION)
+        return Estimate(value, float(np.sqrt(variance)), df, caveats)
 
     def mean(self, values: Floats, weight: Floats | None = None) -> Estimate:
         """The weighted mean of the defined values."""
         defined = np.isfinite(values)
         weight = defined * (1.0 if weight is None else weight)
         if not weight.any():
-            return Estimate(np.nan, note="no data")
+            return Estimate(np.nan).noting(Caveat.NO_DATA)
         weight = weight / weight.sum()
         values = np.where(defined, values, 0)
         mean = float(weight @ values)
@@ -90,21 +98,21 @@ def _one_way(cluster: Ints, influence: Floats, weight: Floats) -> tuple[float, f
     return float((total(cluster, influence) ** 2 / (1 - share)).sum()), float(1 / (share @ share))
 
 
-def sample_mean(values: Floats) -> Estimate:
-    """The mean of independent values, one for each document, leaving out NaN."""
+def sample_mean(values: Floats, too_few: Caveat = Caveat.ONE_VALUE) -> Estimate:
+    """The mean of independent values, such as one for each document, leaving out NaN."""
     values = values[np.isfinite(values)]
     if len(values) < 2:
-        return Estimate(values[0] if len(values) else np.nan, note="an interval needs two documents")
+        return Estimate(values[0] if len(values) else np.nan).noting(too_few)
     variance = values.var(ddof=1) / len(values)
     if variance < _TINY:
-        return Estimate(float(values.mean()), df=len(values) - 1, note=NO_VARIATION)
+        return Estimate(float(values.mean()), df=len(values) - 1).noting(Caveat.NO_VARIATION)
     return Estimate(float(values.mean()), float(np.sqrt(variance)), len(values) - 1)
 
 
 def share_interval(share: Estimate, confidence_level: float) -> tuple[float, float]:
     """Wilson's interval at the effective sample size, so it stays within 0 and 1 and never has no width."""
     p = float(np.clip(share.value, 0, 1))
-    n = share.df + 1 if NO_VARIATION in share.note or p in (0, 1) else p * (1 - p) / share.error**2
+    n = share.df + 1 if Caveat.NO_VARIATION in share.caveats or p in (0, 1) else p * (1 - p) / share.error**2
     z2 = float(t_quantile(share.df, confidence_level)) ** 2
     centre, half = p + z2 / (2 * n), np.sqrt(z2 * (p * (1 - p) / n + z2 / (4 * n**2)))
     return float(max((centre - half) / (1 + z2 / n), 0)), float(min((centre + half) / (1 + z2 / n), 1))

@@ -7,9 +7,9 @@ import numpy as np
 from scipy.special import chdtrc
 
 from hlstudy.stats.arrays import Floats, Ints, mean_by, total
+from hlstudy.stats.caveats import Caveat
 from hlstudy.stats.intervals import Clusters, Estimate
 
-NOT_COMPARABLE = "the comparisons do not link these systems"
 _UNBALANCED_BELOW = 0.01
 
 
@@ -87,7 +87,7 @@ class MeansModel:
         if minus is not None:
             contrast[minus] = -1
         if np.abs(self._projection @ contrast - contrast).max() > 1e-6:
-            return Estimate(np.nan, note=NOT_COMPARABLE)
+            return Estimate(np.nan).noting(Caveat.NOT_LINKED)
         weight = self._x @ (self._inverse @ contrast)
         weight[np.abs(weight) < 1e-12 * np.abs(weight).max()] = 0
         value = float(contrast @ self._coefficients)

@@ -8,6 +8,7 @@ import pandas as pd
 
 from hlstudy.study.cells import NO_NUMBER
 from hlstudy.study.places import refuse_unknown_sentences, sentence_rows
+from hlstudy.study.rankings import checked_ranks
 from hlstudy.study.reading import Reading
 from hlstudy.study.repeats import superseded
 from hlstudy.study.schema import PHASES, TABLES, TIE
@@ -15,9 +16,10 @@ from hlstudy.study.schema import PHASES, TABLES, TIE
 _VOTES = {"up": 1, "down": -1, 1.0: 1, -1.0: -1, 0.0: 0}
 _SIDES = {"left": "left", "l": "left", "right": "right", "r": "right"}
 _ONE_ANSWER_PER = {
-    "ratings": ["annotator", "document", "comparison", "side", "system"],
-    "votes": ["annotator", "document", "comparison", "side", "system", "sentence"],
-    "preferences": ["annotator", "document", "left", "right"],
+    "ratings": ["annotator", "document", "comparison", "side", "system", "criterion"],
+    "rankings": ["annotator", "document", "comparison", "side", "system", "criterion"],
+    "votes": ["annotator", "document", "comparison", "side", "system", "sentence", "criterion"],
+    "preferences": ["annotator", "document", "left", "right", "criterion"],
     "survey": ["annotator", "phase", "item"],
 }
 _REPEATED = "repeated: a later answer by the same person counts"
@@ -37,7 +39,10 @@ def checked_answers(table: str, frame: pd.DataFrame, sentences: pd.DataFrame, re
     blank = frame[answer].isna() & (frame["category"].isna() if table == "intentions" else True)
     if table == "votes":
         blank |= frame["vote"].str.lower().isin(NO_NUMBER)
-    frame = reading.without(table, frame, blank, f"skipped: no {answer}")
+    if table == "rankings":
+        frame = checked_ranks(frame, reading)
+    else:
+        frame = reading.without(table, frame, blank, f"skipped: no {answer}")
     if "side" in TABLES[table].optional:
         frame = _translated(frame, "side", _SIDES, "left or right", reading)
     if table == "votes":

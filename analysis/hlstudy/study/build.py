@@ -8,6 +8,8 @@ from hlstudy.errors import Problem, StudyError, suggest
 from hlstudy.study.answers import checked_answers
 from hlstudy.study.cells import as_text, empty_table, typed_table
 from hlstudy.study.corpus import JOINED, build_corpus
+from hlstudy.study.criteria import name_criteria
+from hlstudy.study.kinds import JUDGEMENT_TABLES
 from hlstudy.study.places import resolve_places
 from hlstudy.study.privacy import Pseudonyms
 from hlstudy.study.reading import Reading
@@ -17,7 +19,7 @@ from hlstudy.study.settings import SETTINGS_FILE, Settings
 from hlstudy.study.spellings import refuse_respelt_ids
 from hlstudy.text.language import detect_language
 
-_ANSWERS = ("summaries", "references", "ratings", "votes", "preferences", "survey", "intentions")
+_ANSWERS = ("summaries", "references", *JUDGEMENT_TABLES, "survey", "intentions")
 _FREE_TEXT = {"survey": ("item", "answer"), "intentions": ("text", "category"), "sources": ("note",)}
 _INPUT_OF = {"assignments": "highlights", "spans": "highlights", "system_runs": "systems"}
 
@@ -29,6 +31,7 @@ def build_tables(reading: Reading, settings: Settings) -> tuple[dict[str, pd.Dat
     people = [frame["annotator"] for name, frame in given.items() if "annotator" in TABLES[name].filled]
     people.append(as_text(reading.dropped()["annotator"]))
     pseudonyms = Pseudonyms([*people, pd.Series(list(reading.withdrawn))], enabled=settings.anonymize)
+    name_criteria(given, settings, reading)
     given = _without_excluded(given, settings, reading)
 
     @cache
@@ -53,7 +56,7 @@ def build_tables(reading: Reading, settings: Settings) -> tuple[dict[str, pd.Dat
     if reading.problems:
         raise StudyError(dict.fromkeys(reading.problems))
 
-    for name in tables.keys() & {"ratings", "votes"}:
+    for name in tables.keys() & {"ratings", "votes", "rankings"}:
         tables[name]["comparison"] = _comparison_ids(tables[name], pseudonyms)
     tables |= _accounts(reading) | {"roster": _roster(given)}
     tables = {name: _finished(name, frame, pseudonyms) for name, frame in tables.items() if len(frame)}

@@ -26,13 +26,13 @@ def typed_table(name: str, reading: Reading) -> pd.DataFrame | None:
         frame = _filled(frame, column, reading)
     for column in schema.columns:
         if column in NUMBERS:
-            frame = _with_numbers(frame, column, reading)
+            frame = with_numbers(frame, column, reading)
     return frame
 
 
 def empty_table(name: str) -> pd.DataFrame:
     """A table of a built Study, with its columns and no rows."""
-    kinds = dict.fromkeys(NUMBERS, "float64") | dict.fromkeys(_COUNTS, "int64")
+    kinds = dict.fromkeys((*NUMBERS, "rank"), "float64") | dict.fromkeys(_COUNTS, "int64")
     return pd.DataFrame({column: pd.array([], dtype=kinds.get(column, "str")) for column in STUDY_COLUMNS[name]})
 
 
@@ -92,7 +92,7 @@ def _rename(column: str, others: list[str]) -> str:
     return f"{hint} If so, rename it to {column!r}." if hint.startswith("Did") else ""
 
 
-def _with_numbers(frame: pd.DataFrame, column: str, reading: Reading) -> pd.DataFrame:
+def with_numbers(frame: pd.DataFrame, column: str, reading: Reading) -> pd.DataFrame:
     cells = frame[column]
     numbers = pd.to_numeric(cells, errors="coerce").astype(float)
     bad = cells.notna() & ~np.isfinite(numbers)

@@ -12,9 +12,11 @@ from hlstudy.errors import MissingData, StudyError, suggest
 from hlstudy.study.build import build_tables
 from hlstudy.study.cells import empty_table
 from hlstudy.study.grid import Grid, Layout
+from hlstudy.study.judged import Judged
+from hlstudy.study.kinds import BEST_WORST, KINDS, VIEW, kind_of
 from hlstudy.study.reading import Part, Reading
 from hlstudy.study.schema import STUDY_COLUMNS, TABLES
-from hlstudy.study.settings import Settings, parse_settings
+from hlstudy.study.settings import Criterion, Settings, parse_settings
 from hlstudy.text.language import detect_language
 
 T = TypeVar("T")
@@ -59,6 +61,7 @@ class Study:
     ratings = _Table()
     votes = _Table()
     preferences = _Table()
+    rankings = _Table()
     survey = _Table()
     intentions = _Table()
     roster = _Table()
@@ -127,6 +130,30 @@ class Study:
         self.require("highlights")
         return Grid.of(self.layout, self.sentences, self.assignments, self.highlights)
 
+    @cached_property
+    def judgements(self) -> pd.DataFrame:
+        """Every view of every kind: kind, criterion, annotator, document, comparison, system, side, score."""
+        columns = ["kind", *VIEW, "score"]
+        frames = [one.frame.assign(kind=by)[columns] for by in KINDS for one in self.judged(by).values()]
+        return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame(columns=columns)
+
+    def judged(self, by: str) -> dict[str, Judged]:
+        """One kind's judgements, by criterion: in the order of study.toml, then in alphabetical order."""
+        return self.remember(("judged", by), lambda: self._judged(by))
+
+    def _judged(self, by: str) -> dict[str, Judged]:
+        answers = getattr(self, KINDS[by].table)
+        found = sorted(answers["criterion"].unique())
+        judged = {}
+        for name in dict.fromkeys([*(name for name in self.settings.criteria if name in found), *found]):
+            own = answers if len(found) == 1 else answers[answers["criterion"] == name]
+            kind, stated = kind_of(by, own), self.settings.criteria.get(name, Criterion())
+            # Where a criterion was both rated and ranked, its scale and best end are those of the ratings.
+            if kind is BEST_WORST or (by != "rating" and name in self.judged("rating")):
+                stated = Criterion(question=stated.question)
+            judged[name] = Judged(kind, name, own, stated)
+        return judged
+
     def rows_of(self, table: str, document: str) -> pd.DataFrame:
         """One document's rows of a table, without building an index of the whole study."""
 
@@ -155,7 +182,7 @@ class Study:
 
     def __repr__(self) -> str:
         sizes = ", ".join(f"{len(getattr(self, name)):,} {name}" for name in TABLES if self.has(name))
-        return f"<Study{' (simulated)' * self.settings.simulated}: {sizes}>"
+        return f"<Study (simulated): {sizes}>" if self.settings.simulated else f"<Study: {sizes}>"
 
 
 class _Without(Mapping[str, pd.DataFrame]):

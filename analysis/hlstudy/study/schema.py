@@ -28,7 +28,7 @@ class Table:
         return self.required + self.optional
 
 
-_VIEW = ("comparison", "side", "seconds", "modified")
+_VIEW = ("comparison", "side", "seconds", "modified", "criterion")
 TABLES = {
     "documents": Table(("document",), ("text",), ("title",)),
     "sentences": Table(("document", "sentence"), ("text",), ("start", "end")),
@@ -38,7 +38,8 @@ TABLES = {
     "references": Table(("document",), ("text",)),
     "ratings": Table(("annotator", "document", "system"), ("rating",), _VIEW),
     "votes": Table(("annotator", "document", "system", "sentence"), ("vote",), _VIEW),
-    "preferences": Table(("annotator", "document", "left", "right"), ("winner",), ("seconds", "modified")),
+    "preferences": Table(("annotator", "document", "left", "right"), ("winner",), ("seconds", "modified", "criterion")),
+    "rankings": Table(("annotator", "document", "system"), ("rank",), _VIEW),
     "survey": Table(("annotator", "phase", "item"), ("answer",), ("modified",)),
     "intentions": Table(("annotator", "document"), ("text",), ("category",)),
 }
@@ -54,6 +55,7 @@ STUDY_COLUMNS = {
     "systems": ("system", "document", "sentence", "score"),
     "system_runs": ("system", "document"),
     **{name: tuple(c for c in TABLES[name].columns if c != "modified") for name in _KEPT_AS_GIVEN},
+    "rankings": ("annotator", "document", "system", "rank", "choice", "comparison", "side", "seconds", "criterion"),
     "roster": ("system",),
     "dropped": ("table", "file", "row", "annotator", "document", "reason"),
     "sources": ("file", "read_as", "table", "rows", "note"),

@@ -30,6 +30,21 @@ class SurveySettings(Section):
     scale: tuple[str, ...] = ()
 
 
+class Criterion(Section):
+    """What people judged: ``[criteria.<name>]``."""
+
+    scale: tuple[float, float] | None = None
+    best: Literal["low", "high"] | None = None
+    question: str = ""
+
+    @field_validator("scale")
+    @classmethod
+    def _runs_upwards(cls, scale: tuple[float, float] | None) -> tuple[float, float] | None:
+        if scale and not scale[0] < scale[1]:
+            raise ValueError('give the lowest value first. If that end is the good one, add best = "low"')
+        return scale
+
+
 class PlanSettings(Section):
     """What the planner charges, in any one currency."""
 
@@ -50,6 +65,8 @@ class Settings(Section):
     anonymize: bool = True
     simulated: bool = False
     embeddings: str | bool = False
+    annotator_ids: Literal["per_study", "per_document"] = "per_study"
+    criteria: dict[str, Criterion] = Field(default_factory=dict)
     codebook: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     exclude: Exclusions = Field(default_factory=Exclusions)
     survey: SurveySettings = Field(default_factory=SurveySettings)

@@ -1,0 +1,36 @@
+"""Why an estimate is missing or needs care. Code branches on these members, and this file alone words them."""
+
+from collections.abc import Iterable
+from enum import Enum
+
+
+class Caveat(Enum):
+    NO_DATA = "no data"
+    NO_VARIATION = "no variation to take an interval from"
+    TOO_LITTLE = "too little data for an interval"
+    UNDEFINED = "undefined in every document"
+    ONE_VALUE = "an interval needs two documents"
+    ONE_PERSON = "an interval needs two people"
+    ONE_ANNOTATOR = "one annotator: clustered by document only"
+    ONE_DOCUMENT = "one document: clustered by annotator only"
+    ONE_OF_EACH = "one annotator and one document: too little data for an interval"
+    NEVER_SHARED = "nothing was judged by two people"
+    HELD_OUT = "hit rate with the scored annotator left out of the crowd"
+
+    NOT_LINKED = "the comparisons do not link these systems"
+    LONE_RATER = "judged by one rater alone, whose use of the scale cannot be told from the system"
+    SIDES_ADJUSTED = "adjusted for unbalanced sides"
+    SIDES_FIXED = "sides never swapped, so a side bias cannot be told from a difference"
+    SIDES_UNKNOWN = "sides unknown, or never swapped"
+    ONE_SIDE_WINS = "one side always wins"
+
+    NEVER_COMPARED = "never compared with another system"
+    DISCONNECTED = "disconnected graph: comparable only within its group"
+    UNDEFEATED = "undefeated: the order holds, but its strength has no upper limit"
+    NEVER_WINS = "never wins: the order holds, but its strength has no lower limit"
+    NEVER_REVERSED = "some results are never reversed: the order holds, but the gaps have no limit"
+
+
+def worded(caveats: Iterable[Caveat]) -> str:
+    """The text of a table's ``note`` column."""
+    return "; ".join(caveat.value for caveat in caveats)

@@ -1,0 +1,45 @@
+"""Which criterion each judgement is about."""
+
+import pandas as pd
+
+from hlstudy.errors import Problem, suggest
+from hlstudy.study.kinds import KINDS
+from hlstudy.study.reading import Reading
+from hlstudy.study.schema import FILE
+from hlstudy.study.settings import SETTINGS_FILE, Settings
+
+
+def name_criteria(given: dict[str, pd.DataFrame], settings: Settings, reading: Reading) -> None:
+    """Fill in each table's ``criterion``, with one spelling for each. An unnamed one is named after its kind."""
+    spellings = {name.casefold(): name for name in settings.criteria}
+    for kind in KINDS.values():
+        if kind.table not in given:
+            continue
+        frame = given[kind.table]
+        blank = frame["criterion"].isna()
+        if blank.all():
+            given[kind.table] = frame.assign(criterion=spellings.get(kind.name, kind.name))
+            continue
+        frame = reading.refuse(
+            frame,
+            blank & frame[FILE].isin(frame.loc[~blank, FILE].unique()),
+            lambda _: "no criterion, though other rows have one",
+            "Fill it in, or delete the row.",
+        )
+        names = frame["criterion"].fillna(kind.name)
+        spelt = {name: spellings.setdefault(name.casefold(), name) for name in sorted(names.unique())}
+        given[kind.table] = frame.assign(criterion=names.map(spelt).astype("str"))
+    _refuse_unused(given, settings, reading)
+
+
+def _refuse_unused(given: dict[str, pd.DataFrame], settings: Settings, reading: Reading) -> None:
+    """A misspelt ``[criteria.x]`` would lose its ``best = "low"``, and crown the worst system."""
+    tables = [given[kind.table] for kind in KINDS.values() if kind.table in given]
+    used = sorted({name for table in tables for name in table["criterion"].unique()})
+    unset = [name for name in used if name not in settings.criteria]
+    for name, criterion in settings.criteria.items():
+        remedy = suggest(name, unset)
+        yet_to_be_asked = criterion.question and not remedy.startswith("Did")
+        if name not in used and unset and not yet_to_be_asked:
+            message = f"[criteria.{name}]: no judgement has this criterion"
+            reading.problems.append(Problem(SETTINGS_FILE, None, message, remedy))

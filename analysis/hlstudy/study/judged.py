@@ -1,0 +1,75 @@
+"""One criterion of one kind of judgement: what every measure of judgements is written for."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from hlstudy.errors import MissingData
+from hlstudy.stats.arrays import Floats, Ints, ranges
+from hlstudy.stats.intervals import Clusters
+from hlstudy.stats.system_means import Views
+from hlstudy.study.kinds import Best, Kind
+from hlstudy.study.settings import Criterion
+
+
+@dataclass(frozen=True, eq=False)
+class Judged:
+    kind: Kind
+    criterion: str
+    answers: pd.DataFrame
+    """Its rows of the kind's table."""
+    stated: Criterion
+    """What study.toml says of it."""
+
+    @cached_property
+    def frame(self) -> pd.DataFrame:
+        """A row for each view, with its score."""
+        return self.kind.to_scores(self.answers).reset_index(drop=True)
+
+    @property
+    def best(self) -> Best:
+        return self.stated.best or self.kind.best
+
+    @cached_property
+    def scale(self) -> tuple[float, float]:
+        """The lowest and highest possible score. If nothing states them, the lowest and highest given."""
+        given = self.frame["score"]
+        return self.kind.bounds or self.stated.scale or (float(given.min()), float(given.max()))
+
+    @cached_property
+    def merit(self) -> Floats:
+        """Each view's score, with the sign that makes higher better."""
+        return self.views.score if self.best == "high" else -self.views.score
+
+    @cached_property
+    def systems(self) -> pd.Index:
+        """In alphabetical order, as ``views`` numbers them."""
+        return pd.Index(self.frame["system"].unique()).sort_values()
+
+    @cached_property
+    def views(self) -> Views:
+        frame = self.frame
+        annotator, document, comparison = (pd.factorize(frame[c])[0] for c in ("annotator", "document", "comparison"))
+        side = np.select([frame["side"] == "left", frame["side"] == "right"], [1.0, -1.0], 0.0)
+        system = self.systems.get_indexer(frame["system"])
+        score = frame["score"].to_numpy(float)
+        return Views(score, system, len(self.systems), comparison, side, Clusters(annotator, document))
+
+    @cached_property
+    def pairs(self) -> tuple[Ints, Ints]:
+        """The two views of every pair of different systems that met in a comparison."""
+        order = np.argsort(self.views.comparison, kind="stable")
+        comparison, place = self.views.comparison[order], np.arange(len(order))
+        later = np.searchsorted(comparison, comparison, side="right") - place - 1
+        first, second = np.repeat(order, later), order[ranges(place + 1, later)]
+        differ = self.views.system[first] != self.views.system[second]
+        if not differ.any():
+            raise MissingData(
+                f"Nobody gave {self.kind.table} to two systems on the same document, so there are no wins to count."
+            )
+        return first[differ], second[differ]
+
+    def best_first(self, table: pd.DataFrame, column: str = "mean") -> pd.DataFrame:
+        return table.sort_values(column, ascending=self.best == "low", kind="stable", ignore_index=True)

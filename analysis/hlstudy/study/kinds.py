@@ -1,0 +1,84 @@
+"""The kinds of judgement, and how the answers of each become scores."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+By = Literal["rating", "vote", "preference", "ranking"]
+Best = Literal["high", "low"]
+
+VIEW = ["criterion", "annotator", "document", "comparison", "system", "side"]
+"""What identifies a view: one person's judgement of one system on one document, for one criterion."""
+
+
+@dataclass(frozen=True)
+class Kind:
+    name: By
+    to_scores: Callable[[pd.DataFrame], pd.DataFrame]
+    """From rows of its table to a row for each view, with a ``score``."""
+    mean: str
+    """What a system's mean score is called."""
+    best: Best = "high"
+    bounds: tuple[float, float] | None = None
+    """The range of a score, where the kind itself fixes it."""
+    relative: bool = False
+    """Whether a score says only how a system stands against the others of its comparison."""
+    has_margins: bool = True
+
+    @property
+    def table(self) -> str:
+        return f"{self.name}s"
+
+
+def _ratings(ratings: pd.DataFrame) -> pd.DataFrame:
+    return ratings[VIEW].assign(score=ratings["rating"])
+
+
+def _mean_votes(votes: pd.DataFrame) -> pd.DataFrame:
+    """The mean, since ups minus downs would reward a system for highlighting more."""
+    views = votes.groupby(VIEW, sort=False, dropna=False, as_index=False)
+    return views.agg(score=("vote", "mean"), net_votes=("vote", "sum"))
+
+
+def _shares_of_a_win(choices: pd.DataFrame) -> pd.DataFrame:
+    """Two views for each choice: 1 for the winner and 0 for the loser, or a half each."""
+    choices = choices.assign(comparison="p" + (choices.index + 1).astype("str"))
+    left_won = np.select([choices["winner"] == choices["left"], choices["winner"] == choices["right"]], [1.0, 0.0], 0.5)
+    left = choices.assign(system=choices["left"], side="left", score=left_won)
+    right = choices.assign(system=choices["right"], side="right", score=1 - left_won)
+    return pd.concat([left, right]).sort_index(kind="stable")[[*VIEW, "score"]]
+
+
+def _ranks(rankings: pd.DataFrame) -> pd.DataFrame:
+    return rankings[VIEW].assign(score=rankings["rank"])
+
+
+def _best_minus_worst(rankings: pd.DataFrame) -> pd.DataFrame:
+    """1, 0 or -1, so that a mean is the share of best minus the share of worst."""
+    return rankings[VIEW].assign(score=rankings["choice"].map({"best": 1.0, "worst": -1.0}).astype(float).fillna(0))
+
+
+KINDS: dict[str, Kind] = {
+    "rating": Kind("rating", _ratings, "mean rating"),
+    "vote": Kind("vote", _mean_votes, "mean vote", bounds=(-1, 1)),
+    "preference": Kind(
+        "preference", _shares_of_a_win, "share of preferences", bounds=(0, 1), relative=True, has_margins=False
+    ),
+    "ranking": Kind("ranking", _ranks, "mean rank", best="low", relative=True),
+}
+BEST_WORST = Kind("ranking", _best_minus_worst, "best-worst score", bounds=(-1, 1), relative=True, has_margins=False)
+"""Stands in for ranks on a criterion of the rankings table whose answers are "best", "worst" and blank."""
+
+JUDGEMENT_TABLES = tuple(kind.table for kind in KINDS.values())
+TASK_TABLES = ("assignments", *JUDGEMENT_TABLES)
+"""The tables that say who worked on which document."""
+
+
+def kind_of(by: str, answers: pd.DataFrame) -> Kind:
+    """The kind that scores one criterion's answers."""
+    if "choice" in answers and by == "ranking" and answers["choice"].notna().any():
+        return BEST_WORST
+    return KINDS[by]
