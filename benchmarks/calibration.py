@@ -1,4 +1,4 @@
-"""Do the intervals cover, and do the tests hold their level? Prints the table in docs/methods.md.
+"""Do the intervals cover, and do the tests hold their level? Prints the tables in docs/methods.md.
 
 Usage: python benchmarks/calibration.py [--runs 1000]
 """
@@ -13,6 +13,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 import numpy as np
 import pandas as pd
 from scipy import stats
+from statsmodels.stats.multitest import multipletests
 
 import hlstudy as hl
 from designs import (
@@ -20,7 +21,9 @@ from designs import (
     EASE,
     LENIENCY,
     NOISE,
+    PANELS,
     SYSTEMS,
+    expert_answers,
     highlighting,
     ratings,
     study_of,
@@ -123,6 +126,67 @@ def judging_run(design, rng):
     }
 
 
+def pooled_trial(answers):
+    """The rival for few raters: which pairs it separates after Holm, in the order of `compare`.
+
+    A pair's own variance over documents, plus the system-by-rater variance of an analysis of variance of all
+    systems, on (systems - 1)(raters - 1) degrees of freedom, joined by Satterthwaite.
+    """
+    wide = answers.pivot(index=["annotator", "document"], columns="system", values=answers.columns[-1])
+    raters, documents = (len(level) for level in wide.index.levels)
+    wide = wide.reindex(pd.MultiIndex.from_product(wide.index.levels))
+    score = wide.to_numpy().reshape(raters, documents, -1)
+    score = score - np.ma.masked_invalid(score).mean(axis=2, keepdims=True).filled(np.nan)
+    score, systems = np.ma.masked_invalid(score), score.shape[2]
+    means, by_document, by_rater = score.mean(axis=(0, 1)), score.mean(axis=0), score.mean(axis=1)
+    rater_df = (systems - 1) * (raters - 1)
+    residual = score - by_document - by_rater[:, None] + means
+    noise = (residual**2).sum() / (score.count() / score.size * rater_df * (documents - 1))
+    taste = max(((by_rater - means) ** 2).sum() / rater_df - noise / score.count(axis=1).mean(), 0)
+    a, b = np.triu_indices(systems, 1)
+    differences = by_document[:, a] - by_document[:, b]
+    own, pooled = differences.var(axis=0, ddof=1) / differences.count(axis=0), 2 * taste / raters
+    df = (own + pooled) ** 2 / (own**2 / (documents - 1) + pooled**2 / rater_df)
+    p = 2 * stats.t.sf(np.abs(differences.mean(axis=0)) / np.sqrt(own + pooled), df)
+    return multipletests(p, method="holm")[0]
+
+
+def panel_run(design, seed):
+    rng = np.random.default_rng([seed, design.raters, design.systems])
+    null, real = (expert_answers(design, rng, equal=equal) for equal in (True, False))
+    equal, study = (study_of({f"{design.by}s": answers}) for answers in (null, real))
+    tests, differences = hl.compare(study), hl.compare(equal)
+    found = {
+        "Any false difference: `compare`": differences["separated"].any(),
+        "Any false difference: pooled trial": pooled_trial(null).any(),
+        'Any false difference: `raters="fixed"`': hl.compare(equal, raters="fixed")["separated"].any(),
+        "True differences found: `compare`": tests["separated"].mean(),
+        "True differences found: pooled trial": pooled_trial(real).mean(),
+    }
+    # Equal systems share one mean rank, which depends only on how many are ranked at once.
+    truth = 5.0 if design.by == "rating" else 1 + (design.systems - 1) * (1 - design.missing) / 2
+    means = hl.scores(equal)
+    found["Covers: mean"] = ((means["ci_low"] <= truth) & (truth <= means["ci_high"])).mean()
+    found["Covers: difference"] = ((differences["ci_low"] <= 0) & (differences["ci_high"] >= 0)).mean()
+    return {name: float(value) for name, value in found.items()}
+
+
+def panel_misses(table):
+    found = []
+    for design, rates in table.items():
+        goals = {
+            "Any false difference: `compare`": HOLDS,
+            "True differences found: `compare`": (0.9 * rates["True differences found: pooled trial"], 1),
+            "Covers: mean": (COVERS[0], 1),
+            "Covers: difference": (COVERS[0], 1),
+        }
+        if rates["Any false difference: pooled trial"] > HOLDS[1]:  # A rival that does not hold its level sets no goal.
+            del goals["True differences found: `compare`"]
+        missed = [name for name, (low, high) in goals.items() if not low <= rates[name] <= high]
+        found += [f"{design}: {name} is {rates[name]:.1%}" for name in missed]
+    return found
+
+
 def one_run(design, seed, parts=(highlighting_run, judging_run)):
     rng = np.random.default_rng([seed, DESIGNS.index(design)])
     return {name: float(value) for part in parts for name, value in part(design, rng).items()}
@@ -156,23 +220,33 @@ def misses(table):
     return found
 
 
+def show(table):
+    print(markdown(table.map(lambda rate: "n/a" if np.isnan(rate) else f"{100 * rate:.1f}").reset_index(names="%")))
+    print()
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=1000)
-    parser.add_argument("--only", choices=["highlighting", "judging"])
+    parser.add_argument("--only", choices=["highlighting", "judging", "panels"])
+    parser.add_argument("--processes", type=int)
     options = parser.parse_args()
     parts = [part for part in (highlighting_run, judging_run) if part.__name__.startswith(options.only or "")]
-    with ProcessPoolExecutor() as pool:
-        columns = {
-            design.name: summarise(
-                design, list(pool.map(partial(one_run, design, parts=parts), range(options.runs), chunksize=25))
-            )
-            for design in DESIGNS
-        }
-    table = pd.DataFrame(columns)
-    table = table.iloc[np.argsort(table.index.str.partition(":").get_level_values(0), kind="stable")]
-    print(markdown(table.map(lambda rate: "n/a" if np.isnan(rate) else f"{100 * rate:.1f}").reset_index(names="%")))
-    print("\n".join(["", *(misses(table) or ["Every goal is met."])]))
+    missed = []
+    with ProcessPoolExecutor(options.processes) as pool:
+
+        def repeated(run):
+            return list(pool.map(run, range(options.runs), chunksize=25))
+
+        if parts:
+            table = pd.DataFrame({d.name: summarise(d, repeated(partial(one_run, d, parts=parts))) for d in DESIGNS})
+            show(table.iloc[np.argsort(table.index.str.partition(":").get_level_values(0), kind="stable")])
+            missed += misses(table)
+        if options.only in (None, "panels"):
+            table = pd.DataFrame({d.name: pd.DataFrame(repeated(partial(panel_run, d))).mean() for d in PANELS})
+            show(table)
+            missed += panel_misses(table)
+    print("\n".join(missed or ["Every goal is met."]))
 
 
 if __name__ == "__main__":

@@ -173,5 +173,56 @@ def true_wins(design):
     return float(rate), float(fit[0] - fit[:-1].mean())
 
 
+@dataclass(frozen=True)
+class Experts:
+    """A few raters who each judge every system on every document, but for the answers that are missing."""
+
+    name: str
+    raters: int
+    systems: int
+    documents: int = 60
+    by: str = "rating"
+    missing: float = 0.1
+    taste: float = 0.2
+    divisive: float = 1.0
+    """How many times more tastes vary for every fourth system."""
+    spread: float = 2.0
+    """From the worst system to the best, when they differ."""
+
+    def true_means(self, *, equal=False):
+        return np.full(self.systems, 5.0) if equal else 5 + self.spread * np.linspace(0.5, -0.5, self.systems)
+
+
+PANELS = (
+    Experts("3 raters, 14 systems", 3, 14),
+    Experts("The same, uneven tastes", 3, 14, taste=0.15, divisive=2.0),
+    Experts("6 raters, 10 systems", 6, 10),
+    Experts("Rankings: 4 raters, 6 systems", 4, 6, by="ranking"),
+    Experts("3 raters, 2 systems", 3, 2, spread=1.0),
+)
+
+
+def expert_answers(design, rng, *, equal=False):
+    """A ratings or rankings table. Systems are named in the order of their true means, best first."""
+    raters, documents, systems = shape = (design.raters, design.documents, design.systems)
+    taste = design.taste * np.where(np.arange(systems) % 4 == 0, design.divisive, 1)
+    score = (
+        design.true_means(equal=equal)
+        + rng.normal(0, 0.4, (raters, 1, 1))  # leniency
+        + rng.normal(0, 0.4, (1, documents, 1))  # ease
+        + rng.normal(0, taste, (raters, 1, systems))
+        + rng.normal(0, 0.5, (1, documents, systems))  # a system suits some documents
+        + rng.normal(0, 0.7, shape)
+    )
+    rater, document, system = np.nonzero(rng.random(shape) >= design.missing)
+    names = np.array([f"s{number:03}" for number in range(systems)])
+    table = pd.DataFrame({"annotator": rater, "document": document, "system": names[system]})
+    table["rating"] = score[rater, document, system]
+    if design.by == "ranking":
+        table["rank"] = table.groupby(["annotator", "document"])["rating"].rank(ascending=False)
+        return table.drop(columns="rating")
+    return table
+
+
 def study_of(tables):
     return hl.Study.from_frames(**tables, language="en", anonymize=False)

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from calibration import one_run
-from designs import DESIGNS
+from calibration import one_run, panel_run
+from designs import DESIGNS, PANELS
 
 
 def test_intervals_cover_and_tests_hold_their_level():
@@ -15,3 +15,10 @@ def test_intervals_cover_and_tests_hold_their_level():
     assert rates["Rejects equal systems: the paper's Kruskal-Wallis"] > 0.2
     assert rates["Screening: honest annotators flagged"] <= 0.03
     assert rates["Screening: random clickers caught (5 documents or more)"] >= 0.8
+
+
+def test_a_few_raters_hold_the_level_and_find_what_pooling_finds():
+    rates = pd.DataFrame(panel_run(design, seed) for design in PANELS for seed in range(4)).mean()
+    assert rates["Any false difference: `compare`"] <= 0.15
+    assert rates.filter(like="Covers").min() >= 0.85
+    assert rates["True differences found: `compare`"] >= 0.7 * rates["True differences found: pooled trial"]

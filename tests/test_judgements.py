@@ -28,16 +28,15 @@ def preferences(*games):
 def test_compare_equals_statsmodels_two_way_clustering():
     import statsmodels.formula.api as smf
 
-    table = crossed(np.random.default_rng(0))
+    table = crossed(np.random.default_rng(0), raters=25)
     model = smf.ols("rating ~ system", table[table["system"] != "c"])
     data = model.data.frame
 
     def variance(groups):
-        fit = model.fit(cov_type="cluster", cov_kwds={"groups": groups, "use_correction": False})
-        return fit.bse.iloc[1] ** 2 * groups.nunique() / (groups.nunique() - 1)
+        return model.fit(cov_type="cluster", cov_kwds={"groups": groups, "use_correction": False}).bse.iloc[1] ** 2
 
     va, vd, vad = map(variance, (data["annotator"], data["document"], data["annotator"] * 100 + data["document"]))
-    difference, error = -model.fit().params.iloc[1], np.sqrt(max(va + vd - vad, va, vd))
+    difference, error = -model.fit().params.iloc[1], np.sqrt((va + vd - vad) * 25 / 24 * 7 / 6)
     row = hl.compare(study_of(ratings=table), by="rating").iloc[0]
     assert row["difference"] == pytest.approx(difference)
     assert row["ci_high"] == pytest.approx(difference + stats.t.ppf(0.975, 6) * error)

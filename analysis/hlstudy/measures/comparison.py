@@ -1,52 +1,68 @@
 """Which system do people score higher?"""
 
 import warnings
-from itertools import combinations
+from typing import Literal, get_args
 
 import numpy as np
 import pandas as pd
 
-from hlstudy.errors import MissingData
+from hlstudy.errors import MissingData, StudyError, suggest
 from hlstudy.measures.columns import measure, with_holm, with_interval
 from hlstudy.measures.judgements import per_criterion
-from hlstudy.progress import progress
-from hlstudy.stats.caveats import Caveat
-from hlstudy.stats.intervals import Estimate
+from hlstudy.stats.arrays import Bools, Ints, mean_by, ratio, total
+from hlstudy.stats.intervals import Estimates, t_quantile
 from hlstudy.stats.power import ADJUST_BELOW
+from hlstudy.stats.system_errors import SystemErrors
 from hlstudy.stats.system_means import MeansModel
 from hlstudy.study.judged import Judged
 from hlstudy.study.kinds import By
 from hlstudy.study.model import Study
 
-_TEST_COLUMNS = ["test", "system_a", "system_b", "statistic", "p"]
+Raters = Literal["sample", "fixed"]
+_WORTH_ADJUSTING = 0.05
+"""Where scores share less of their variance than this, there is nothing to take out."""
 
 
 @measure
 def scores(
-    study: Study, *, by: By | None = None, criterion: str | None = None, confidence_level: float = 0.95
+    study: Study,
+    *,
+    by: By | None = None,
+    criterion: str | None = None,
+    raters: Raters = "sample",
+    confidence_level: float = 0.95,
 ) -> pd.DataFrame:
-    """Each system's mean score over its views, best first, with a two-way cluster-robust interval.
+    """Each system's mean score over its views, best first, with an interval that stays on the scale.
 
     If some systems stood on one side too often for chance, the means are adjusted to even sides.
+
+    Parameters
+    ----------
+    raters : "sample" or "fixed"
+        Whether the interval holds for new raters and new documents, or for these raters on new documents.
 
     Returns
     -------
     DataFrame
-        system, n (views), mean, ci_low, ci_high, note.
+        system, n (views), mean, ci_low, ci_high, note, comparable (False if one rater alone judged the system, in
+        a study with other raters), raters, n_raters (people who judged the criterion).
     """
-    return per_criterion(study, by, criterion, lambda judged: _scores(judged, confidence_level))
+    _check(raters)
+    return per_criterion(study, by, criterion, lambda judged: _scores(judged, raters, confidence_level))
 
 
-def _scores(judged: Judged, confidence_level: float) -> pd.DataFrame:
-    views, names = judged.views, judged.systems
-    model = MeansModel(views)
-    rows = []
-    for system, (name, n) in enumerate(zip(names, np.bincount(views.system), strict=True)):
-        mean = _noted(model.estimate(system), model)
-        rows.append(
-            {"system": name, "n": n} | with_interval("mean", mean, confidence_level, share=judged.kind.bounds == (0, 1))
-        )
-    return judged.best_first(pd.DataFrame(rows))
+def _scores(judged: Judged, raters: Raters, confidence_level: float) -> pd.DataFrame:
+    views = judged.views
+    means = SystemErrors(MeansModel(views), fixed=raters == "fixed").means(confidence_level)
+    share = judged.kind.bounds == (0, 1)
+    table = pd.DataFrame(
+        {"system": name, "n": n} | with_interval("mean", means[system], confidence_level, share=share)
+        for system, (name, n) in enumerate(zip(judged.systems, np.bincount(views.system), strict=True))
+    )
+    on_scale = ["mean", "ci_low", "ci_high"]
+    # Rounding drops the last bits, which depend on the order of rows and would decide between equal systems.
+    table[on_scale] = table[on_scale].round(12).clip(*judged.scale)
+    return judged.best_first(table.assign(comparable=~views.panel.lone, raters=raters, n_raters=views.panel.raters))
 
 
 @measure
@@ -55,55 +71,89 @@ def compare(
     *,
     by: By | None = None,
     criterion: str | None = None,
+    raters: Raters = "sample",
     adjust: bool | None = None,
     confidence_level: float = 0.95,
 ) -> pd.DataFrame:
     """The difference between each two systems, with errors clustered by annotator and by document.
 
+    A system that one rater alone judged gets no interval or p-value against systems that others judged.
+
     Parameters
     ----------
+    raters : "sample" or "fixed"
+        Whether the answer holds for new raters and new documents, or for these raters on new documents. If everyone
+        judged everything, "fixed" is a paired t-test over documents.
     adjust : bool, optional
-        Whether to take out what the scores in one comparison share, such as a lenient rater, or on one
-        document if most systems were judged alone. By default it is done where it cuts the variance by 15%
-        or more; otherwise the difference is that of `scores`.
-        Preferences are always compared within their pairs, as the margin of wins over losses.
+        Whether to take out what scores share: a lenient rater, an easy document. By default it is done where it
+        cuts the variance by 15% or more; otherwise the difference is that of `scores`.
+        Preferences and rankings are always compared within their comparisons, preferences as wins minus losses.
 
     Returns
     -------
     DataFrame
         system_a, system_b, difference (a minus b), ci_low, ci_high, note, p, p_adjusted (Holm), separated
-        (p_adjusted is below 1 - ``confidence_level``), method.
+        (p_adjusted is below 1 - ``confidence_level``), method, limited_by ("documents" or "raters": doubling
+        which would narrow the interval more), raters, n_raters (people who judged the criterion).
     """
-    return per_criterion(study, by, criterion, lambda judged: _compare(judged, adjust, confidence_level))
+    _check(raters)
+    return per_criterion(study, by, criterion, lambda judged: _compare(judged, raters, adjust, confidence_level))
 
 
-def _compare(judged: Judged, adjust: bool | None, confidence_level: float) -> pd.DataFrame:
+def _compare(judged: Judged, raters: Raters, adjust: bool | None, confidence_level: float) -> pd.DataFrame:
     views, names = judged.views, judged.systems
-    pairs = list(combinations(range(len(names)), 2))
-    if not pairs:
+    if len(names) < 2:
         raise MissingData(f"Only one system has {judged.kind.table}, so there is nothing to compare.")
+    a, b = _pairs(judged)
 
-    def differences(correlation: float) -> list[Estimate]:
-        model = MeansModel(views, correlation)
-        return [_noted(model.estimate(a, b), model) for a, b in progress(pairs, "comparing systems")]
+    def differences(model: MeansModel) -> tuple[Estimates, Bools]:
+        return SystemErrors(model, fixed=raters == "fixed").differences(a, b, confidence_level)
 
     if judged.kind.relative:
-        found, method = differences(1), "within pairs"
+        method = "within pairs" if judged.kind.name == "preference" else "within comparisons"
+        found, short_of_raters = differences(MeansModel(views, views.within_comparisons))
     elif adjust:
-        found, method = differences(views.correlation), "adjusted means"
+        method = "adjusted means"
+        found, short_of_raters = differences(MeansModel(views, views.shared_noise))
     else:
-        found, method = differences(0), "means"
-        if adjust is None and views.correlation > 0.05:
-            adjusted = differences(views.correlation)
-            before, after = (np.nansum([e.error**2 for e in estimates]) for estimates in (found, adjusted))
-            if after < ADJUST_BELOW * before:
-                found, method = adjusted, "adjusted means"
-    rows = [
-        {"system_a": names[a], "system_b": names[b], **with_interval("difference", e, confidence_level), "p": e.p}
-        for (a, b), e in zip(pairs, found, strict=True)
-    ]
-    tests = with_holm(pd.DataFrame(rows))
-    return tests.assign(separated=tests["p_adjusted"] < 1 - confidence_level, method=method)
+        method = "means"
+        found, short_of_raters = differences(MeansModel(views))
+        if adjust is None and views.shared_noise.correlation > _WORTH_ADJUSTING:
+            adjusted = differences(MeansModel(views, views.shared_noise))
+            if _adjusting_helps(found, adjusted[0], raters):
+                method = "adjusted means"
+                found, short_of_raters = adjusted
+
+    width = judged.scale[1] - judged.scale[0]
+    half = t_quantile(found.df, confidence_level) * found.error
+    tests = pd.DataFrame(
+        {
+            "system_a": names[a],
+            "system_b": names[b],
+            "difference": np.clip(found.value, -width, width),
+            "ci_low": np.clip(found.value - half, -width, width),
+            "ci_high": np.clip(found.value + half, -width, width),
+            "note": found.notes,
+            "p": found.p,
+        }
+    )
+    tests = with_holm(tests)
+    return tests.assign(
+        separated=tests["p_adjusted"] < 1 - confidence_level,
+        method=method,
+        limited_by=np.where(short_of_raters, "raters", "documents"),
+        raters=raters,
+        n_raters=views.panel.raters,
+    )
+
+
+def _adjusting_helps(plain: Estimates, adjusted: Estimates, raters: Raters) -> bool:
+    before, after = np.nansum(plain.error**2), np.nansum(adjusted.error**2)
+    if raters == "fixed":
+        # A system that drew the lenient raters is off by the same on every document, which no variance shows.
+        tested = np.isfinite(plain.error)
+        before = max(before, after + ((plain.value - adjusted.value)[tested] ** 2).sum())
+    return bool(after < ADJUST_BELOW * before)
 
 
 @measure
@@ -121,23 +171,29 @@ def paper_tests(study: Study, *, by: By | None = None, criterion: str | None = N
 
 
 def _paper_tests(judged: Judged) -> pd.DataFrame:
-    from scipy.stats import kruskal, ttest_ind
+    from scipy.stats import kruskal, ttest_ind_from_stats
 
     views, names = judged.views, judged.systems
-    pooled = {name: views.score[views.system == system] for system, name in enumerate(names)}
-    if len(pooled) < 2:
+    if len(names) < 2:
         raise MissingData("Only one system was judged, so there is nothing to test.")
+    a, b = _pairs(judged)
+    n, mean = total(views.system), mean_by(views.system, views.score)
+    sd = np.sqrt(ratio(total(views.system, (views.score - mean[views.system]) ** 2), n - 1))
+    by_system = [scores.to_numpy() for _, scores in pd.Series(views.score).groupby(views.system)]
     with warnings.catch_warnings(action="ignore"):  # constant or single scores give NaN
-        omnibus = kruskal(*pooled.values()) if np.ptp(views.score) else (np.nan, np.nan)
-        rows = [("Kruskal-Wallis (paper's protocol)", "all", "", *omnibus)]
-        for a, b in combinations(pooled, 2):
-            rows.append(("Welch t (paper's protocol)", a, b, *ttest_ind(pooled[a], pooled[b], equal_var=False)))
-    return pd.DataFrame(rows, columns=_TEST_COLUMNS)
+        h, p = kruskal(*by_system) if np.ptp(views.score) else (np.nan, np.nan)
+        welch = ttest_ind_from_stats(mean[a], sd[a], n[a], mean[b], sd[b], n[b], equal_var=False)
+    omnibus = {"test": "Kruskal-Wallis (paper's protocol)", "system_a": "all", "system_b": "", "statistic": h, "p": p}
+    pairs = {"test": "Welch t (paper's protocol)", "system_a": names[a], "system_b": names[b]}
+    pairs |= {"statistic": welch.statistic, "p": welch.pvalue}
+    return pd.concat([pd.DataFrame([omnibus]), pd.DataFrame(pairs)], ignore_index=True)
 
 
-def _noted(estimate: Estimate, model: MeansModel) -> Estimate:
-    if model.side_adjusted:
-        return estimate.noting(Caveat.SIDES_ADJUSTED)
-    if model.side_confounded:
-        return estimate.noting(Caveat.SIDES_FIXED)
-    return estimate
+def _pairs(judged: Judged) -> tuple[Ints, Ints]:
+    a, b = np.triu_indices(len(judged.systems), 1)
+    return a, b
+
+
+def _check(raters: Raters) -> None:
+    if raters not in get_args(Raters):
+        raise StudyError(f"raters cannot be {raters!r}. {suggest(str(raters), get_args(Raters))}")

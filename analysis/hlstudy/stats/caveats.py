@@ -19,6 +19,7 @@ class Caveat(Enum):
 
     NOT_LINKED = "the comparisons do not link these systems"
     LONE_RATER = "judged by one rater alone, whose use of the scale cannot be told from the system"
+    OTHER_RATERS = "judged by different raters, so the interval allows for their leniency"
     SIDES_ADJUSTED = "adjusted for unbalanced sides"
     SIDES_FIXED = "sides never swapped, so a side bias cannot be told from a difference"
     SIDES_UNKNOWN = "sides unknown, or never swapped"

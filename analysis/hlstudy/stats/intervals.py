@@ -1,11 +1,12 @@
 """Intervals and tests for estimates whose observations share annotators and documents."""
 
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
-from hlstudy.stats.arrays import Floats, Ints, combined, total
+from hlstudy.stats.arrays import Bools, Floats, Ints, combined, total
 from hlstudy.stats.caveats import Caveat, worded
 
 _TINY = 1e-20
@@ -33,9 +34,45 @@ class Estimate(NamedTuple):
     @property
     def p(self) -> float:
         """Two-sided, against zero. If every cluster gave the same value, a sign test over the clusters."""
-        if Caveat.NO_VARIATION in self.caveats:
-            return 1.0 if abs(self.value) < 1e-12 else float(0.5 ** round(self.df))
-        return float(2 * stdtr(self.df, -abs(self.value) / self.error))
+        return float(_p(self.value, self.error, self.df, Caveat.NO_VARIATION in self.caveats))
+
+
+@dataclass(frozen=True)
+class Estimates:
+    """Many of `Estimate` as arrays. Each caveat has a mask of the estimates that it applies to."""
+
+    value: Floats
+    error: Floats
+    df: Floats
+    caveats: dict[Caveat, Bools] = field(default_factory=dict)
+
+    def __getitem__(self, index: int) -> Estimate:
+        caveats = tuple(caveat for caveat, where in self.caveats.items() if where[index])
+        return Estimate(float(self.value[index]), float(self.error[index]), float(self.df[index]), caveats)
+
+    def noting(self, caveat: Caveat, where: Bools) -> "Estimates":
+        return replace(self, caveats=self.caveats | {caveat: where})
+
+    def withheld(self, reason: Caveat, where: Bools) -> "Estimates":
+        """Without an error in these places, where the reason replaces all earlier caveats."""
+        others = {caveat: applies & ~where for caveat, applies in self.caveats.items()}
+        return replace(self, error=np.where(where, np.nan, self.error), caveats=others | {reason: where})
+
+    @property
+    def notes(self) -> list[str]:
+        """Each combination of caveats is worded once."""
+        kind = combined(np.zeros(len(self.value), dtype=np.int64), *(w.astype(np.int64) for w in self.caveats.values()))
+        words = [self[first].note for first in np.unique(kind, return_index=True)[1]]
+        return [words[k] for k in kind]
+
+    @property
+    def p(self) -> Floats:
+        return _p(self.value, self.error, self.df, self.caveats.get(Caveat.NO_VARIATION, False))
+
+
+def _p(value: Floats | float, error: Floats | float, df: Floats | float, constant: Bools | bool) -> Floats:
+    sign_test = np.where(np.abs(value) < 1e-9, 1.0, 0.5 ** np.round(df))
+    return np.where(constant, sign_test, 2 * stdtr(df, -np.abs(value) / error))
 
 
 def t_quantile(df: Floats | float, confidence_level: float) -> Floats:

@@ -7,6 +7,8 @@ from scipy.special import chdtri, ndtr
 
 from hlstudy.stats.arrays import Floats, Ints, combined, mean_by, total
 from hlstudy.stats.intervals import t_quantile
+from hlstudy.stats.panel import FEW_RATERS
+from hlstudy.stats.system_errors import POOL_DF, joined_df
 from hlstudy.stats.system_means import Views
 
 ADJUST_BELOW = 0.85
@@ -81,13 +83,27 @@ def power(
     floor = by_document + by_rater
     residual = adjusted if adjusted + floor < ADJUST_BELOW * (plain + floor) else plain
 
-    def noisy(variance: float, clusters: int) -> Floats:
-        scaled: Floats = variance * chdtri(clusters - 1, _GRID) / (clusters - 1)
+    def noisy(variance: float, df: float) -> Floats:
+        """Evenly spaced quantiles of an estimate of this variance."""
+        scaled: Floats = variance * chdtri(df, _GRID) / df
         return scaled
 
-    vd = noisy(by_document + residual, documents)[:, None]
-    va = noisy(by_rater + residual, raters)[None, :]
-    estimated = np.maximum(np.maximum(va, vd), va + vd - residual)
-    needed = t_quantile(min(documents, raters) - 1, 1 - level) * np.sqrt(estimated)
+    # A rater shows a system a binomial number of times, and uneven shares count as fewer raters.
+    effective = raters / (1 + uneven / (per_rater * 2 / systems))
+    own_df = max(effective - 1, 1)
+    vd = noisy(by_document + residual, documents - 1)[:, None]
+    if effective < FEW_RATERS:
+        pooled_df = max(systems * (effective - 1) - (raters - 1), own_df)
+        # On average, this much is added where a pair's own variance exceeds the pooled one.
+        excess = np.maximum(noisy(by_rater + residual, own_df) - (by_rater + residual), 0).mean()
+        excess *= own_df / (own_df + POOL_DF) * np.sqrt(1 - own_df / pooled_df)
+        va = noisy(by_rater + residual, pooled_df)[None, :] + excess
+        estimated = np.maximum(np.maximum(va, vd), va + vd - residual)
+        df = joined_df(estimated, vd, va, np.array(documents - 1.0), np.array(pooled_df))
+    else:
+        va = noisy(by_rater + residual, raters - 1)[None, :]
+        estimated = np.maximum(np.maximum(va, vd), va + vd - residual)
+        df = np.array(min(documents - 1, own_df))
+    needed = t_quantile(df, 1 - level) * np.sqrt(estimated)
     error = np.sqrt(floor + residual)
     return float((ndtr((abs(gap) - needed) / error) + ndtr((-abs(gap) - needed) / error)).mean())

@@ -1,14 +1,16 @@
-"""Systems' mean scores and their differences, as a regression with two-way cluster-robust errors."""
+"""Systems' mean scores, as a regression on system and side."""
 
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.sparse import csr_array, hstack
 from scipy.special import chdtrc
 
 from hlstudy.stats.arrays import Floats, Ints, mean_by, total
-from hlstudy.stats.caveats import Caveat
-from hlstudy.stats.intervals import Clusters, Estimate
+from hlstudy.stats.intervals import Clusters
+from hlstudy.stats.panel import Panel
+from hlstudy.stats.shared_noise import SharedNoise, membership
 
 _UNBALANCED_BELOW = 0.01
 
@@ -33,62 +35,61 @@ class Views:
         return len(lean) > 1 and chdtrc(len(lean), (lean**2 / shown[shown > 0]).sum()) < _UNBALANCED_BELOW
 
     @cached_property
-    def block(self) -> Ints:
-        """The groups of scores that share noise: comparisons, or documents if most systems were judged alone."""
-        alone = total(self.comparison)[self.comparison] == 1
-        return self.clusters.document if alone.mean() > 0.5 else self.comparison
+    def panel(self) -> Panel:
+        return Panel(self.system, self.clusters)
 
     @cached_property
-    def correlation(self) -> float:
-        """How alike the scores within one block are, beyond their systems' means."""
+    def judged_alone(self) -> bool:
+        """Whether most views are the only one of their comparison."""
+        return bool(np.mean(total(self.comparison)[self.comparison] == 1) > 0.5)
+
+    @cached_property
+    def shared_noise(self) -> SharedNoise:
+        """What the scores of one comparison share, or of one document if systems were judged alone, and leniency.
+
+        Among many raters, comparisons have already taken out nearly all leniency, so it gets no term of its own.
+        """
         residual = self.score - mean_by(self.system, self.score)[self.system]
-        size = total(self.block)
-        pairs, squares = size @ (size - 1), residual @ residual
-        if pairs == 0 or squares < 1e-20:
-            return 0.0
-        products = (total(self.block, residual) ** 2).sum() - squares
-        return float(np.clip(products / pairs / (squares / len(residual)), 0, 0.99))
+        block = self.clusters.document if self.judged_alone else self.comparison
+        leniency = self.judged_alone or bool(self.panel.few.any())
+        return SharedNoise.estimated(residual, block, self.clusters.annotator, leniency=leniency)
+
+    @property
+    def within_comparisons(self) -> SharedNoise:
+        """Takes out all that a comparison's scores share, so that only differences within it count."""
+        return SharedNoise(self.comparison, self.clusters.annotator, block_ratio=np.inf)
 
 
 class MeansModel:
     """Score = system, plus side if the sides are unbalanced and can be told apart from the systems.
 
-    With a ``correlation``, part of each block's mean is taken out first (generalised least squares),
-    which removes the noise of lenient raters and easy documents. At 1, only differences within it count.
+    Without ``shared`` noise to take out, this is ordinary least squares, which gives the plain means.
     """
 
-    def __init__(self, views: Views, correlation: float = 0) -> None:
-        self._views = views
-        x = np.zeros((len(views.score), views.systems + 1), order="F")
-        x[np.arange(len(x)), views.system] = 1
-        x[:, -1] = views.side
-        y = views.score
-        if correlation:
-            size = total(views.block)[views.block]
-            share = 1 - np.sqrt((1 - correlation) / (1 - correlation + size * correlation))
-            y = y - share * mean_by(views.block, y)[views.block]
-            for column in x.T:
-                column -= share * mean_by(views.block, column)[views.block]
-        gram = x.T @ x
-        separable = np.linalg.matrix_rank(gram, rtol=1e-9) > np.linalg.matrix_rank(gram[:-1, :-1], rtol=1e-9)
-        self.side_adjusted = bool(views.sides_unbalanced and separable)
+    def __init__(self, views: Views, shared: SharedNoise | None = None) -> None:
+        self.views = views
+        self.adjusted = shared is not None
+        self.shared = shared or SharedNoise(views.comparison, views.clusters.annotator)
+        x = hstack([membership(views.system).T, csr_array(views.side[:, None])], format="csr")
+        gram = self.shared.gram(x)
+        separable = views.sides_unbalanced and _rank(gram) > _rank(gram[:-1, :-1])
+        self.side_adjusted = bool(separable)
         self.side_confounded = bool(views.sides_unbalanced and not separable)
         if not self.side_adjusted:
             x, gram = x[:, :-1], gram[:-1, :-1]
-        self._x, self._inverse = x, np.linalg.pinv(gram, rtol=1e-10, hermitian=True)
-        self._projection = self._inverse @ gram
-        self._coefficients = self._inverse @ (x.T @ y)
-        self._residual = y - x @ self._coefficients
+        self.x = x
+        inverse = np.linalg.pinv(gram, rtol=1e-10, hermitian=True)
+        systems = slice(views.systems)
+        self.bread: Floats = inverse[systems]
+        """The systems' rows of the inverse of X'WX, which is the outside of a sandwich estimate of variance."""
+        self.unknowable: Floats = (np.eye(len(gram)) - inverse @ gram)[systems, systems]
+        """Projects onto the combinations of systems about which the data says nothing."""
+        # Centring keeps rounding errors small on a scale that lies far from zero.
+        centre = views.score.mean()
+        coefficients = inverse @ (x.T @ self.shared.removed(views.score - centre))
+        self.means: Floats = centre + coefficients[systems]
+        self.residual = self.shared.removed(views.score - centre - x @ coefficients)
 
-    def estimate(self, system: int, minus: int | None = None) -> Estimate:
-        """One system's mean, or its difference from another's."""
-        contrast = np.zeros(len(self._coefficients))
-        contrast[system] = 1
-        if minus is not None:
-            contrast[minus] = -1
-        if np.abs(self._projection @ contrast - contrast).max() > 1e-6:
-            return Estimate(np.nan).noting(Caveat.NOT_LINKED)
-        weight = self._x @ (self._inverse @ contrast)
-        weight[np.abs(weight) < 1e-12 * np.abs(weight).max()] = 0
-        value = float(contrast @ self._coefficients)
-        return self._views.clusters.estimate(value, weight * self._residual, weight**2)
+
+def _rank(gram: Floats) -> int:
+    return int(np.linalg.matrix_rank(gram, rtol=1e-9, hermitian=True))

@@ -1,0 +1,231 @@
+"""Errors of systems' means and of all their differences at once, from sums over raters and over documents."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import diags_array
+from scipy.special import stdtridf
+
+from hlstudy.stats.arrays import Bools, Floats, Ints, ratio
+from hlstudy.stats.caveats import Caveat
+from hlstudy.stats.intervals import Estimates, t_quantile
+from hlstudy.stats.panel import of_differences
+from hlstudy.stats.shared_noise import membership
+from hlstudy.stats.system_means import MeansModel
+
+POOL_DF = 8
+"""The degrees of freedom that the pooled variance counts for, against a pair's own where that is larger."""
+SATTERTHWAITE_FROM = 5.5
+"""With fewer degrees of freedom for raters, Satterthwaite's approximation rejects too often."""
+_ALL = 1 - 1e-9
+
+
+def joined_df(variance: Floats, by_document: Floats, by_rater: Floats, document_df: Floats, rater_df: Floats) -> Floats:
+    """Satterthwaite's (1946) degrees of freedom for a variance built from these two, and never under the fewer."""
+    fewer = np.minimum(document_df, rater_df)
+    satterthwaite = ratio(variance**2, by_document**2 / document_df + by_rater**2 / rater_df)
+    capped = np.minimum(np.fmax(satterthwaite, fewer), document_df + rater_df)
+    return np.where(np.round(rater_df, 6) < SATTERTHWAITE_FROM, fewer, capped)
+
+
+@dataclass(frozen=True)
+class Parts:
+    """What the variance of each of several estimates is made of. Both one-way variances include the noise."""
+
+    by_document: Floats
+    by_rater: Floats
+    taste: Floats
+    """What raters add to the variance by document. As an unbiased estimate, it can be negative."""
+    document_df: Floats
+    rater_df: Floats
+    one_document: Bools
+    one_rater: Bools
+    pooled: Bools
+
+    @property
+    def variance(self) -> Floats:
+        return np.maximum(self.by_document + np.maximum(self.taste, 0), self.by_rater)
+
+    @property
+    def df(self) -> Floats:
+        joined = joined_df(self.variance, self.by_document, self.by_rater, self.document_df, self.rater_df)
+        return np.select(
+            [self.one_rater, self.one_document, self.pooled],
+            [self.document_df, self.rater_df, joined],
+            np.minimum(self.document_df, self.rater_df),
+        )
+
+    def pooling(self, among: Bools, exposure: Floats, df: float) -> "Parts":
+        """Pool the raters' parts ``among`` some estimates, each of which has them in proportion to its exposure.
+
+        Raters may disagree more on some systems. So an estimate whose own part is larger than the pooled one moves
+        towards its own, as a moderated variance does (Smyth, 2004). None moves down.
+        """
+        own_weight = self.rater_df / (self.rater_df + POOL_DF)
+
+        def pooled(own: Floats) -> Floats:
+            common = exposure * own[among].sum() / exposure[among].sum()
+            return np.where(among, common + own_weight * np.maximum(own - common, 0), own)
+
+        taste = pooled(self.taste)
+        # The noise in the variance by rater is well measured, and differs between systems, so it stays each one's own.
+        by_rater = np.maximum(self.by_rater - self.taste + taste, 0)
+        rater_df = np.where(among, np.maximum(df, self.rater_df), self.rater_df)
+        return replace(self, taste=taste, by_rater=by_rater, rater_df=rater_df, pooled=among)
+
+    def holding_raters(self, held: Bools, by_document: Floats) -> "Parts":
+        """Where raters are ``held`` fixed, only documents vary, as if the whole panel were one rater."""
+        return replace(
+            self,
+            by_document=np.where(held, by_document, self.by_document),
+            by_rater=np.where(held, 0, self.by_rater),
+            taste=np.where(held, 0, self.taste),
+            one_rater=self.one_rater | held,
+        )
+
+    def short_of_raters(self, confidence_level: float) -> Bools:
+        """Whether twice the raters would narrow the interval more than twice the documents."""
+
+        def width(halved: Floats, **changes: Floats) -> Floats:
+            df = replace(self, **changes).df  # type: ignore[arg-type]
+            return t_quantile(df, confidence_level) * np.sqrt(self.variance - halved / 2)
+
+        more_raters = width(self.by_rater, rater_df=2 * self.rater_df + 1)
+        more_documents = width(self.by_document, document_df=2 * self.document_df + 1)
+        fewer_raters = self.rater_df < self.document_df - 1e-6
+        short = np.where(self.variance > 0, more_raters < more_documents * _ALL, fewer_raters)
+        return short & ~self.one_rater
+
+
+class SystemErrors:
+    """Two-way cluster-robust errors (Cameron, Gelbach and Miller, 2011) of a model's means and differences.
+
+    With ``fixed`` raters they are clustered by document alone, and hold for these raters on new documents.
+    """
+
+    def __init__(self, model: MeansModel, *, fixed: bool) -> None:
+        self.model, self._fixed = model, fixed
+        self._panel = model.views.panel
+        clusters = model.views.clusters
+        self._by_rater = self._sandwich(clusters.annotator, model.residual)
+        self._by_document = self._sandwich(clusters.document, model.residual)
+        self._by_both = self._sandwich(clusters.both, model.residual)
+
+    def means(self, confidence_level: float) -> Estimates:
+        panel, each = self._panel, np.arange(self.model.views.systems)
+        own = self._parts(*(np.diag(v) for v in (self._by_rater, self._by_document, self._by_both)), each, each)
+        parts, df = own, own.df
+        among = panel.few & ~own.one_rater & ~own.one_document
+        if self._fixed:
+            parts = own.holding_raters(np.ones(len(each), dtype=bool), own.by_document)
+            df = parts.df
+        elif among.any():
+            parts = own.pooling(among, panel.on_raters, panel.interaction_df(each[among]))
+            # Leniency moves all systems together, so pooling tells no more about it. That part of the variance keeps
+            # the raters' own t, and the rest gets the pooled one (Banerjee, 1961).
+            leniency = self._by_rater[np.ix_(among, among)].mean()
+            share = np.clip(np.nan_to_num(ratio(leniency, parts.variance)), 0, 1)
+            t_own, t_pooled = t_quantile(own.df, confidence_level), t_quantile(parts.df, confidence_level)
+            needed = np.sqrt(share * t_own**2 + (1 - share) * t_pooled**2)
+            df = np.where(among, stdtridf((1 + confidence_level) / 2, needed), df)
+        found = self._estimates(self.model.means, own, parts, df)
+        return found.noting(Caveat.LONE_RATER, panel.lone)
+
+    def differences(self, a: Ints, b: Ints, confidence_level: float) -> tuple[Estimates, Bools]:
+        """Each system a minus its b, and whether more raters would help more than more documents."""
+        model, panel = self.model, self._panel
+        own = self._parts(*(_differences(v, a, b) for v in (self._by_rater, self._by_document, self._by_both)), a, b)
+        unlinked = of_differences(model.unknowable, a, b) > 1e-6
+        same_sole_rater = own.one_rater & (panel.imbalance(a, b) == 0)
+        lone = (panel.lone[a] | panel.lone[b]) & ~same_sole_rater
+        linked = panel.linked(a, b) | np.isinf(model.shared.block_ratio)
+
+        # Only tastes can be pooled. Where leniency is left in a difference, the pair keeps its own variance.
+        without_leniency = panel.linked(a, b) & (model.adjusted | panel.same_raters(a, b))
+        among = (panel.few[a] | panel.few[b]) & without_leniency
+        among &= ~(unlinked | lone | own.one_rater | own.one_document)
+        parts = own
+        if among.any():
+            parts = own.pooling(among, panel.exposure(a, b), panel.interaction_df(np.union1d(a[among], b[among])))
+        if self._fixed:
+            parts = parts.holding_raters(linked, _differences(self._by_document_for_these_raters, a, b))
+
+        found = self._estimates(model.means[a] - model.means[b], own, parts, parts.df)
+        if self._fixed:
+            found = found.noting(Caveat.OTHER_RATERS, ~linked)
+        found = found.withheld(Caveat.LONE_RATER, lone).withheld(Caveat.NOT_LINKED, unlinked & ~lone)
+        found = replace(found, value=np.where(unlinked, np.nan, found.value))
+        return found, parts.short_of_raters(confidence_level) | lone
+
+    @cached_property
+    def _by_document_for_these_raters(self) -> Floats:
+        """Taking out a rater's leniency also takes some noise, which clustering by document alone would not see."""
+        model = self.model
+        if not (model.views.judged_alone and model.shared.rater_ratio):
+            return self._by_document
+        restored = model.residual / np.sqrt(1 - model.shared.rater_leverage())
+        return self._sandwich(model.views.clusters.document, restored)
+
+    def _sandwich(self, cluster: Ints, residual: Floats) -> Floats:
+        """The covariance of the means, with one kind of cluster.
+
+        A cluster that holds the share h of a system's views counts 1 / (1 - h) times (Bell and McCaffrey, 2002),
+        which for G equal clusters is the usual G / (G - 1).
+        """
+        x, members = self.model.x, membership(cluster)
+        factor = members @ abs(x) @ diags_array(1 / abs(x).sum(axis=0))
+        factor.data = np.where(factor.data < _ALL, 1 / np.sqrt(np.maximum(1 - factor.data, 1e-9)), 0)
+        sums = (members @ (diags_array(residual) @ x)).multiply(factor)
+        covariance: Floats = self.model.bread @ (sums.T @ sums).toarray() @ self.model.bread.T
+        return covariance
+
+    def _parts(self, by_rater: Floats, by_document: Floats, by_both: Floats, a: Ints, b: Ints) -> Parts:
+        """With concentrations q, V = ((1 - qr) Vr + (1 - qd) Vd - (1 - qb) Vb) / (1 - qr - qd + qb) is unbiased.
+
+        In a complete design it is the analysis of variance's (MS raters + MS documents - MS residual) / RD.
+        """
+        panel = self._panel
+        qr, qd, qb = ((q[a] + q[b]) / 2 for q in (panel.on_raters, panel.on_documents, panel.on_both))
+        crossing = np.round(1 - qr - qd + qb, 12)  # 0 with one rater or one document, which leaves one clustering
+        two_way = ratio((1 - qr) * by_rater + (1 - qd) * by_document - (1 - qb) * by_both, crossing)
+        # Below this, a variance is rounding error.
+        tiny = 1e-20 + 1e-18 * self.model.views.score.var()
+
+        def df(concentration: Floats) -> Floats:
+            """Of the system that has the fewer clusters."""
+            return np.maximum(1 / np.maximum(concentration[a], concentration[b]) - 1, 1)
+
+        return Parts(
+            by_document=np.where(by_document > tiny, by_document, 0),
+            by_rater=np.where(by_rater > tiny, by_rater, 0),
+            taste=np.where(np.abs(two_way - by_document) > tiny, two_way - by_document, 0),
+            document_df=df(panel.on_documents),
+            rater_df=df(panel.on_raters),
+            one_document=qd > _ALL,
+            one_rater=qr > _ALL,
+            pooled=np.zeros(len(a), dtype=bool),
+        )
+
+    def _estimates(self, value: Floats, own: Parts, parts: Parts, df: Floats) -> Estimates:
+        """``own`` are the parts before raters were pooled or held fixed."""
+        constant = parts.variance == 0
+        # Without variation there is a sign test, which counts real clusters and not pooled degrees of freedom.
+        df = np.where(constant & ~parts.one_rater, own.df, df)
+        found = Estimates(value, np.sqrt(parts.variance), df)
+        found = found.noting(Caveat.ONE_ANNOTATOR, own.one_rater).noting(Caveat.ONE_DOCUMENT, own.one_document)
+        found = found.withheld(Caveat.NO_VARIATION, constant)
+        found = found.withheld(Caveat.ONE_VALUE, parts.one_rater & own.one_document)
+        found = found.withheld(Caveat.ONE_OF_EACH, own.one_rater & own.one_document)
+        everywhere = np.ones(len(value), dtype=bool)
+        if self.model.side_adjusted:
+            return found.noting(Caveat.SIDES_ADJUSTED, everywhere)
+        if self.model.side_confounded:
+            return found.noting(Caveat.SIDES_FIXED, everywhere)
+        return found
+
+
+def _differences(covariance: Floats, a: Ints, b: Ints) -> Floats:
+    """The variances of a minus b, and exactly 0 where the subtraction leaves only rounding error."""
+    variance = of_differences(covariance, a, b)
+    return np.where(variance > 1e-12 * (covariance[a, a] + covariance[b, b]), variance, 0)
