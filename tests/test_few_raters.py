@@ -56,7 +56,9 @@ def test_fixed_raters_give_t_tests_over_documents():
     tests, means = hl.compare(study, raters="fixed"), hl.scores(study, raters="fixed")
     paired = stats.ttest_rel(wide[tests["system_a"]], wide[tests["system_b"]])
     assert tests["p"].tolist() == pytest.approx(paired.pvalue)
-    assert means["ci_low"].tolist() == pytest.approx(stats.ttest_1samp(wide[means["system"]], 0).confidence_interval()[0])
+    assert means["ci_low"].tolist() == pytest.approx(
+        stats.ttest_1samp(wide[means["system"]], 0).confidence_interval()[0]
+    )
     assert set(tests["limited_by"]) == {"documents"}
 
 

@@ -87,12 +87,11 @@ class Parts:
     def short_of_raters(self, confidence_level: float) -> Bools:
         """Whether twice the raters would narrow the interval more than twice the documents."""
 
-        def width(halved: Floats, **changes: Floats) -> Floats:
-            df = replace(self, **changes).df  # type: ignore[arg-type]
-            return t_quantile(df, confidence_level) * np.sqrt(self.variance - halved / 2)
+        def width(halved: Floats, doubled: Parts) -> Floats:
+            return t_quantile(doubled.df, confidence_level) * np.sqrt(self.variance - halved / 2)
 
-        more_raters = width(self.by_rater, rater_df=2 * self.rater_df + 1)
-        more_documents = width(self.by_document, document_df=2 * self.document_df + 1)
+        more_raters = width(self.by_rater, replace(self, rater_df=2 * self.rater_df + 1))
+        more_documents = width(self.by_document, replace(self, document_df=2 * self.document_df + 1))
         fewer_raters = self.rater_df < self.document_df - 1e-6
         short = np.where(self.variance > 0, more_raters < more_documents * _ALL, fewer_raters)
         return short & ~self.one_rater
@@ -114,7 +113,7 @@ class SystemErrors:
 
     def means(self, confidence_level: float) -> Estimates:
         panel, each = self._panel, np.arange(self.model.views.systems)
-        own = self._parts(*(np.diag(v) for v in (self._by_rater, self._by_document, self._by_both)), each, each)
+        own = self._parts(np.diag(self._by_rater), np.diag(self._by_document), np.diag(self._by_both), each, each)
         parts, df = own, own.df
         among = panel.few & ~own.one_rater & ~own.one_document
         if self._fixed:
@@ -135,7 +134,10 @@ class SystemErrors:
     def differences(self, a: Ints, b: Ints, confidence_level: float) -> tuple[Estimates, Bools]:
         """Each system a minus its b, and whether more raters would help more than more documents."""
         model, panel = self.model, self._panel
-        own = self._parts(*(_differences(v, a, b) for v in (self._by_rater, self._by_document, self._by_both)), a, b)
+        by_rater, by_document, by_both = (
+            _differences(v, a, b) for v in (self._by_rater, self._by_document, self._by_both)
+        )
+        own = self._parts(by_rater, by_document, by_both, a, b)
         unlinked = of_differences(model.unknowable, a, b) > 1e-6
         same_sole_rater = own.one_rater & (panel.imbalance(a, b) == 0)
         lone = (panel.lone[a] | panel.lone[b]) & ~same_sole_rater

@@ -13,6 +13,7 @@ from hlstudy.stats.panel import Panel
 from hlstudy.stats.shared_noise import SharedNoise, membership
 
 _UNBALANCED_BELOW = 0.01
+_SWEEPS = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,10 +50,16 @@ class Views:
 
         Among many raters, comparisons have already taken out nearly all leniency, so it gets no term of its own.
         """
-        residual = self.score - mean_by(self.system, self.score)[self.system]
+        rater = self.clusters.annotator
         block = self.clusters.document if self.judged_alone else self.comparison
         leniency = self.judged_alone or bool(self.panel.few.any())
-        return SharedNoise.estimated(residual, block, self.clusters.annotator, leniency=leniency)
+        residual = self.score - mean_by(self.system, self.score)[self.system]
+        if leniency:
+            # The mean of a system that drew lenient raters hides their leniency. Backfitting gives it back to them.
+            for _ in range(_SWEEPS):
+                within_rater = residual - mean_by(rater, residual)[rater]
+                residual = residual - mean_by(self.system, within_rater)[self.system]
+        return SharedNoise.estimated(residual, block, rater, leniency=leniency)
 
     @property
     def within_comparisons(self) -> SharedNoise:
@@ -78,7 +85,7 @@ class MeansModel:
         if not self.side_adjusted:
             x, gram = x[:, :-1], gram[:-1, :-1]
         self.x = x
-        inverse = np.linalg.pinv(gram, rtol=1e-10, hermitian=True)
+        inverse = np.linalg.pinv(gram, rtol=1e-10, hermitian=True).astype(float)
         systems = slice(views.systems)
         self.bread: Floats = inverse[systems]
         """The systems' rows of the inverse of X'WX, which is the outside of a sandwich estimate of variance."""
