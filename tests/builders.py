@@ -3,11 +3,15 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 import hlstudy as hl
+
+CASES = Path(__file__).parent / "cases"
+"""Small invented studies, each of which was once easy to get wrong."""
 
 
 def frame(columns, *rows):

@@ -51,7 +51,7 @@ def test_label_studio_with_several_criteria(tmp_path):
     result = [{"from_name": name, "value": {"rating": n}} for name, n in (("fluency", 4), ("truth", 1))]
     task = {"id": 1, "data": {"text": "Rain fell on the town.", "summarizer": "x"}}
     files = {"project-1.json": [task | {"annotations": [{"completed_by": 7, "result": result}]}]}
-    study = load(tmp_path, files, mapping("fluency"))
+    study = load(tmp_path, files, mapping("summarizer"))
     assert rows(study.ratings, "annotator system rating") == [("7", "x", 4)]
 
 

@@ -101,3 +101,49 @@ def test_checkboxes_with_the_mapping_in_the_docs(shared, tmp_path):
         38,
         113,
     ]
+
+
+def means(study, **options):
+    return hl.results(study, **options).set_index(["criterion", "system"])["mean"]
+
+
+def test_summeval(real):
+    study = real("summeval")
+    best = hl.results(study).drop_duplicates("criterion")
+    assert best["system"].tolist() == ["M22", "M2", "M0", "M23"]
+    assert best["mean"].tolist() == pytest.approx([4.180, 4.990, 4.937, 4.260], abs=5e-4)
+    assert best["ci_high"].max() <= 5
+    for level, alpha in (("interval", 0.5591), ("ordinal", 0.5537)):
+        assert hl.rater_agreement(study, criterion="coherence", level=level)["alpha"][0] == pytest.approx(
+            alpha, abs=1e-4
+        )
+
+
+def test_steen_ranks(real):
+    study = real("steen-ranks")
+    found = hl.results(study)
+    assert found["system"].tolist() == ["BART", "onmt_pg", "abssentrw", "__REFERENCE__", "seneca"]
+    assert found["mean"].tolist() == pytest.approx([1.73, 2.68, 3.17, 3.31, 4.11], abs=0.005)
+    assert hl.rater_agreement(study)["alpha"][0] == pytest.approx(0.43, abs=0.005)
+
+
+def as_published(shared, name, mapping_with, folder):
+    """A study with the mapping that the manual prints for it."""
+    shutil.copytree(shared / "studies" / name / "raw", folder / "raw", copy_function=shutil.copyfile)
+    examples = re.findall(r"```toml\n(.*?)```", (ROOT / "docs/inputs.md").read_text("utf-8"), re.DOTALL)
+    (folder / "study.toml").write_text(next(toml for toml in examples if mapping_with in toml))
+    return hl.load(folder)
+
+
+def test_dialsumm(shared, tmp_path):
+    study = as_published(shared, "dialsumm", "human_judgment", tmp_path)
+    assert means(study)["consistency"][["B", "A", "E"]].tolist() == pytest.approx([4.360, 4.273, 1.737], abs=5e-4)
+    alphas = hl.rater_agreement(study, level="interval")["alpha"]
+    assert alphas.tolist() == pytest.approx([0.5534, 0.4928, 0.1336, 0.3867], abs=1e-4)
+
+
+def test_squality(shared, tmp_path):
+    study = as_published(shared, "squality", "all-responses", tmp_path)
+    assert means(study)["overall"].tolist() == pytest.approx([91.3, 27.9, 18.1], abs=0.05)
+    assert means(study)["correctness"].tolist() == pytest.approx([94.11, 45.40, 34.84], abs=0.005)
+    assert means(study, by="ranking")["overall"].index.tolist() == ["human", "bart-dpr", "bart"]

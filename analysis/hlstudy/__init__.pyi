@@ -32,6 +32,8 @@ from .measures.planning import plan as plan
 from .measures.planning import variation as variation
 from .measures.raters import alpha as alpha
 from .measures.raters import rater_agreement as rater_agreement
+from .measures.results import rater_views as rater_views
+from .measures.results import results as results
 from .measures.rouge import rouge as rouge
 from .measures.rouge import rouge_check as rouge_check
 from .measures.rouge import rouge_signature as rouge_signature
@@ -54,6 +56,7 @@ from .study.model import Study as Study
 from .views.browser import browse as browse
 from .views.methods import methods_paragraph as methods_paragraph
 from .views.planner import planner as planner
+from .views.results import side_by_side as side_by_side
 from .views.tables import to_latex as to_latex
 from .workbook.page import Page as Page
 

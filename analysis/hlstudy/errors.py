@@ -1,5 +1,7 @@
 """What goes wrong for a user, said so that they can put it right."""
 
+import json
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -47,3 +49,8 @@ def suggest(name: str, known: Iterable[str]) -> str:
     if close := get_close_matches(name, choices, n=1):
         return f"Did you mean {close[0]!r}?"
     return f"Use one of: {', '.join(choices[:20])}{', ...' * (len(choices) > 20)}." if choices else ""
+
+
+def toml_key(name: str) -> str:
+    """A name as a remedy must write it in study.toml."""
+    return name if re.fullmatch(r"[A-Za-z0-9_-]+", name) else json.dumps(name, ensure_ascii=False)

@@ -25,6 +25,8 @@ def overview(study: Study) -> pd.DataFrame:
             frame = pd.concat([frame.assign(system=frame[side]) for side in ("left", "right")])
         sizes = {f"{c}s": frame[c].nunique() for c in ("annotator", "document", "system") if c in TABLES[name].filled}
         sizes |= {"systems": frame["system"].nunique()} if name == "preferences" else {}
+        if study.settings.ids_per_document:
+            sizes.pop("annotators", None)
         rows.append({"table": name, "rows": len(getattr(study, name)), **sizes})
     table = pd.DataFrame(rows, columns=["table", "rows", "annotators", "documents", "systems"])
     return table.astype(dict.fromkeys(table.columns[1:], "Int64"))

@@ -49,7 +49,7 @@ def annotators_needed(
         needed = target * (1 - alphas) / (np.maximum(alphas, 0) * (1 - target))
     table = pd.DataFrame(np.maximum(np.ceil(needed - 1e-9), 1), columns=["annotators", "ci_low", "ci_high"])
     table.insert(0, "reliability", target)
-    return table.assign(alpha=alphas[0], source=source)
+    return table.assign(alpha=alphas[0], source=source, confidence_level=0.95)
 
 
 def variation(study: Study, *, by: By | None = None, criterion: str | None = None) -> Variation:

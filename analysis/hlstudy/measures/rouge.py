@@ -146,11 +146,11 @@ def rouge_check(study: Study, *, pairs: int = 20, stopwords: bool = True, stem: 
     return table.assign(difference=table["f1"] - table["rouge_score_f1"])
 
 
-def rouge_signature(study: Study, *, stopwords: bool = True, stem: bool = False) -> str:
+def rouge_signature(study: Study, *, stopwords: bool = True, stem: bool = False, tokens: str = "unicode") -> str:
     """The settings behind ROUGE scores, in one line to report beside them."""
     source = "SMART" if study.language == "en" else "stopwords-iso" if stop_list(study.language) else "no list"
     return (
-        f"language:{study.language} | tokens:unicode | stopwords:{f'removed ({source})' if stopwords else 'kept'}"
+        f"language:{study.language} | tokens:{tokens} | stopwords:{f'removed ({source})' if stopwords else 'kept'}"
         f" | stemmed:{'yes' if stem else 'no'} | references:pooled"
     )
 

@@ -35,7 +35,7 @@ def metric_agreement(
     stem: bool = False,
     confidence_level: float = 0.95,
 ) -> pd.DataFrame:
-    """How ROUGE, crowd overlap and hit rate correlate with people's mean score of a system on a document.
+    """How ROUGE, crowd overlap, hit rate and given metrics correlate with people's mean scores.
 
     Parameters
     ----------
@@ -68,7 +68,7 @@ def _correlate(
 ) -> pd.DataFrame:
     human = judged.frame.assign(merit=judged.merit).groupby(_KEY)["merit"].mean()
     rows = []
-    for (metric, name), values in metrics.items():
+    for (metric, name), values in (metrics | given_metrics(study, judged)).items():
         both = pd.DataFrame({"human": human, "metric": values.reindex(human.index)}).dropna()
         if both.index.get_level_values("system").nunique() >= 2:
             named = {"metric": metric, "measure": name}
@@ -77,6 +77,21 @@ def _correlate(
     if not rows:
         raise MissingData("No two judged systems have a metric: that needs references or highlights, and their output.")
     return pd.DataFrame(rows)
+
+
+def given_metrics(study: Study, judged: Judged) -> dict[tuple[str, str], pd.Series]:
+    """The metrics table's scores for this criterion, or else its scores that name no criterion.
+
+    A score for a named criterion runs as people's do, so where low is best it changes sign with theirs.
+    """
+    found = {}
+    for metric, part in study.metrics.groupby("metric"):
+        named = part[part["criterion"] == judged.criterion]
+        if len(named):
+            found[metric, "value"] = named.set_index(_KEY)["value"] * (1 if judged.best == "high" else -1)
+        elif part["criterion"].isna().any():
+            found[metric, "value"] = part[part["criterion"].isna()].set_index(_KEY)["value"]
+    return found
 
 
 def _correlations(group: np.typing.NDArray[np.int64], frame: pd.DataFrame) -> Floats:

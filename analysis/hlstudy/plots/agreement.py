@@ -12,6 +12,7 @@ from matplotlib.ticker import MaxNLocator
 from hlstudy.errors import MissingData
 from hlstudy.plots.rows import as_percent, dots, labelled_rows, reference
 from hlstudy.plots.style import BLUE, GREY, INK, ORANGE, canvas, legend, plot, short
+from hlstudy.views.words import interval_name, percent
 
 _MOST_ROWS = 30
 _MOST_CURVES = 40
@@ -52,7 +53,7 @@ def alpha_by_document(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     if defined.empty:
         raise MissingData(f"No document has an alpha to draw ({table['note'].iloc[0]}).")
     if len(defined) <= _MOST_ROWS:
-        interval = " (95% interval)" * bool(defined["ci_low"].notna().any())
+        interval = f" ({interval_name(table)})" if defined["ci_low"].notna().any() else ""
         ax = labelled_rows(ax, defined["document"].tolist(), _ALPHA + interval)
         dots(ax, defined[["alpha", "ci_low", "ci_high"]])
     else:
@@ -78,7 +79,7 @@ def convergence(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     ax.add_collection(LineCollection(lines, colors=GREY, linewidths=0.6, alpha=0.7, label=label))
     sizes = table.groupby("annotators")
     mean = sizes[["alpha", "low", "high"]].mean()[sizes.size() >= sizes.size().max() / 2]
-    band = "95% of subsets (mean over documents)"
+    band = f"{percent(table['confidence_level'].iloc[0])} of subsets (mean over documents)"
     ax.fill_between(mean.index, mean["low"], mean["high"], color=BLUE, alpha=0.16, linewidth=0, label=band)
     ax.plot(mean.index, mean["alpha"], color=BLUE, linewidth=2, marker="o" * (len(mean) < 10), label="mean")
     ax.axhline(0, color=INK, linestyle=":", linewidth=0.9)
@@ -105,7 +106,7 @@ def position_profile(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
 def group_agreement(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """Agreement within and between groups, for each way of grouping."""
     groupings = table["by"].unique().tolist()
-    ax = labelled_rows(canvas(ax, rows=2 * len(groupings)), groupings, f"{_ALPHA} (95% interval)")
+    ax = labelled_rows(canvas(ax, rows=2 * len(groupings)), groupings, f"{_ALPHA} ({interval_name(table)})")
     for pairs, colour, shift, marker in (("within", BLUE, -0.15, "o"), ("between", ORANGE, 0.15, "s")):
         values = table[table["pairs"] == pairs].set_index("by").loc[groupings, ["alpha", "ci_low", "ci_high"]]
         dots(ax, values, colour, shift=shift, marker=marker, label=f"{pairs} groups")

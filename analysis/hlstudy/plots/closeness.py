@@ -6,9 +6,10 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from hlstudy.errors import MissingData
+from hlstudy.plots.panels import per_criterion
 from hlstudy.plots.rows import as_percent, boxes, dots, labelled_rows, reference, system_dots
 from hlstudy.plots.style import BLUE, GREY, INK, ORANGE, colours, in_order, legend, plot
-from hlstudy.views.words import metric_label
+from hlstudy.views.words import interval_name, metric_label
 
 _MOST_FEATURES = 14
 
@@ -18,7 +19,7 @@ def crowd_overlap(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """The paper's section 4.3.1: each system's share of the crowd's sentences, beside chance."""
     table = table.dropna(subset="crowd_overlap")
     columns = ["crowd_overlap", "crowd_overlap_low", "crowd_overlap_high"]
-    ax = system_dots(table, columns, "Overlap with the crowd's sentences (95% interval)", ax)
+    ax = system_dots(table, columns, f"Overlap with the crowd's sentences ({interval_name(table)})", ax)
     chance = table.set_index("system").loc[in_order(table), "crowd_overlap_chance"]
     ax.scatter(
         chance, range(len(chance)), marker="|", s=160, color=INK, linewidths=0.9, label="chance, for as many picks"
@@ -34,7 +35,9 @@ def leaderboard(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """Hit rates, best first, between chance and the two human lines. Built-in methods stand apart."""
     lines = table[table["source"] == "reference"]
     systems = table.drop(lines.index).sort_values("source", key=lambda source: source != "study", kind="stable")
-    ax = labelled_rows(ax, systems["system"].tolist(), "Annotators who marked a picked sentence (95% interval)")
+    ax = labelled_rows(
+        ax, systems["system"].tolist(), f"Annotators who marked a picked sentence ({interval_name(table)})"
+    )
     dots(ax, systems[["hit_rate", "hit_rate_low", "hit_rate_high"]], colours(table, systems["system"]))
     if 0 < (own := (systems["source"] == "study").sum()) < len(systems):
         ax.axhline(own - 0.5, color=GREY, linewidth=0.6)
@@ -53,7 +56,7 @@ def leaderboard(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
 def versus_people(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """Each system's hit rate minus a held-out person's, against the margin."""
     ax = system_dots(
-        table, ["difference", "ci_low", "ci_high"], "Hit rate minus a held-out person's (95% interval)", ax
+        table, ["difference", "ci_low", "ci_high"], f"Hit rate minus a held-out person's ({interval_name(table)})", ax
     )
     reference(ax, 0, "a person")
     reference(ax, -table["margin"].iloc[0], "margin", ":")
@@ -83,11 +86,12 @@ def rouge(table: pd.DataFrame, *, metric: str = "rouge1", measure: str = "f1", a
 
 
 @plot
+@per_criterion
 def metric_agreement(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """Each metric's correlation with people, over systems and within documents."""
     levels = dict(list(table.groupby("level")))
     labels = list(map(metric_label, levels["system"]["metric"], levels["system"]["measure"]))
-    ax = labelled_rows(ax, labels, f"Pearson's r with people's {table['by'].iloc[0]}s (95% interval)")
+    ax = labelled_rows(ax, labels, f"Pearson's r with people's {table['by'].iloc[0]}s ({interval_name(table)})")
     styles = {"system": (BLUE, -0.17, "o", "over systems"), "document": (ORANGE, 0.17, "s", "within documents")}
     for level, (colour, shift, marker, _) in styles.items():
         dots(ax, levels[level][["pearson", "ci_low", "ci_high"]], colour, shift=shift, marker=marker, s=20)

@@ -6,12 +6,13 @@ import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from hlstudy.plots.panels import per_criterion
 from hlstudy.plots.rows import as_percent, boxes, dots, labelled_rows, reference, system_dots
-from hlstudy.plots.style import BLUE, GREY, INK, canvas, colours, in_order, legend, plot, short
+from hlstudy.plots.style import BLUE, GREY, INK, by_mean, canvas, colours, in_order, legend, plot, short
+from hlstudy.views.words import interval_name
 
 _MOST_PAIRS = 21
 _INTERVAL = ["ci_low", "ci_high"]
-_SCORES = {"rating": "rating", "vote": "vote", "preference": "share of preferences"}
 
 
 def _by(table: pd.DataFrame) -> str:
@@ -19,10 +20,17 @@ def _by(table: pd.DataFrame) -> str:
 
 
 def _score(table: pd.DataFrame) -> str:
-    return _SCORES.get(table["by"].iloc[0], "score")
+    """What one view's score is called."""
+    return str(table["score_name"].iloc[0]).removeprefix("mean ")
+
+
+def _mean(table: pd.DataFrame) -> str:
+    name = str(table["score_name"].iloc[0])
+    return f"{name}, low is best" if table["best"].iloc[0] == "low" else name
 
 
 @plot
+@per_criterion
 def vote_boxplots(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """The paper's Figure 7, from `view_scores`: up votes minus down votes of each view, or else its score."""
     votes = "net_votes" in table
@@ -33,18 +41,24 @@ def vote_boxplots(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
 
 
 @plot
+@per_criterion
 def scores(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
-    """Each system's mean score."""
-    return system_dots(table, ["mean", *_INTERVAL], f"Mean {_score(table)} (95% interval)", ax)
+    """Each system's mean score, from `scores`, or from `results` with its letter groups."""
+    ax = system_dots(table, ["mean", *_INTERVAL], f"{_mean(table).capitalize()} ({interval_name(table)})", ax)
+    if "group" in table:
+        for row, letters in enumerate(table.set_index("system").loc[in_order(table), "group"]):
+            ax.text(1.02, row, short(letters, 14), va="center", fontsize=7.5, transform=ax.get_yaxis_transform())
+    return ax
 
 
 @plot
+@per_criterion
 def compare(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """The difference within each pair of systems; for many systems, as a matrix."""
     if len(table) > _MOST_PAIRS:
         return _difference_matrix(table, ax)
     labels = [f"{short(a, 22)} − {short(b, 22)}" for a, b in zip(table["system_a"], table["system_b"], strict=True)]
-    ax = labelled_rows(ax, labels, f"Difference in mean {_score(table)} (95% interval)", longest=50)
+    ax = labelled_rows(ax, labels, f"Difference in {_mean(table)} ({interval_name(table)})", longest=50)
     for separated, colour, fill, label in ((True, BLUE, BLUE, "separated"), (False, GREY, "white", "not separated")):
         if (chosen := table["separated"] == separated).any():
             values = table[["difference", *_INTERVAL]].where(chosen)
@@ -55,14 +69,24 @@ def compare(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
 
 
 def _difference_matrix(table: pd.DataFrame, ax: Axes | None) -> Axes:
-    systems = pd.Index(sorted({*table["system_a"], *table["system_b"]}))
+    leads = pd.concat([table.set_index("system_a")["difference"], -table.set_index("system_b")["difference"]])
+    low_is_best = table["best"].iloc[0] == "low"
+    systems = leads.groupby(level=0).mean().sort_values(ascending=low_is_best, kind="stable").index
     a, b = (systems.get_indexer(table[column]) for column in ("system_a", "system_b"))
     matrix = np.full((len(systems), len(systems)), np.nan)
     matrix[a, b], matrix[b, a] = table["difference"], -table["difference"]
     ax = canvas(ax, rows=len(systems) + 10)
     reach, labels = np.nan_to_num(np.abs(matrix)).max() or 1, [short(name, 24) for name in systems]
-    bar = {"label": f"Mean {_score(table)}, row minus column (• separated after Holm)"}
-    sns.heatmap(matrix, cmap="RdBu", vmin=-1.3 * reach, vmax=1.3 * reach, linewidths=0.5, cbar_kws=bar, ax=ax)
+    bar = {"label": f"{_mean(table).capitalize()}: row minus column (• separated)"}
+    sns.heatmap(
+        matrix,
+        cmap="RdBu_r" if low_is_best else "RdBu",
+        vmin=-1.3 * reach,
+        vmax=1.3 * reach,
+        linewidths=0.5,
+        cbar_kws=bar,
+        ax=ax,
+    )
     ticks, slant = np.arange(len(systems)) + 0.5, 45 if len(systems) <= 12 else 90
     ax.set_xticks(ticks, labels, rotation=slant, ha="right", va="center", rotation_mode="anchor", fontsize=8)
     ax.set_yticks(ticks, labels, rotation=0, fontsize=8)
@@ -72,11 +96,12 @@ def _difference_matrix(table: pd.DataFrame, ax: Axes | None) -> Axes:
 
 
 @plot
+@per_criterion
 def win_rates(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """The paper's Figure 8: the share of its pairs that each system won."""
     systems = in_order(table)
     rates = table.set_index("system").loc[systems]
-    ax = labelled_rows(ax, systems, f"Pairs won{_by(table)} (95% interval)")
+    ax = labelled_rows(ax, systems, f"Pairs won{_by(table)} ({interval_name(table)})")
     rows = np.arange(len(systems))
     ax.barh(rows, rates["win_rate"], height=0.62, color=colours(table, systems), alpha=0.8)
     ax.hlines(rows, rates["ci_low"], rates["ci_high"], color=INK, linewidth=1.2)
@@ -90,12 +115,13 @@ def win_rates(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
 
 
 @plot
+@per_criterion
 def win_deltas(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """The paper's Figure 11: the margins of each system's wins."""
-    label = f"Winner's {_score(table)} minus loser's"
+    label = f"Margin of a win, in {_score(table)}"
     if table["delta"].nunique() > 12 or (table["delta"] % 1).any():
         return boxes(table, "winner", "delta", f"{label} (◇ mean)", ax)
-    systems = in_order(table, "winner")
+    systems = by_mean(table, "winner", "delta")
     counts = table.groupby(["winner", "delta"]).size().unstack(fill_value=0).loc[systems]
     ax = labelled_rows(ax, systems, f"{label} (bars count wins)")
     for row, ((_, wins), colour) in enumerate(zip(counts.iterrows(), colours(table, systems), strict=True)):
@@ -109,8 +135,11 @@ def win_deltas(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
 
 
 @plot
+@per_criterion
 def rank(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """Bradley-Terry strengths."""
-    ax = system_dots(table, ["strength", *_INTERVAL], f"Bradley-Terry log-strength{_by(table)} (95% interval)", ax)
+    ax = system_dots(
+        table, ["strength", *_INTERVAL], f"Bradley-Terry log-strength{_by(table)} ({interval_name(table)})", ax
+    )
     reference(ax, 0)
     return ax

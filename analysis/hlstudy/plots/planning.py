@@ -7,8 +7,10 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from hlstudy.errors import MissingData
+from hlstudy.plots.panels import per_criterion
 from hlstudy.plots.rows import as_percent
 from hlstudy.plots.style import BLUE, INK, canvas, legend, plot
+from hlstudy.views.words import interval_name
 
 
 @plot
@@ -35,7 +37,14 @@ def split_half(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """How far two disjoint groups of annotators agree on the top sentences."""
     ax = canvas(ax)
     ax.vlines(table["annotators"], table["ci_low"], table["ci_high"], color=BLUE, linewidth=1)
-    ax.plot(table["annotators"], table["overlap"], color=BLUE, marker="o", markersize=4, label="overlap (95% interval)")
+    ax.plot(
+        table["annotators"],
+        table["overlap"],
+        color=BLUE,
+        marker="o",
+        markersize=4,
+        label=f"overlap ({interval_name(table)})",
+    )
     ax.axhline(table["chance"].iloc[0], color=INK, linestyle=":", linewidth=0.9, label="chance")
     ax.set(xlabel="Annotators in each of two groups", ylabel="Top sentences in common", ylim=(0, 1.02))
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
@@ -46,6 +55,7 @@ def split_half(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
 
 
 @plot
+@per_criterion
 def power(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """From `plan`: the power of each mix of documents and raters, with its cost."""
     ax = canvas(ax)

@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
-from hlstudy.plots.style import BLUE, GREY, INK, canvas, colours, in_order, short
+from hlstudy.plots.style import BLUE, GREY, INK, by_mean, canvas, colours, in_order, short
 
 _MOST_POINTS = 40
 
@@ -41,7 +41,7 @@ def system_dots(table: pd.DataFrame, columns: list[str], xlabel: str, ax: Axes |
 
 def boxes(table: pd.DataFrame, by: str, value: str, xlabel: str, ax: Axes | None) -> Axes:
     """A box for each system with a diamond at its mean, and the values themselves if they are few."""
-    systems = in_order(table, by)
+    systems = by_mean(table, by, value)
     ax = canvas(ax, rows=len(systems))
     groups = dict(list(table.groupby(by)[value]))
     palette = colours(table, systems)

@@ -60,7 +60,8 @@ def plot(draw: Callable[Concatenate[pd.DataFrame, P], Axes]) -> Callable[Concate
             ax = draw(table, *args, **kwargs)
             if table.attrs.get("simulated"):
                 ax.set_title("Simulated data", loc="right", fontsize=8, color=ORANGE)
-            for text in ax.findobj(Text):
+            ours = ax if kwargs.get("ax") else ax.figure
+            for text in ours.findobj(Text):
                 text.set_parse_math(False)
         return ax
 
@@ -90,10 +91,15 @@ def legend(ax: Axes, **options: Any) -> None:
         ax.legend(handles=handles, **{**options, "loc": "best", "ncols": 1})
 
 
-def in_order(table: pd.DataFrame, column: str = "system") -> list[str]:
-    """The table's systems: the study's own in alphabetical order, then any others."""
-    own = table.attrs.get("systems", ())
-    return sorted(table[column].unique(), key=lambda name: (name not in own, name))
+def in_order(table: pd.DataFrame) -> list[str]:
+    """The systems of a table with a row for each. Measures give them best first."""
+    return list(table["system"].unique())
+
+
+def by_mean(table: pd.DataFrame, system: str, value: str) -> list[str]:
+    """The systems of a table with many rows for each, best first."""
+    low_is_best = value == "score" and table["best"].iloc[0] == "low"
+    return list(table.groupby(system)[value].mean().sort_values(ascending=low_is_best, kind="stable").index)
 
 
 def colours(table: pd.DataFrame, systems: Any) -> list[str]:

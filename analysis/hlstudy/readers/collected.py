@@ -17,7 +17,7 @@ from hlstudy.readers.files import File, Unreadable
 from hlstudy.study.cells import typed_table
 from hlstudy.study.reading import Reading
 from hlstudy.study.responses import APPLICATION_ID, COLLECTED, FORMAT, RETIRED
-from hlstudy.study.schema import ROW
+from hlstudy.study.schema import COLLECTED_HERE, ROW
 
 READ_AS = "hlstudy responses"
 _SIDES = ("left", "right")
@@ -101,6 +101,7 @@ class _Tables:
     def add(self, step: sqlite3.Row, text: sqlite3.Row | None) -> None:
         content, answer, kind = json.loads(step["content"]), json.loads(step["answer"]), step["kind"]
         base = {ROW: step["id"], "annotator": step["annotator"], "modified": step["answered_at"]}
+        base[COLLECTED_HERE] = True
         if kind == "profile":
             self.rows["survey"] += [base | {"phase": kind, "item": k, "answer": v} for k, v in answer.items()]
         elif kind == "ranking":

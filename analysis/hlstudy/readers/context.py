@@ -52,6 +52,7 @@ class Catalogue:
 @dataclass
 class Context:
     settings: ReadSettings
+    criteria: tuple[str, ...] = ()
     reading: Reading = field(default_factory=Reading)
     catalogue: Catalogue = field(default_factory=Catalogue)
     labels_seen: set[str] = field(default_factory=set)

@@ -59,7 +59,7 @@ def load(path: str | PathLike[str]) -> Study:
     settings = read_settings(paths.settings)
     if isinstance(settings.embeddings, str) and (model := paths.folder / settings.embeddings).is_dir():
         settings = settings.model_copy(update={"embeddings": str(model)})
-    context = Context(settings.read)
+    context = Context(settings.read, tuple(settings.criteria))
     _read_inputs(paths, context)
     if not context.reading.parts and not context.reading.problems:
         remedy = "Add an export or a table such as highlights.csv; docs/inputs.md lists what hlstudy reads."

@@ -15,12 +15,15 @@ from hlstudy.readers.files import Unreadable
 from hlstudy.readers.passes import labels_of, passes_filter
 from hlstudy.readers.sheets import parse_cell
 from hlstudy.study.cells import as_text
+from hlstudy.study.kinds import JUDGEMENT_TABLES
 from hlstudy.study.read_settings import TableMapping
 from hlstudy.study.schema import PLACE, ROW, TABLES
 from hlstudy.study.settings import SETTINGS_FILE
 
 _UNMARKED = ("false", "0", "0.0", "no", "off", "n", "unchecked")
 _ITEM_FIELDS = ("item", "index", "key", "value", "part")
+_OUTER_FIELD = re.compile(r"(item|index|key|value)[1-9]")
+"""What each level of a nested ``each`` found, numbered from the outside."""
 _MARKS = ("highlights", "systems")
 
 Row = dict[str, Any]
@@ -61,7 +64,8 @@ class _Mapper:
         self._captures = [name for pattern in self._patterns for name in pattern.groupindex]
         self._matches: dict[str, dict[str, str] | None] = {}
         self._parsed: set[str] = set()
-        self._each, self._where = (self._getter(path) if path else None for path in (mapping.each, mapping.where))
+        self._each = list(map(self._getter, (mapping.each,) if isinstance(mapping.each, str) else mapping.each))
+        self._where = self._getter(mapping.where) if mapping.where else None
         sources = dict(mapping.columns)
         for column in self._schema.columns:
             given = column in (*sources, *mapping.constants, *self._defaults)
@@ -71,6 +75,8 @@ class _Mapper:
             sources[self._schema.present[0]] = "value"
         if self._patterns and mapping.table == "survey" and "item" not in mapping.constants:
             sources.setdefault("item", "key")
+        if mapping.table in JUDGEMENT_TABLES and self._schema.present[0] not in (*sources, *mapping.constants):
+            sources |= {name: name for name in context.criteria if self._sheet.find(name)}
         self._getters = {
             part: {column: self._joined(source, part) for column, source in sources.items()}
             for part in mapping.parts or [""]
@@ -104,9 +110,9 @@ class _Mapper:
                 if mapping.table in _MARKS and (item is None or not self._is_marked(item, row)):
                     row |= {column: None for column in PLACE if column in row}
                 rows.append(row if item is None else row | {"_item": True})
-        if mapping.parts and "comparison" in self._schema.columns:
-            shown = "|".join(sorted({str(row.get("system")) for row in rows}))
-            rows = [{"comparison": shown, **row} for row in rows]
+        shown = sorted({str(row.get("system")) for row in rows}) if mapping.parts else []
+        if len(shown) > 1 and "comparison" in self._schema.columns:
+            rows = [{"comparison": "|".join(shown), **row} for row in rows]
         return rows
 
     def _items(self, record: Row, fields: Row) -> Iterator[Row]:
@@ -114,12 +120,29 @@ class _Mapper:
         if not self._each and not self._patterns:
             yield {}
             return
-        found = parse_cell(self._each(fields)) if self._each else record
+        if self._each:
+            yield from self._descend(record, fields, {}, 0)
+        else:
+            yield from self._elements(record, matching=True)
+
+    def _descend(self, record: Row, fields: Row, outer: Row, level: int) -> Iterator[Row]:
+        """Follow the paths of ``each`` from this level inwards. A path starts from what the one before it found."""
+        found = parse_cell(self._each[level](fields | outer))
         if isinstance(found, str):
             raise self._error(f"each = {self._mapping.each!r} is not a list or an object", "Check the cell.", record)
+        innermost = level == len(self._each) - 1
+        for element in self._elements(found, matching=innermost):
+            numbered = {f"{name}{level + 1}": element.get(name) for name in ("item", "index", "key", "value")}
+            if innermost:
+                yield {name: value for name, value in outer.items() if name not in _ITEM_FIELDS} | numbered | element
+            else:
+                yield from self._descend(record, fields, outer | numbered | element, level + 1)
+
+    def _elements(self, found: Any, *, matching: bool) -> Iterator[Row]:
         if isinstance(found, dict):
             for index, (key, value) in enumerate(found.items()):
-                if key != ROW and (captured := self._match(str(key))) is not None:
+                captured = self._match(str(key)) if matching else {}
+                if key != ROW and captured is not None:
                     yield {"item": value, "index": index, "key": key, "value": value, **captured}
         elif isinstance(found, list | tuple):
             yield from ({"item": item, "index": index, "value": item} for index, item in enumerate(found))
@@ -148,21 +171,25 @@ class _Mapper:
         if isinstance(source, str):
             return self._getter(source.replace("{part}", part))
         getters = [self._getter(name.replace("{part}", part)) for name in source]
-        return lambda fields: "|".join(str(get(fields) or "").strip() for get in getters)
+        return lambda fields: "|".join(_id_part(get(fields)) for get in getters)
 
     def _getter(self, source: str) -> Any:
         """A function from a row's fields to the value that a column name or a JMESPath gives."""
-        if source in self._captures or (source in _ITEM_FIELDS and source not in self._sheet.columns):
+        if source in self._captures or (self._is_item_field(source) and source not in self._sheet.columns):
             return lambda fields: fields.get(source)
         if source in self._sheet.columns or ("'" not in source and "[" not in source and self._sheet.find(source)):
             column = self._sheet.find(source)
             return lambda fields: fields.get(column)
         path = jmespath.compile(source)
         for root in _roots(path.parsed):
-            if root not in (*self._sheet.columns, *_ITEM_FIELDS, *self._captures):
+            if root not in (*self._sheet.columns, *self._captures) and not self._is_item_field(root):
                 raise self._error(f"no column {source!r}", suggest(source, self._sheet.columns))
             self._parsed.add(root)
         return path.search
+
+    def _is_item_field(self, name: str) -> bool:
+        nested = not isinstance(self._mapping.each, str) and len(self._mapping.each) > 0
+        return name in _ITEM_FIELDS or bool(nested and _OUTER_FIELD.fullmatch(name))
 
     def _translated(self, frame: pd.DataFrame) -> pd.DataFrame:
         for column, separator in self._mapping.split.items():
@@ -179,6 +206,12 @@ class _Mapper:
     def _error(self, message: str, remedy: str, record: Row | None = None) -> Unreadable:
         message = f"{message}, in study.toml's mapping for {self._mapping.table}"
         return Unreadable(self._sheet.name, message, remedy, record[ROW] if record else None)
+
+
+def _id_part(value: Any) -> str:
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return "" if value is None else str(value).strip()
 
 
 def _pattern(template: str) -> re.Pattern[str]:

@@ -11,7 +11,9 @@ from hlstudy.study.places import refuse_unknown_sentences, sentence_rows
 from hlstudy.study.rankings import checked_ranks
 from hlstudy.study.reading import Reading
 from hlstudy.study.repeats import superseded
+from hlstudy.study.scales import on_scale
 from hlstudy.study.schema import PHASES, TABLES, TIE
+from hlstudy.study.settings import Settings
 
 _VOTES = {"up": 1, "down": -1, 1.0: 1, -1.0: -1, 0.0: 0}
 _SIDES = {"left": "left", "l": "left", "right": "right", "r": "right"}
@@ -25,7 +27,9 @@ _ONE_ANSWER_PER = {
 _REPEATED = "repeated: a later answer by the same person counts"
 
 
-def checked_answers(table: str, frame: pd.DataFrame, sentences: pd.DataFrame, reading: Reading) -> pd.DataFrame:
+def checked_answers(
+    table: str, frame: pd.DataFrame, sentences: pd.DataFrame, settings: Settings, reading: Reading
+) -> pd.DataFrame:
     """A table with one answer column, less blank and repeated answers, with its values in standard form."""
     (answer,) = TABLES[table].present
     if table == "summaries":
@@ -36,6 +40,13 @@ def checked_answers(table: str, frame: pd.DataFrame, sentences: pd.DataFrame, re
             lambda row: f"system {row['system']!r} has a second summary of document {row['document']!r}",
             "Join them in one cell, or name the second system differently.",
         )
+    if table == "metrics":
+        frame = reading.refuse(
+            frame,
+            frame.duplicated(["metric", "document", "system", "criterion"]),
+            lambda row: f"{row['metric']!r} scores system {row['system']!r} on document {row['document']!r} twice",
+            "Keep one value, or give the second metric another name.",
+        )
     blank = frame[answer].isna() & (frame["category"].isna() if table == "intentions" else True)
     if table == "votes":
         blank |= frame["vote"].str.lower().isin(NO_NUMBER)
@@ -43,6 +54,8 @@ def checked_answers(table: str, frame: pd.DataFrame, sentences: pd.DataFrame, re
         frame = checked_ranks(frame, reading)
     else:
         frame = reading.without(table, frame, blank, f"skipped: no {answer}")
+    if table in ("ratings", "rankings"):
+        frame = on_scale(frame, answer, settings, reading)
     if "side" in TABLES[table].optional:
         frame = _translated(frame, "side", _SIDES, "left or right", reading)
     if table == "votes":

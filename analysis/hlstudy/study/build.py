@@ -1,5 +1,6 @@
 """From what the readers found to the tables of a Study, or to one error with every problem."""
 
+from dataclasses import replace
 from functools import cache
 
 import pandas as pd
@@ -10,24 +11,25 @@ from hlstudy.study.cells import as_text, empty_table, typed_table
 from hlstudy.study.corpus import JOINED, build_corpus
 from hlstudy.study.criteria import name_criteria
 from hlstudy.study.kinds import JUDGEMENT_TABLES
+from hlstudy.study.people import with_a_person_per_row, with_ids_per_document
 from hlstudy.study.places import resolve_places
 from hlstudy.study.privacy import Pseudonyms
-from hlstudy.study.reading import Reading
+from hlstudy.study.reading import Part, Reading
 from hlstudy.study.repeats import latest_passes
 from hlstudy.study.schema import ID_COLUMNS, STUDY_COLUMNS, TABLES
 from hlstudy.study.settings import SETTINGS_FILE, Settings
 from hlstudy.study.spellings import refuse_respelt_ids
+from hlstudy.study.wide import made_long
 from hlstudy.text.language import detect_language
 
-_ANSWERS = ("summaries", "references", *JUDGEMENT_TABLES, "survey", "intentions")
+_ANSWERS = ("summaries", "references", *JUDGEMENT_TABLES, "metrics", "survey", "intentions")
 _FREE_TEXT = {"survey": ("item", "answer"), "intentions": ("text", "category"), "sources": ("note",)}
 _INPUT_OF = {"assignments": "highlights", "spans": "highlights", "system_runs": "systems"}
 
 
 def build_tables(reading: Reading, settings: Settings) -> tuple[dict[str, pd.DataFrame], str | None]:
     """The study's non-empty tables, and its language if splitting sentences had to detect it."""
-    given = {name: frame for name in TABLES if (frame := typed_table(name, reading)) is not None}
-    refuse_respelt_ids(given, reading)
+    given = _typed_tables(reading, settings)
     people = [frame["annotator"] for name, frame in given.items() if "annotator" in TABLES[name].filled]
     people.append(as_text(reading.dropped()["annotator"]))
     pseudonyms = Pseudonyms([*people, pd.Series(list(reading.withdrawn))], enabled=settings.anonymize)
@@ -52,7 +54,9 @@ def build_tables(reading: Reading, settings: Settings) -> tuple[dict[str, pd.Dat
         tables["system_runs"], tables["systems"], _ = resolve_places(
             "systems", given["systems"], "system", corpus, settings.min_coverage, reading
         )
-    tables |= {name: checked_answers(name, given[name], corpus[1], reading) for name in _ANSWERS if name in given}
+    tables |= {
+        name: checked_answers(name, given[name], corpus[1], settings, reading) for name in _ANSWERS if name in given
+    }
     if reading.problems:
         raise StudyError(dict.fromkeys(reading.problems))
 
@@ -63,6 +67,29 @@ def build_tables(reading: Reading, settings: Settings) -> tuple[dict[str, pd.Dat
     if pseudonyms.names:
         tables["identities"] = pseudonyms.identities()
     return tables, language() if language.cache_info().currsize else None
+
+
+def _typed_tables(reading: Reading, settings: Settings) -> dict[str, pd.DataFrame]:
+    if settings.ids_per_document:
+        reading.parts = list(map(with_a_person_per_row, reading.parts))
+    reading.parts = [_less_missing_codes(made_long(part, settings), settings) for part in reading.parts]
+    given = {name: frame for name in TABLES if (frame := typed_table(name, reading)) is not None}
+    refuse_respelt_ids(given, reading)
+    if settings.ids_per_document:
+        with_ids_per_document(given)
+    return given
+
+
+def _less_missing_codes(part: Part, settings: Settings) -> Part:
+    """Blank the answers that ``read.missing`` lists. They are then left out as skipped."""
+    if not settings.read.missing or part.table not in (*JUDGEMENT_TABLES, "survey"):
+        return part
+    frame = part.frame.copy(deep=False)
+    for place, column in enumerate(frame.columns):
+        if str(column).strip().lower() in TABLES[part.table].present:
+            cells = frame.iloc[:, place]
+            frame.isetitem(place, cells.mask(settings.read.is_missing(cells)))
+    return replace(part, frame=frame)
 
 
 def _without_excluded(given: dict[str, pd.DataFrame], settings: Settings, reading: Reading) -> dict[str, pd.DataFrame]:

@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from hlstudy.errors import Problem, suggest
+from hlstudy.errors import Problem, suggest, toml_key
+from hlstudy.study.kinds import JUDGEMENT_TABLES
 from hlstudy.study.reading import Part, Reading
 from hlstudy.study.schema import FILE, NUMBERS, ROW, STUDY_COLUMNS, TABLES
 
@@ -79,6 +80,10 @@ def _column_problems(part: Part, frame: pd.DataFrame) -> list[Problem]:
         for column in schema.required
         if column not in columns
     ]
+    if part.table in JUDGEMENT_TABLES and schema.present[0] not in columns and others:
+        example = f"[criteria.{toml_key(others[0])}]"
+        hint = f"If it has a column for each criterion, give each a section in study.toml, such as {example}."
+        faults[-1] = (faults[-1][0], f"{faults[-1][1].strip()} {hint}")
     faults += [(f"two columns are named {c!r}", "Rename one.") for c in schema.columns if columns.count(c) > 1]
     places = {"sentence", "quote"} & set(columns) or {"start", "end"} <= set(columns)
     if "quote" in schema.optional and not places:
@@ -92,18 +97,26 @@ def _rename(column: str, others: list[str]) -> str:
     return f"{hint} If so, rename it to {column!r}." if hint.startswith("Did") else ""
 
 
-def with_numbers(frame: pd.DataFrame, column: str, reading: Reading) -> pd.DataFrame:
-    cells = frame[column]
+def as_numbers(cells: pd.Series) -> pd.Series:
+    """Cells as numbers, however they are typed. NaN where a cell is none, or could be read two ways."""
     numbers = pd.to_numeric(cells, errors="coerce").astype(float)
-    bad = cells.notna() & ~np.isfinite(numbers)
-    if bad.any():
-        typed = cells[bad].astype("str").str.normalize("NFKC").str.replace("−", "-")
+    unread = cells.notna() & ~np.isfinite(numbers)
+    if unread.any():
+        typed = cells[unread].astype("str").str.normalize("NFKC").str.replace("−", "-")
         typed = typed.str.replace(r"(?<=\d) (?=\d{3}\b)|,(?=[\d,]+\.\d)|\.(?=[\d.]+,\d)", "", regex=True)
         # 1,234 is left alone, unless other cells show that the comma is a decimal one.
         if typed.str.fullmatch(r"-?(\d+,(\d{1,2}|\d{4,})|0,\d+)").any():
             typed = typed.str.replace(",", ".")
-        numbers[bad] = pd.to_numeric(typed, errors="coerce").astype(float)
-        bad &= ~np.isfinite(numbers) & ~cells.astype("str").str.lower().isin(NO_NUMBER)
+        numbers[unread] = pd.to_numeric(typed, errors="coerce").astype(float).array
+    return numbers.where(np.isfinite(numbers))
+
+
+def with_numbers(frame: pd.DataFrame, column: str, reading: Reading) -> pd.DataFrame:
+    cells = frame[column]
+    numbers = as_numbers(cells)
+    bad = cells.notna() & numbers.isna()
+    if bad.any():
+        bad &= ~cells.astype("str").str.lower().isin(NO_NUMBER)
     frame = reading.refuse(
         frame,
         bad,

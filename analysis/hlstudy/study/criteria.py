@@ -29,6 +29,10 @@ def name_criteria(given: dict[str, pd.DataFrame], settings: Settings, reading: R
         names = frame["criterion"].fillna(kind.name)
         spelt = {name: spellings.setdefault(name.casefold(), name) for name in sorted(names.unique())}
         given[kind.table] = frame.assign(criterion=names.map(spelt).astype("str"))
+    if "metrics" in given:
+        names = given["metrics"]["criterion"]
+        spelt = {name: spellings.setdefault(name.casefold(), name) for name in names.dropna().unique()}
+        given["metrics"] = given["metrics"].assign(criterion=names.map(spelt).astype("str"))
     _refuse_unused(given, settings, reading)
 
 

@@ -26,7 +26,6 @@ class Kind:
     """The range of a score, where the kind itself fixes it."""
     relative: bool = False
     """Whether a score says only how a system stands against the others of its comparison."""
-    has_margins: bool = True
 
     @property
     def table(self) -> str:
@@ -64,12 +63,10 @@ def _best_minus_worst(rankings: pd.DataFrame) -> pd.DataFrame:
 KINDS: dict[str, Kind] = {
     "rating": Kind("rating", _ratings, "mean rating"),
     "vote": Kind("vote", _mean_votes, "mean vote", bounds=(-1, 1)),
-    "preference": Kind(
-        "preference", _shares_of_a_win, "share of preferences", bounds=(0, 1), relative=True, has_margins=False
-    ),
+    "preference": Kind("preference", _shares_of_a_win, "share of preferences", bounds=(0, 1), relative=True),
     "ranking": Kind("ranking", _ranks, "mean rank", best="low", relative=True),
 }
-BEST_WORST = Kind("ranking", _best_minus_worst, "best-worst score", bounds=(-1, 1), relative=True, has_margins=False)
+BEST_WORST = Kind("ranking", _best_minus_worst, "best-worst score", bounds=(-1, 1), relative=True)
 """Stands in for ranks on a criterion of the rankings table whose answers are "best", "worst" and blank."""
 
 JUDGEMENT_TABLES = tuple(kind.table for kind in KINDS.values())

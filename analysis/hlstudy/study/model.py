@@ -62,6 +62,7 @@ class Study:
     votes = _Table()
     preferences = _Table()
     rankings = _Table()
+    metrics = _Table()
     survey = _Table()
     intentions = _Table()
     roster = _Table()

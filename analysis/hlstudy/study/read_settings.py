@@ -2,6 +2,7 @@
 
 from typing import Any, Literal, Self
 
+import pandas as pd
 from pydantic import Field, field_validator, model_validator
 
 from hlstudy.errors import suggest
@@ -15,7 +16,7 @@ class TableMapping(Section):
     file: str
     table: str
     where: str | None = None
-    each: str | None = None
+    each: str | tuple[str, ...] = ()
     match: str | tuple[str, ...] = ()
     parts: tuple[str, ...] = ()
     columns: dict[str, str | tuple[str, ...]] = Field(default_factory=dict)
@@ -48,7 +49,17 @@ class ReadSettings(Section):
     ignore: tuple[str, ...] = ()
     empty: Literal["unseen", "unmarked"] | None = None
     annotator_per_file: bool = False
+    missing: tuple[str, ...] = ()
     tables: tuple[TableMapping, ...] = ()
+
+    def is_missing(self, cells: pd.Series) -> pd.Series:
+        """Which cells hold a code for no answer: -99 is also -99.0, and words count in any letter case."""
+        if not self.missing:
+            return pd.Series(False, cells.index)
+        numbers = pd.to_numeric(pd.Series(self.missing), errors="coerce").dropna()
+        text = cells.astype("str").str.strip().str.lower().str.replace("−", "-")
+        as_number = pd.to_numeric(text.str.replace(",", "."), errors="coerce")
+        return text.isin([code.lower() for code in self.missing]) | as_number.isin(numbers)
 
 
 class Download(Section):

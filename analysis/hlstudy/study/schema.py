@@ -5,6 +5,9 @@ from dataclasses import dataclass
 FILE, ROW = "_file", "_row"
 """Columns that say where a row came from. They last until the Study is built."""
 
+COLLECTED_HERE = "_collected_here"
+"""Set in rows from our own server, which always load."""
+
 PLACE = ("sentence", "start", "end", "quote")
 ID_COLUMNS = {"annotators": ("annotator",), "documents": ("document",), "systems": ("system", "left", "right")}
 TIE = "tie"
@@ -40,12 +43,13 @@ TABLES = {
     "votes": Table(("annotator", "document", "system", "sentence"), ("vote",), _VIEW),
     "preferences": Table(("annotator", "document", "left", "right"), ("winner",), ("seconds", "modified", "criterion")),
     "rankings": Table(("annotator", "document", "system"), ("rank",), _VIEW),
+    "metrics": Table(("metric", "document", "system"), ("value",), ("criterion",)),
     "survey": Table(("annotator", "phase", "item"), ("answer",), ("modified",)),
     "intentions": Table(("annotator", "document"), ("text",), ("category",)),
 }
-NUMBERS = frozenset({"start", "end", "seconds", "score", "rating"})
+NUMBERS = frozenset({"start", "end", "seconds", "score", "rating", "value"})
 
-_KEPT_AS_GIVEN = ("summaries", "references", "ratings", "votes", "preferences", "survey", "intentions")
+_KEPT_AS_GIVEN = ("summaries", "references", "ratings", "votes", "preferences", "metrics", "survey", "intentions")
 STUDY_COLUMNS = {
     "documents": ("document", "text", "title"),
     "sentences": ("document", "sentence", "text", "position", "start", "end"),

@@ -75,6 +75,11 @@ class Settings(Section):
     download: Download | None = None
     collect: CollectSettings = Field(default_factory=CollectSettings)
 
+    @property
+    def ids_per_document(self) -> bool:
+        """Whether an annotator's id holds within one document only, so that people cannot be counted."""
+        return self.annotator_ids == "per_document"
+
     @field_validator("language", mode="before")
     @classmethod
     def _without_region(cls, code: Any) -> Any:

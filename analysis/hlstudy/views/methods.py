@@ -2,25 +2,29 @@
 
 from importlib.metadata import version
 
+import pandas as pd
+
 from hlstudy import __version__
 from hlstudy.measures.judgements import judged_by
+from hlstudy.measures.results import rater_views
 from hlstudy.measures.rouge import rouge_signature
+from hlstudy.measures.rouge_summary import rouge_settings
 from hlstudy.stats.power import ADJUST_BELOW
 from hlstudy.study.model import Study
 from hlstudy.views.words import count, listed
 
 
-def methods_paragraph(study: Study) -> str:
-    """What the workbook did to this study with its default settings, as plain text."""
+def methods_paragraph(study: Study, *, rouge: pd.DataFrame | None = None) -> str:
+    """What the workbook does to this study, as plain text, with the settings of the ``rouge`` table if given."""
     sentences = ["All responses are simulated; no person took part."] * study.settings.simulated
     if study.has("highlights"):
         passes, share = study.assignments, study.settings.budget
         panel = passes.groupby("document").size()
         each = f"{panel.min()}" if panel.min() == panel.max() else f"{panel.min()} to {panel.max()}"
+        who = "Annotators" if study.settings.ids_per_document else count(passes["annotator"].nunique(), "annotator")
         total = study.sentences["document"].isin(panel.index).sum()
         sentences += [
-            f"{count(passes['annotator'].nunique(), 'annotator')} highlighted {count(len(panel), 'document')} "
-            f"({count(total, 'sentence')}), {each} per document.",
+            f"{who} highlighted {count(len(panel), 'document')} ({count(total, 'sentence')}), {each} per document.",
             "Agreement is Krippendorff's nominal alpha for each document, over all its sentences and the annotators "
             f"who read it (krippendorff {version('krippendorff')}), averaged over documents; its 95% interval "
             "combines the variance between documents with a jackknife over annotators.",
@@ -28,24 +32,25 @@ def methods_paragraph(study: Study) -> str:
             f"broken at random (seed {study.settings.seed}).",
         ]
     for by in judged_by(study):
-        frame = getattr(study, f"{by}s")
-        systems = {name for column in ("system", "left", "right") if column in frame for name in frame[column].unique()}
-        sentences.append(
-            f"{count(frame['annotator'].nunique(), 'rater')} gave {count(len(frame), by)} on "
-            f"{count(len(systems), 'system')} and {count(frame['document'].nunique(), 'document')}."
-        )
+        sentences.append(_judgements(study, by))
     if judged_by(study):
         sentences.append(
-            "Differences between systems have standard errors clustered by rater and by document, with Holm's "
-            "correction over pairs. Noise that scores share is removed by generalised least squares where that cuts "
-            f"the variance by {1 - ADJUST_BELOW:.0%}. Where systems met in pairs, strengths are Bradley-Terry "
-            "estimates with ties as half wins and, if sides are known, a side term."
+            "Differences between systems have standard errors that allow for both raters and documents, with Holm's "
+            "correction over the pairs of each criterion. Noise that scores share is removed by generalised least "
+            f"squares where that cuts the variance by {1 - ADJUST_BELOW:.0%}. Where systems met in pairs, strengths "
+            "are Bradley-Terry estimates with ties as half wins and, if sides are known, a side term."
         )
+        if "fixed" in rater_views(study):
+            sentences.append(
+                "Since the raters are few, the variance of their tastes is pooled over systems (Satterthwaite's "
+                "degrees of freedom); results for these raters alone, with raters fixed, are given too."
+            )
     if study.has("references"):
+        used = {} if rouge is None else rouge_settings(rouge)
         sentences.append(
             f"ROUGE-1, ROUGE-2 and ROUGE-L follow rouge-score {version('rouge-score')} "
-            f"({rouge_signature(study).replace(' |', ';').replace(':', ': ')}) and are compared by paired t-tests "
-            "over documents."
+            f"({rouge_signature(study, **used).replace(' |', ';').replace(':', ': ')}) and are compared by "
+            "paired t-tests over documents."
         )
     if study.survey["phase"].eq("after").any():
         sentences.append("Before and after answers are paired by person and compared by Wilcoxon's signed-rank test.")
@@ -53,3 +58,20 @@ def methods_paragraph(study: Study) -> str:
         sentences.append(f"We excluded {count(len(set(excluded)), 'participant')}.")
     libraries = listed(f"{name} {version(name)}" for name in ("NumPy", "pandas", "SciPy"))
     return " ".join([*sentences, f"Analyses used hlstudy {__version__} with {libraries}."])
+
+
+def _judgements(study: Study, by: str) -> str:
+    criteria = study.judged(by)
+    views = pd.concat([judged.frame for judged in criteria.values()])
+    answers = count(sum(len(judged.answers) for judged in criteria.values()), "rank" if by == "ranking" else by)
+    who = count(views["annotator"].nunique(), "rater")
+    if study.settings.ids_per_document:
+        who = "Raters, whose ids do not link their work across documents,"
+    text = (
+        f"{who} gave {answers} on {count(views['system'].nunique(), 'system')} and "
+        f"{count(views['document'].nunique(), 'document')}"
+    )
+    names = [f"{name} (low is best)" if judged.best == "low" else name for name, judged in criteria.items()]
+    if list(criteria) != [by]:
+        return f"{text}, for {', '.join(names)}{'; criteria are analysed apart' if len(names) > 1 else ''}."
+    return f"{text}; low is best." if criteria[by].best == "low" else f"{text}."

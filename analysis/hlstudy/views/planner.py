@@ -10,13 +10,21 @@ from hlstudy.views.panel import Panel
 from hlstudy.views.words import count
 
 
-def planner(study: Study | None = None) -> Panel:
+def planner(study: Study | None = None, *, criterion: str | None = None) -> Panel:
     """A widget for `plan` and `annotators_needed`. With no study, it starts from stated assumptions."""
-    start = plan(study, documents=20, raters=100).iloc[0]
+    starts = plan(study, criterion=criterion, documents=20, raters=100)
+    start = starts.iloc[0]
+    names = list(starts.get("criterion", [None]))
+    chooser = widgets.Dropdown(description="Criterion", options=names if start.get("criterion") else [])
     alpha = min(max(annotators_needed(study)["alpha"].iloc[0], 0.01), 0.99)
     style = {"style": {"description_width": "9em"}, "continuous_update": False, "layout": {"width": "26em"}}
     gap = widgets.FloatSlider(
-        start["gap"], min=start["gap"] / 10, max=4 * start["gap"], step=start["gap"] / 10, description="Gap", **style
+        start["gap"],
+        min=start["gap"] / 10,
+        max=4 * starts["gap"].max(),
+        step=start["gap"] / 10,
+        description="Gap",
+        **style,
     )
     sliders = {
         "documents": widgets.IntSlider(20, min=2, max=500, description="Documents", **style),
@@ -30,7 +38,9 @@ def planner(study: Study | None = None) -> Panel:
     reliability = widgets.FloatSlider(0.8, min=0.5, max=0.99, step=0.01, description="Reliability", **style)
 
     def draw() -> str:
-        row = plan(study, gap=gap.value, **{name: slider.value for name, slider in sliders.items()}).iloc[0]
+        row = plan(
+            study, criterion=chooser.value, gap=gap.value, **{name: slider.value for name, slider in sliders.items()}
+        ).iloc[0]
         needed = annotators_needed(alpha=agreement.value, reliability=[reliability.value])["annotators"].iloc[0]
         source = row["source"] + ", simulated" * bool(study and study.settings.simulated)
         return (
@@ -42,4 +52,5 @@ def planner(study: Study | None = None) -> Panel:
             f"<b>{count(needed, 'annotator')}</b> per document.</p>"
         )
 
-    return Panel([[gap, *sliders.values()], [agreement, reliability]], draw)
+    rows = [[gap, *sliders.values()], [agreement, reliability]]
+    return Panel([[chooser], *rows] if len(names) > 1 else rows, draw)

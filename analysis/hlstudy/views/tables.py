@@ -24,6 +24,10 @@ _BEYOND_PDFLATEX = re.compile(
     r"[^\x20-\x7e\xa1-\xaa\xac-\xba\xbc-\xcf\xd1-\xdd\xdf-\xef\xf1-\xfd\xff–—‘’“”…ŁłŒœŠšŽžČčŘřĆćŃńŚśŹźŻżŞşĞğİıŐőŰűĚěŮů]"
 )
 _MOST_CHARACTERS = 300
+_SETTINGS = (
+    *("by", "score_name", "best", "raters", "n_raters", "comparable", "component", "confidence_level"),
+    *("stopwords", "stem", "tokens"),
+)
 
 
 def to_csv(table: pd.DataFrame) -> str:
@@ -54,7 +58,7 @@ def to_html(table: pd.DataFrame, *, rows: int) -> str:
 
 def to_latex(table: pd.DataFrame, caption: str) -> str:
     r"""A ``table`` environment for pdfLaTeX, XeLaTeX or LuaLaTeX. It needs ``\usepackage{booktabs}``."""
-    shown, align = _for_display(table.drop(columns=["note", "method"], errors="ignore"))
+    shown, align = _for_display(table.drop(columns=["note", "method", "limited_by"], errors="ignore"))
     header = [str(column).replace("ci_", "CI ").replace("_", " ") for column in shown]
 
     def line(cells: Any) -> str:
@@ -85,10 +89,29 @@ def latex_text(text: str) -> str:
 
 def _for_display(table: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     """Cells as text, without empty columns, and each column's alignment."""
+    table = _without_settings(table)
     cells = {name: [_cell(value, str(name), column) for value in column.tolist()] for name, column in table.items()}
     cells = {name: column for name, column in cells.items() if any(column) or table.empty}
     numeric = table.select_dtypes("number").columns
     return pd.DataFrame(cells, dtype=object), ["right" if name in numeric else "left" for name in cells]
+
+
+def _without_settings(table: pd.DataFrame) -> pd.DataFrame:
+    """Less the columns that say, the same in every row, what the table was computed with. The CSV keeps them."""
+    if not _is_ours(table):
+        return table
+    constant = [name for name in _SETTINGS if name in table and table[name].nunique() == 1]
+    if "criterion" in table and "by" in table:
+        if (table["criterion"] == table["by"]).all():
+            constant.append("criterion")
+        else:
+            table = table[["criterion", *table.columns.drop("criterion")]]
+    return table.drop(columns=constant)
+
+
+def _is_ours(table: pd.DataFrame) -> bool:
+    """A user's own table may have a column named ``raters`` or ``best`` that is a result."""
+    return "confidence_level" in table or "score_name" in table or "stopwords" in table
 
 
 def _cell(value: Any, name: str, column: pd.Series) -> str:

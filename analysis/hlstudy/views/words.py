@@ -1,5 +1,7 @@
 """Numbers and lists as a sentence has them."""
 
+import re
+import zlib
 from collections.abc import Iterable
 from typing import Any
 
@@ -20,12 +22,33 @@ def listed(items: Iterable[object]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
+def percent(level: float) -> str:
+    """A confidence level, such as "95%" or "97.5%"."""
+    return f"{100 * level:g}%"
+
+
+def interval_name(table: Any) -> str:
+    """ "95% interval", at the level that the table or row was computed with."""
+    return f"{percent(np.ravel(table['confidence_level'])[0])} interval"
+
+
+def decimals_for(means: Any) -> int:
+    """Two decimals for a short scale, and one for a scale of 100."""
+    return 1 if np.nanmax(np.abs(np.asarray(means, dtype=float)), initial=0) >= 20 else 2
+
+
 def estimate(row: Any, column: str, spec: str = ".2f", bounds: tuple[str, str] = ("ci_low", "ci_high")) -> str:
     """ "0.16 (95% interval 0.12 to 0.20)", or the value and why it has no interval."""
     value, low, high = (row[name] for name in (column, *bounds))
     if np.isnan(low):
         return f"{value:{spec}} (no interval{': ' + row['note'] if row.get('note') else ''})"
-    return f"{value:{spec}} (95% interval {low:{spec}} to {high:{spec}})"
+    return f"{value:{spec}} ({interval_name(row)} {low:{spec}} to {high:{spec}})"
+
+
+def slug(name: str) -> str:
+    """A criterion as part of a file's name. Names that had to change get a checksum, so two stay apart."""
+    safe = re.sub(r"[^\w-]+", "-", name).strip("-")[:40]
+    return safe if safe == name else f"{safe}-{zlib.crc32(name.encode()):08x}"
 
 
 def p_value(p: float) -> str:
@@ -34,6 +57,8 @@ def p_value(p: float) -> str:
 
 def metric_label(metric: str, measure: str) -> str:
     """``rouge1`` and ``f1`` as "ROUGE-1 F1"."""
+    if measure == "value":  # from the metrics table, under the user's own name
+        return metric
     if not metric.startswith("rouge"):
         return metric.replace("_", " ")
     return f"ROUGE-{metric.removeprefix('rouge')} {measure.replace('f1', 'F1')}"

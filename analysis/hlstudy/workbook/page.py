@@ -2,7 +2,7 @@
 
 import io
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from html import escape
 from os import PathLike
@@ -16,6 +16,7 @@ from matplotlib.axes import Axes
 from hlstudy.errors import MissingData, StudyError
 from hlstudy.plots.style import settings
 from hlstudy.views.tables import latex_text, to_csv, to_html, to_latex
+from hlstudy.views.words import slug
 from hlstudy.workbook.report import FINDING, SKIPPED
 
 _DOTS_PER_INCH = 200
@@ -48,6 +49,11 @@ class Page:
         self._save(f"tables/{name}.csv", to_csv(table).encode())
         if latex and len(table) <= _MOST_LATEX_ROWS:
             self._save(f"tables/{name}.tex", to_latex(table, latex).encode())
+        if latex:
+            for criterion, suffix, part in _several_criteria(table):
+                if len(part) <= _MOST_LATEX_ROWS:
+                    caption = f"{latex} Criterion: {criterion}."
+                    self._save(f"tables/{name}{suffix}.tex", to_latex(part.drop(columns="criterion"), caption).encode())
         if rows and table.empty:
             _show("<p><i>None.</i></p>", "None.")
         elif rows:
@@ -76,6 +82,11 @@ class Page:
         size = {"image/png": {"width": round(100 * figure.get_figwidth())}}
         display({"image/png": png.getvalue(), "text/plain": f"figures/{name}.png"}, metadata=size, raw=True)
 
+    def figures(self, plot: Callable[[pd.DataFrame], Axes], table: pd.DataFrame, name: str) -> None:
+        """`figure` for each criterion of the table. If it has several, each name ends in ``_<criterion>``."""
+        for _, suffix, part in _several_criteria(table) or [("", "", table)]:
+            self.figure(plot(part), name + suffix)
+
     def paragraph(self, text: str, name: str) -> None:
         """Show a paragraph for a paper, and save it as ``tables/<name>.txt`` and LaTeX."""
         self._save(f"tables/{name}.txt", f"{text}\n".encode())
@@ -88,6 +99,13 @@ class Page:
         if self._output:
             (self._output / name).parent.mkdir(parents=True, exist_ok=True)
             (self._output / name).write_bytes(content)
+
+
+def _several_criteria(table: pd.DataFrame) -> list[tuple[str, str, pd.DataFrame]]:
+    """Each criterion, the end of its files' names, and its rows. Nothing if there is only one."""
+    if "criterion" not in table or table["criterion"].nunique() < 2:
+        return []
+    return [(name, f"_{slug(str(name))}", part) for name, part in table.groupby("criterion", sort=False)]
 
 
 def _show(html: str, text: str, metadata: dict[str, str] | None = None) -> None:

@@ -1,0 +1,48 @@
+"""Where the leader of one table of means stands against the others, as a value that sentences are made from."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+
+@dataclass(frozen=True)
+class Standing:
+    leaders: tuple[str, ...]
+    """The systems with the best mean: several, if they tie exactly."""
+    rivals: tuple[str, ...]
+    """Not separated from every leader."""
+    behind: tuple[str, ...]
+    ahead: tuple[str, ...]
+    """Separated from a leader and better, although their plain mean is worse: they met harder conditions."""
+    untested: tuple[str, ...]
+    """The design gives no test of these against the leaders."""
+
+
+def standing(means: pd.DataFrame, tests: pd.DataFrame, best: str = "high") -> Standing:
+    """From a table of means, best first, and the tests between its systems."""
+    top = np.isclose(means["mean"], means["mean"].iloc[0], rtol=0, atol=1e-9)
+    leaders = means.loc[top, "system"].tolist()
+    mirrored = tests.assign(system_a=tests["system_b"], system_b=tests["system_a"], difference=-tests["difference"])
+    both = pd.concat([tests, mirrored])
+    both = both[both["system_a"].isin(leaders)]
+    lead = both["difference"] if best == "high" else -both["difference"]
+    verdicts = pd.DataFrame(
+        {
+            "behind": both["separated"] & (lead > 0),
+            "ahead": both["separated"] & (lead < 0),
+            "tested": both["p"].notna(),
+        }
+    ).groupby(both["system_b"].array)
+    behind, ahead, tested = verdicts["behind"].all(), verdicts["ahead"].any(), verdicts["tested"].any()
+    groups: dict[str, list[str]] = {"rivals": [], "behind": [], "ahead": [], "untested": []}
+    for system in means.loc[~top, "system"]:
+        if not tested.get(system, False):
+            groups["untested"].append(system)
+        elif ahead[system]:
+            groups["ahead"].append(system)
+        elif behind[system]:
+            groups["behind"].append(system)
+        else:
+            groups["rivals"].append(system)
+    return Standing(tuple(leaders), **{name: tuple(systems) for name, systems in groups.items()})
