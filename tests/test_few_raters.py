@@ -100,6 +100,8 @@ def test_doubling_what_is_short_helps_most(design, short):
 
 @pytest.mark.parametrize("raters", ["sample", "fixed"])
 def test_leniency_is_removed_where_systems_are_judged_alone(raters):
+    import statsmodels.formula.api as smf
+
     rng = np.random.default_rng(0)
     table = pd.DataFrame({"document": np.arange(600) // 2, "system": ["a", "b"] * 300})
     lenient = rng.random(600) < np.where(table["system"] == "a", 0.8, 0.2)
@@ -108,7 +110,9 @@ def test_leniency_is_removed_where_systems_are_judged_alone(raters):
     study = study_of(ratings=table)
     row = hl.compare(study, raters=raters).iloc[0]
     assert hl.compare(study, adjust=False)["difference"][0] > 1.5
-    assert -0.25 < row["ci_low"] < 0 < row["ci_high"] < 0.25
+    dummies = smf.ols("rating ~ system + C(annotator) + C(document)", table).fit()
+    assert row["difference"] == pytest.approx(-dummies.params["system[T.b]"], abs=0.03)
+    assert row["ci_high"] - row["ci_low"] == pytest.approx(4 * dummies.bse["system[T.b]"], rel=0.5)
 
 
 def test_the_weights_are_the_inverse_of_the_covariance():

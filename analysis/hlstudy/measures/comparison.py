@@ -86,7 +86,7 @@ def compare(
         judged everything, "fixed" is a paired t-test over documents.
     adjust : bool, optional
         Whether to take out what scores share: a lenient rater, an easy document. By default it is done where it
-        cuts the variance by 15% or more; otherwise the difference is that of `scores`.
+        cuts the squared error by 15% or more; otherwise the difference is that of `scores`.
         Preferences and rankings are always compared within their comparisons, preferences as wins minus losses.
 
     Returns
@@ -120,7 +120,7 @@ def _compare(judged: Judged, raters: Raters, adjust: bool | None, confidence_lev
         found, short_of_raters = differences(MeansModel(views))
         if adjust is None and views.shared_noise.correlation > _WORTH_ADJUSTING:
             adjusted = differences(MeansModel(views, views.shared_noise))
-            if _adjusting_helps(found, adjusted[0], raters):
+            if _adjusting_helps(found, adjusted[0], leniency=views.shared_noise.rater_ratio > 0):
                 method = "adjusted means"
                 found, short_of_raters = adjusted
 
@@ -147,10 +147,10 @@ def _compare(judged: Judged, raters: Raters, adjust: bool | None, confidence_lev
     )
 
 
-def _adjusting_helps(plain: Estimates, adjusted: Estimates, raters: Raters) -> bool:
+def _adjusting_helps(plain: Estimates, adjusted: Estimates, *, leniency: bool) -> bool:
     before, after = np.nansum(plain.error**2), np.nansum(adjusted.error**2)
-    if raters == "fixed":
-        # A system that drew the lenient raters is off by the same on every document, which no variance shows.
+    if leniency:
+        # A system that drew the lenient raters is off on every document, which its variance need not show.
         tested = np.isfinite(plain.error)
         before = max(before, after + ((plain.value - adjusted.value)[tested] ** 2).sum())
     return bool(after < ADJUST_BELOW * before)

@@ -8,7 +8,7 @@ from scipy.special import chdtri, ndtr
 from hlstudy.stats.arrays import Floats, Ints, combined, mean_by, total
 from hlstudy.stats.intervals import t_quantile
 from hlstudy.stats.panel import FEW_RATERS
-from hlstudy.stats.system_errors import POOL_DF, joined_df
+from hlstudy.stats.system_errors import joined_df, own_weight
 from hlstudy.stats.system_means import Views
 
 ADJUST_BELOW = 0.85
@@ -96,7 +96,7 @@ def power(
         pooled_df = max(systems * (effective - 1) - (raters - 1), own_df)
         # On average, this much is added where a pair's own variance exceeds the pooled one.
         excess = np.maximum(noisy(by_rater + residual, own_df) - (by_rater + residual), 0).mean()
-        excess *= own_df / (own_df + POOL_DF) * np.sqrt(1 - own_df / pooled_df)
+        excess *= own_weight(np.array(own_df)) * np.sqrt(1 - own_df / pooled_df)
         va = noisy(by_rater + residual, pooled_df)[None, :] + excess
         estimated = np.maximum(np.maximum(va, vd), va + vd - residual)
         df = joined_df(estimated, vd, va, np.array(documents - 1.0), np.array(pooled_df))

@@ -6,11 +6,14 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 from scipy.sparse.linalg import LinearOperator, cg
 
-from hlstudy.stats.arrays import Floats, Ints, combined, total
+from hlstudy.stats.arrays import Floats, Ints, combined, mean_by, total
 
 _LEAST_NOISE = 0.01
 """The share of the variance that is always left to single scores, so that the weights stay finite."""
 _COLUMNS_AT_ONCE = 32
+_ENOUGH_DF = 20
+SWEEPS = 20
+"""Rounds of backfitting. They only set the weights, so they need not converge."""
 
 
 def membership(group: Ints) -> csr_array:
@@ -51,7 +54,15 @@ class SharedNoise:
             lenient = max((in_rater - in_both) / (rater_pairs - both_pairs), 0)
         if block_pairs:
             shared = max((in_block - lenient * both_pairs) / block_pairs, 0)
-        noise = max(variance - shared - lenient, _LEAST_NOISE * variance)
+        noise = variance - shared - lenient
+        df = len(residual) - (block.max() + 1) - rater.max()
+        if lenient and df >= _ENOUGH_DF:
+            # Beside strong leniency that subtraction is rough, so measure what is left without raters and blocks.
+            for group in (rater, block) * SWEEPS:
+                residual = residual - mean_by(group, residual)[group]
+            noise = float(residual @ residual / df)
+            shared = max(variance - lenient - noise, shared)
+        noise = max(noise, _LEAST_NOISE * variance)
         return cls(block, rater, shared / noise, lenient / noise)
 
     @property
@@ -75,11 +86,6 @@ class SharedNoise:
             sums = total(self.rater, self._without_blocks(values))
             values = values - self._leniency(sums[:, None])[self.rater, 0]
         return self._without_blocks(values)
-
-    def rater_leverage(self) -> Floats:
-        """Each score's weight in its own rater's predicted leniency."""
-        leverage: Floats = self.rater_ratio / (1 + self.rater_ratio * total(self.rater)[self.rater])
-        return leverage
 
     def _shrinkage(self) -> Floats:
         """A block's predicted effect is this times the sum of its scores."""

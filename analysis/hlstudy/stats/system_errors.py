@@ -1,7 +1,6 @@
 """Errors of systems' means and of all their differences at once, from sums over raters and over documents."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 from scipy.sparse import diags_array
@@ -14,11 +13,17 @@ from hlstudy.stats.panel import of_differences
 from hlstudy.stats.shared_noise import membership
 from hlstudy.stats.system_means import MeansModel
 
-POOL_DF = 8
-"""The degrees of freedom that the pooled variance counts for, against a pair's own where that is larger."""
 SATTERTHWAITE_FROM = 5.5
 """With fewer degrees of freedom for raters, Satterthwaite's approximation rejects too often."""
 _ALL = 1 - 1e-9
+
+
+def own_weight(rater_df: Floats) -> Floats:
+    """How far a pooled variance moves towards a larger one of a pair's own: a ninth for 3 raters, a third for 6.
+
+    Chosen by simulation: less lets systems that divide the raters be separated falsely, and more costs power.
+    """
+    return (rater_df - 1) / (rater_df + 7)
 
 
 def joined_df(variance: Floats, by_document: Floats, by_rater: Floats, document_df: Floats, rater_df: Floats) -> Floats:
@@ -42,10 +47,12 @@ class Parts:
     one_document: Bools
     one_rater: Bools
     pooled: Bools
+    least: Floats | float = 0
 
     @property
     def variance(self) -> Floats:
-        return np.maximum(self.by_document + np.maximum(self.taste, 0), self.by_rater)
+        two_way = self.by_document + np.maximum(self.taste, 0)
+        return np.maximum(np.maximum(two_way, self.by_rater), self.least)
 
     @property
     def df(self) -> Floats:
@@ -62,11 +69,11 @@ class Parts:
         Raters may disagree more on some systems. So an estimate whose own part is larger than the pooled one moves
         towards its own, as a moderated variance does (Smyth, 2004). None moves down.
         """
-        own_weight = self.rater_df / (self.rater_df + POOL_DF)
+        weight = own_weight(self.rater_df)
 
         def pooled(own: Floats) -> Floats:
             common = exposure * own[among].sum() / exposure[among].sum()
-            return np.where(among, common + own_weight * np.maximum(own - common, 0), own)
+            return np.where(among, common + weight * np.maximum(own - common, 0), own)
 
         taste = pooled(self.taste)
         # The noise in the variance by rater is well measured, and differs between systems, so it stays each one's own.
@@ -74,11 +81,10 @@ class Parts:
         rater_df = np.where(among, np.maximum(df, self.rater_df), self.rater_df)
         return replace(self, taste=taste, by_rater=by_rater, rater_df=rater_df, pooled=among)
 
-    def holding_raters(self, held: Bools, by_document: Floats) -> "Parts":
+    def holding_raters(self, held: Bools) -> "Parts":
         """Where raters are ``held`` fixed, only documents vary, as if the whole panel were one rater."""
         return replace(
             self,
-            by_document=np.where(held, by_document, self.by_document),
             by_rater=np.where(held, 0, self.by_rater),
             taste=np.where(held, 0, self.taste),
             one_rater=self.one_rater | held,
@@ -117,7 +123,7 @@ class SystemErrors:
         parts, df = own, own.df
         among = panel.few & ~own.one_rater & ~own.one_document
         if self._fixed:
-            parts = own.holding_raters(np.ones(len(each), dtype=bool), own.by_document)
+            parts = own.holding_raters(np.ones(len(each), dtype=bool))
             df = parts.df
         elif among.any():
             parts = own.pooling(among, panel.on_raters, panel.interaction_df(each[among]))
@@ -138,6 +144,10 @@ class SystemErrors:
             _differences(v, a, b) for v in (self._by_rater, self._by_document, self._by_both)
         )
         own = self._parts(by_rater, by_document, by_both, a, b)
+        if model.views.judged_alone and model.shared.rater_ratio:
+            # Taking out both raters and documents also takes noise that neither clustering sees, so the variance
+            # of generalised least squares itself is a floor.
+            own = replace(own, least=model.noise * of_differences(model.bread, a, b))
         unlinked = of_differences(model.unknowable, a, b) > 1e-6
         same_sole_rater = own.one_rater & (panel.imbalance(a, b) == 0)
         lone = (panel.lone[a] | panel.lone[b]) & ~same_sole_rater
@@ -151,7 +161,7 @@ class SystemErrors:
         if among.any():
             parts = own.pooling(among, panel.exposure(a, b), panel.interaction_df(np.union1d(a[among], b[among])))
         if self._fixed:
-            parts = parts.holding_raters(linked, _differences(self._by_document_for_these_raters, a, b))
+            parts = parts.holding_raters(linked)
 
         found = self._estimates(model.means[a] - model.means[b], own, parts, parts.df)
         if self._fixed:
@@ -159,15 +169,6 @@ class SystemErrors:
         found = found.withheld(Caveat.LONE_RATER, lone).withheld(Caveat.NOT_LINKED, unlinked & ~lone)
         found = replace(found, value=np.where(unlinked, np.nan, found.value))
         return found, parts.short_of_raters(confidence_level) | lone
-
-    @cached_property
-    def _by_document_for_these_raters(self) -> Floats:
-        """Taking out a rater's leniency also takes some noise, which clustering by document alone would not see."""
-        model = self.model
-        if not (model.views.judged_alone and model.shared.rater_ratio):
-            return self._by_document
-        restored = model.residual / np.sqrt(1 - model.shared.rater_leverage())
-        return self._sandwich(model.views.clusters.document, restored)
 
     def _sandwich(self, cluster: Ints, residual: Floats) -> Floats:
         """The covariance of the means, with one kind of cluster.

@@ -10,10 +10,9 @@ from scipy.special import chdtrc
 from hlstudy.stats.arrays import Floats, Ints, mean_by, total
 from hlstudy.stats.intervals import Clusters
 from hlstudy.stats.panel import Panel
-from hlstudy.stats.shared_noise import SharedNoise, membership
+from hlstudy.stats.shared_noise import SWEEPS, SharedNoise, membership
 
 _UNBALANCED_BELOW = 0.01
-_SWEEPS = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +55,7 @@ class Views:
         residual = self.score - mean_by(self.system, self.score)[self.system]
         if leniency:
             # The mean of a system that drew lenient raters hides their leniency. Backfitting gives it back to them.
-            for _ in range(_SWEEPS):
+            for _ in range(SWEEPS):
                 within_rater = residual - mean_by(rater, residual)[rater]
                 residual = residual - mean_by(self.system, within_rater)[self.system]
         return SharedNoise.estimated(residual, block, rater, leniency=leniency)
@@ -95,7 +94,10 @@ class MeansModel:
         centre = views.score.mean()
         coefficients = inverse @ (x.T @ self.shared.removed(views.score - centre))
         self.means: Floats = centre + coefficients[systems]
-        self.residual = self.shared.removed(views.score - centre - x @ coefficients)
+        unexplained = views.score - centre - x @ coefficients
+        self.residual = self.shared.removed(unexplained)
+        self.noise = float(unexplained @ self.residual) / max(len(unexplained) - len(gram), 1)
+        """The variance of a single score's own noise, if the weights are right."""
 
 
 def _rank(gram: Floats) -> int:
