@@ -36,7 +36,7 @@ def test_closed_forms_equal_krippendorff(matrix):
 
 @given(
     arrays(float, (4, 6), elements=st.sampled_from([1, 2, 3.5, 7, np.nan]), fill=st.nothing()),
-    st.sampled_from(["nominal", "interval"]),
+    st.sampled_from(["nominal", "ordinal", "interval"]),
 )
 def test_alpha_of_any_matrix_equals_krippendorff(matrix, level):
     pairable = matrix[:, np.isfinite(matrix).sum(axis=0) > 1]

@@ -9,7 +9,8 @@ from hlstudy.findings.highlights import (
     position,
     versus_people,
 )
-from hlstudy.findings.people import intentions, overview, screen, survey_shift, with_and_without
+from hlstudy.findings.people import intentions, overview, survey_shift
+from hlstudy.findings.screening import at_chance, screen, with_and_without
 from hlstudy.findings.systems import (
     compare,
     metric_agreement,
@@ -26,6 +27,7 @@ from hlstudy.findings.systems import (
 __all__ = [
     "agreement",
     "annotators_needed",
+    "at_chance",
     "compare",
     "group_agreement",
     "intentions",

@@ -37,39 +37,6 @@ def overview(study: Study) -> str:
     return " ".join(sentences)
 
 
-def screen(table: pd.DataFrame) -> str:
-    flagged, unjudged = table[table["flagged"]], (table["status"] == "too little data").sum()
-    everyone = count(len(table), "person", "people")
-    if unjudged == len(table):
-        return f"There is too little data on each of the {everyone} to screen anyone."
-    rest = f" There is too little data to judge {unjudged:,}." * bool(unjudged)
-    if flagged.empty:
-        return f"None of the {everyone} is flagged as careless.{rest}"
-    kinds = flagged["reasons"].str.split("; ").explode().str.partition(":")[0].value_counts()
-    return (
-        f"{len(flagged):,} of {everyone} {'is' if len(flagged) == 1 else 'are'} flagged: "
-        f"{listed(count(n, kind) for kind, n in kinds.items())}. Up to 3% of honest people are flagged by chance, "
-        f"and nobody has been excluded for it.{rest}"
-    )
-
-
-def with_and_without(table: pd.DataFrame) -> str:
-    sentences = []
-    for name, part in table.groupby("measure", sort=False):
-        wide = part.pivot(index="system", columns="sample", values="value").reindex(columns=table["sample"].unique())
-        if wide.shape[1] < 2 or wide.dropna().empty:
-            sentences.append(f"no {name} is left")
-        elif name == "mean alpha":
-            sentences.append("mean alpha goes from {:.3f} to {:.3f}".format(*wide.iloc[0]))
-        elif not wide.diff(axis=1).abs().max(axis=None):
-            sentences.append(f"no {name} changes")
-        else:
-            before, after = wide.dropna().idxmax()
-            top = f"the highest is still that of {after}" if before == after else f"{after} overtakes {before}"
-            sentences.append(f"no {name} moves by more than {wide.diff(axis=1).abs().max(axis=None):.2g}, and {top}")
-    return f"Without those flagged, {'; '.join(sentences)}."
-
-
 def intentions(table: pd.DataFrame) -> str:
     coded = table[table["category"] != "uncoded"]
     total = count(table["answers"].sum(), "answer")

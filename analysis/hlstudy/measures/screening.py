@@ -1,7 +1,6 @@
 """Did anyone answer carelessly, and would it change the results?"""
 
 from collections.abc import Iterator
-from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -11,39 +10,33 @@ from hlstudy.measures.agreement import by_position, mean_agreement, panels
 from hlstudy.measures.columns import measure
 from hlstudy.measures.comparison import scores
 from hlstudy.measures.judgements import judged_by
+from hlstudy.measures.rater_checks import Check, rater_evidence
 from hlstudy.stats import careless
-from hlstudy.stats.arrays import ratio
-from hlstudy.stats.careless import Evidence
-from hlstudy.study.judged import Judged
+from hlstudy.stats.arrays import Bools, Floats, ratio, total
+from hlstudy.stats.careless import Evidence, Status
 from hlstudy.study.kinds import JUDGEMENT_TABLES
 from hlstudy.study.model import Study
 
 _TASKS = {"assignments": "highlighting", **dict.fromkeys(JUDGEMENT_TABLES, "judging")}
-_REASONS = {
-    "random_z": "random clicker: no closer to the others than chance (z = {:.1f})",
-    "first_k_share": "first-k clicker: marked just the opening sentences in {:.0%} of documents",
-    "relative_time": "speeder: took {:.0%} of the usual time",
-    "up_share": "always-up voter: {:.0%} of votes are up",
-    "down_share": "always-down voter: {:.0%} of votes are down",
-    "left_share": "always-left rater: the left side won {:.0%} of pairs",
-    "right_share": "always-right rater: the right side won {:.0%} of pairs",
-}
-_MAIN_CHECKS = ("random_z", "up_share", "left_share")
 _PEERS_FOR_A_USUAL_TIME = 5
+_PLENTY_OF_ANSWERS = 30
+_PLENTY_OF_DOCUMENTS = 15
 
 
 @measure
 def screen(study: Study) -> pd.DataFrame:
-    """Flag random and first-k clickers, speeders, and people who always vote one way or pick one side.
+    """Flag people who seem careless. A flag is a reason to look: nobody is excluded until study.toml says so.
 
-    A flag is a reason to look. Nobody is excluded until study.toml says so.
+    The flags are for random and first-k clickers, speeders, and raters who give one answer throughout, always pick
+    one side, or whose answers are reversed or unrelated to the others'. All criteria count as evidence.
 
     Returns
     -------
     DataFrame
-        annotator, documents, status ("flagged", "ok" or "too little data"), flagged, reasons, and the
-        evidence that applies: random_z, first_k_share, relative_time, up_share, down_share, left_share,
-        right_share.
+        annotator, documents, status, flagged, reasons, and the evidence that applies: random_z, first_k_share,
+        relative_time, correlation (with the other raters), and the shares of one answer or one side. The status
+        is "flagged", "ok", or why the person cannot be judged: "too little data", "nobody to compare with",
+        "others agree too little" or "agreement at chance".
     """
     work = [
         getattr(study, table)[["annotator", "document", "seconds"]].assign(task=task)
@@ -51,35 +44,61 @@ def screen(study: Study) -> pd.DataFrame:
         if study.has(table)
     ]
     if not work:
-        raise MissingData("The study has no highlights, ratings, votes or preferences.")
+        raise MissingData("The study has no highlights, ratings, votes, preferences or rankings.")
     visits = pd.concat(work).groupby(["annotator", "document", "task"], as_index=False)["seconds"].max()
     table = visits.groupby("annotator")["document"].nunique().rename("documents").to_frame()
-    reasons: dict[str, list[str]] = {}
-    judged = pd.Series(False, table.index)
-    evidence = {}
-    for check, people, found in _checks(study, visits, table.index):
-        evidence[check] = pd.Series(found.value, people)
-        if check in _MAIN_CHECKS:
-            judged[people[found.judged]] = True
-        for person, value in zip(people[found.flagged], found.value[found.flagged], strict=True):
-            reasons.setdefault(person, []).append(_REASONS[check].format(value))
-    flagged = table.index.isin(list(reasons))
+    everyone = table.index
+
+    checks: list[Check] = []
+    judged, at_chance = np.zeros((2, len(everyone)), dtype=bool)
+    plenty, plenty_compared = np.zeros((2, len(everyone)), dtype=bool)
+    if study.has("highlights"):
+        marks, people = panels(study), study.grid.annotators
+        random = _for_everyone(careless.random_clicking(marks, *by_position(study)), people, everyone)
+        first_k = _for_everyone(_first_k(study), people, everyone)
+        checks += _highlighting_checks(random, first_k)
+        person = everyone.get_indexer(people)[marks.pass_annotator]
+        judged |= random.judged
+        plenty |= total(person, None, len(everyone)) >= _PLENTY_OF_DOCUMENTS
+        plenty_compared |= total(person, marks.people[marks.pass_document] > 1, len(everyone)) >= _PLENTY_OF_DOCUMENTS
+    if visits["seconds"].notna().any():
+        checks.append(_speeding(visits, everyone))
+    if judged_by(study):
+        raters = rater_evidence(study, everyone)
+        checks += raters.checks
+        judged |= raters.judged
+        at_chance |= raters.at_chance
+        plenty |= raters.answers >= _PLENTY_OF_ANSWERS
+        plenty_compared |= raters.compared >= _PLENTY_OF_ANSWERS
+
+    flagged = np.any([check.flagged for check in checks], axis=0)
+    first_that_holds = {
+        Status.FLAGGED: flagged,
+        Status.AT_CHANCE: at_chance,
+        Status.OK: judged,
+        Status.WEAK_AGREEMENT: plenty_compared,
+        Status.ALONE: plenty,
+    }
     return table.assign(
-        status=np.select([flagged, judged], ["flagged", "ok"], "too little data"),
+        status=np.select(list(first_that_holds.values()), list(first_that_holds), Status.TOO_LITTLE),
         flagged=flagged,
-        reasons=["; ".join(reasons.get(person, [])) for person in table.index],
-        **evidence,
+        reasons=[
+            "; ".join(check.reason.format(check.value[person]) for check in checks if check.flagged[person])
+            for person in range(len(everyone))
+        ],
+        **{check.column: check.value for check in checks},
     ).reset_index()
 
 
 @measure
 def with_and_without(study: Study, flags: pd.DataFrame | None = None) -> pd.DataFrame:
-    """The headline results for everyone, and without the people flagged by `screen`.
+    """The headline results for everyone, and without the people flagged by `screen`, for each criterion.
 
     Returns
     -------
     DataFrame
-        measure, system, sample ("everyone" or "without flagged"), value, ci_low, ci_high.
+        measure, criterion, system, sample ("everyone" or "without flagged"), value, ci_low, ci_high, and best
+        (the better end of the scores, "high" or "low").
     """
     flags = screen(study) if flags is None else flags
     if not flags["flagged"].any():
@@ -89,36 +108,36 @@ def with_and_without(study: Study, flags: pd.DataFrame | None = None) -> pd.Data
     for sample, part in samples.items():
         if part.has("highlights"):
             mean = mean_agreement(part).rename(columns={"alpha": "value"})
-            frames.append(mean.assign(measure="mean alpha", system="", sample=sample))
+            frames.append(mean.assign(measure="mean alpha", criterion="", system="", sample=sample, best="high"))
         for by in judged_by(part):
             means = scores(part, by=by).rename(columns={"mean": "value"})
-            frames.append(means.assign(measure=f"mean {by}", sample=sample))
-    table = pd.concat(frames)[["measure", "system", "sample", "value", "ci_low", "ci_high"]]
-    order = table.groupby(["measure", "system"], sort=False).ngroup()
+            name = means["score_name"] if by == "ranking" else f"mean {by}"
+            frames.append(means.assign(measure=name, sample=sample))
+    table = pd.concat(frames)[["measure", "criterion", "system", "sample", "value", "ci_low", "ci_high", "best"]]
+    order = table.groupby(["measure", "criterion", "system"], sort=False).ngroup()
     return table.iloc[np.argsort(order, kind="stable")].reset_index(drop=True)
 
 
-def _checks(study: Study, visits: pd.DataFrame, everyone: pd.Index) -> Iterator[tuple[str, pd.Index, Evidence]]:
-    if study.has("highlights"):
-        yield "random_z", study.grid.annotators, careless.random_clicking(panels(study), *by_position(study))
-        yield "first_k_share", study.grid.annotators, _first_k(study)
-    if visits["seconds"].notna().any():
-        same = visits.groupby(["task", "document"])["seconds"]
-        overall = visits.groupby("task")["seconds"].transform("median")
-        usual = same.transform("median").where(same.transform("count") >= _PEERS_FOR_A_USUAL_TIME, overall)
-        relative = ratio(visits["seconds"].to_numpy(), usual.to_numpy())
-        person = everyone.get_indexer(visits["annotator"])
-        yield "relative_time", everyone, careless.speeding(person, relative, len(everyone))
-    if study.has("votes"):
-        person, voters = pd.factorize(study.votes["annotator"])
-        for check, vote in (("up_share", 1), ("down_share", -1)):
-            yield (check, voters, careless.one_answer(person, study.votes["vote"].to_numpy() == vote, len(voters)))
-    sided = [
-        one for by in judged_by(study, first="preference") for one in study.judged(by).values() if one.views.side.any()
-    ]
-    if sided:
-        with suppress(MissingData):
-            yield from _sides(sided[0])
+def _for_everyone(found: Evidence, people: pd.Index, everyone: pd.Index) -> Evidence:
+    value: Floats = pd.Series(found.value, people).reindex(everyone).to_numpy()
+    judged: Bools = everyone.isin(people[found.judged])
+    return Evidence(value, judged, everyone.isin(people[found.flagged]))
+
+
+def _highlighting_checks(random: Evidence, first_k: Evidence) -> Iterator[Check]:
+    reason = "random clicker: no closer to the others than chance (z = {:.1f})"
+    yield Check("random_z", random.value, random.flagged, reason)
+    reason = "first-k clicker: marked just the opening sentences in {:.0%} of documents"
+    yield Check("first_k_share", first_k.value, first_k.flagged, reason)
+
+
+def _speeding(visits: pd.DataFrame, everyone: pd.Index) -> Check:
+    same = visits.groupby(["task", "document"])["seconds"]
+    overall = visits.groupby("task")["seconds"].transform("median")
+    usual = same.transform("median").where(same.transform("count") >= _PEERS_FOR_A_USUAL_TIME, overall)
+    relative = ratio(visits["seconds"].to_numpy(), usual.to_numpy())
+    found = careless.speeding(everyone.get_indexer(visits["annotator"]), relative, len(everyone))
+    return Check("relative_time", found.value, found.flagged, "speeder: took {:.0%} of the usual time")
 
 
 def _first_k(study: Study) -> Evidence:
@@ -129,12 +148,3 @@ def _first_k(study: Study) -> Evidence:
     hits = np.nan_to_num(opening)
     among_others = ratio(marks.by_document(hits)[d] - hits, marks.people[d] - 1)
     return careless.habit(marks.pass_annotator, opening, len(study.grid.annotators), among_others)
-
-
-def _sides(judged: Judged) -> Iterator[tuple[str, pd.Index, Evidence]]:
-    views, (a, b) = judged.views, judged.pairs
-    lean = np.sign(judged.merit[a] - judged.merit[b]) * np.sign(views.side[a] - views.side[b])
-    raters = pd.Index(judged.frame["annotator"].unique())
-    for check, side in (("left_share", 1), ("right_share", -1)):
-        won = np.where(lean == 0, np.nan, lean == side)
-        yield check, raters, careless.habit(views.clusters.annotator[a], won, len(raters))

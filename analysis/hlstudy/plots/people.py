@@ -12,11 +12,13 @@ from matplotlib.ticker import MaxNLocator
 from hlstudy.errors import MissingData
 from hlstudy.plots.rows import as_percent, labelled_rows
 from hlstudy.plots.style import BLUE, GREY, INK, ORANGE, PALE, canvas, legend, plot, short
+from hlstudy.stats.careless import Status
 
 _MOST_ROWS = 40
 _MOST_ANSWERS = 11
 _EVIDENCE = {
     "random_z": "Agreement with the others (z against random clicking)",
+    "correlation": "Correlation with the other raters",
     "up_share": "Share of votes that are up",
     "left_share": "Share of pairs won by the left side",
     "relative_time": "Time taken, over the usual time",
@@ -30,9 +32,12 @@ def annotator_quality(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     if column is None:
         raise MissingData("The study holds no evidence of care or carelessness to draw.")
     ax, people = canvas(ax), table.dropna(subset=column)
-    statuses = {"ok": BLUE, "too little data": PALE, "flagged": ORANGE}
-    values = [people.loc[people["status"] == status, column] for status in statuses]
+    verdict = people["status"].where(people["status"].isin([Status.OK, Status.FLAGGED]), "cannot be judged")
+    statuses = {Status.OK: BLUE, "cannot be judged": PALE, Status.FLAGGED: ORANGE}
+    values = [people.loc[verdict == status, column] for status in statuses]
     labels = [f"{status} ({len(found):,})" for status, found in zip(statuses, values, strict=True)]
+    if undrawn := (table["flagged"] & table[column].isna()).sum():  # One answer throughout has no correlation.
+        labels[-1] = f"flagged ({len(values[-1]):,}, and {undrawn:,} with no value to draw)"
     bars: Any = ax.hist(values, 24, stacked=True, color=list(statuses.values()), edgecolor="white", label=labels)[2]
     for bar in bars[-1]:
         bar.set_hatch("////")

@@ -1,4 +1,4 @@
-"""Krippendorff's alpha in closed form: for marks, with its jackknife, and for ratings."""
+"""Krippendorff's alpha of marks in closed form, with its jackknife."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -149,29 +149,3 @@ class Panels:
         usable = (self.people >= FEWEST_FOR_INTERVAL) & (variance > 1e-20)
         half = np.where(usable, t_quantile(self.people - 1, confidence_level) * np.sqrt(variance), np.nan)
         return np.maximum(self.alpha - half, -1), np.minimum(self.alpha + half, 1)
-
-
-def coded_alpha(unit: Ints, values: Floats, *, nominal: bool) -> tuple[float, float, Floats]:
-    """Alpha of values grouped into units, raw agreement, and each value's influence on alpha.
-
-    Every unit must have two values or more. Time and memory grow with the values, however many are distinct.
-    """
-    count, size = len(unit), total(unit)[unit]
-    kind = np.unique(values, return_inverse=True)[1]
-    same = np.unique(unit * (kind.max() + 1) + kind, return_inverse=True)[1]
-    alike = total(same)[same]
-    if nominal:  # interval alpha on indicator vectors: squared distances from the unit's mean and the grand mean
-        shares = total(kind) / count
-        within = 1 - 2 * alike / size + total(unit, alike)[unit] / size**2
-        overall = 1 - 2 * shares[kind] + shares @ shares
-    else:
-        within, overall = (values - mean_by(unit, values)[unit]) ** 2, (values - values.mean()) ** 2
-    raw = float(((alike - 1) / (size - 1)).mean())
-    if kind.max() == 0:
-        return np.nan, raw, np.zeros(count)
-    squares = total(unit, within)[unit]
-    variance = squares / (size - 1)
-    without = np.where(size > 2, ratio(squares - within * size / (size - 1), size - 2), variance)
-    pseudo = size * variance - (size - 1) * without
-    share = variance.sum() / overall.sum()
-    return float(1 - share * (count - 1) / count), raw, (share * overall - pseudo) / overall.sum()

@@ -1,9 +1,10 @@
 """Evidence that a person answered carelessly. Each test also says whom it had too little data to judge."""
 
+from enum import StrEnum
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import bdtrc, betaln, expit
+from scipy.special import bdtrc, expit
 
 from hlstudy.stats.alpha import Panels
 from hlstudy.stats.arrays import Bools, Floats, Ints, mean_by, ratio, total
@@ -14,6 +15,17 @@ _USUAL_SPREAD = 0.2**2
 _DOUBT = 0.4
 _RARE = 0.002
 _MAD = 1.4826
+
+
+class Status(StrEnum):
+    """What screening says of a person: a verdict, or why there is none."""
+
+    FLAGGED = "flagged"
+    OK = "ok"
+    TOO_LITTLE = "too little data"
+    ALONE = "nobody to compare with"
+    WEAK_AGREEMENT = "others agree too little"
+    AT_CHANCE = "agreement at chance"
 
 
 class Evidence(NamedTuple):
@@ -117,22 +129,6 @@ def habit(person: Ints, happened: Floats, people: int, expected: Floats | None =
     judged = (trials >= 3) & (chance**trials < _RARE)
     rare = bdtrc(hits - 1, trials.astype(int), chance) < _RARE
     return Evidence(share, judged, judged & (share >= 0.9) & rare)
-
-
-def one_answer(person: Ints, happened: Bools, people: int) -> Evidence:
-    """Giving one answer every time, where that is rare even for a lenient person (a beta-binomial)."""
-    trials, hits = total(person, None, people), total(person, happened, people)
-    share = ratio(hits, trials)
-    varied = (trials >= 2) & (hits < trials)
-    if varied.sum() < 3:
-        return Evidence(share, np.zeros(people, dtype=bool), np.zeros(people, dtype=bool))
-    p = (hits[varied].sum() + 1) / (trials[varied].sum() + 2)
-    n = trials[varied]
-    excess = ((hits[varied] - n * p) ** 2 / (p * (1 - p)) - n).sum() / (n @ (n - 1))
-    size = 1 / np.clip(excess, 0.02, 0.9) - 1
-    chance = np.exp(betaln(p * size + trials, (1 - p) * size) - betaln(p * size, (1 - p) * size))
-    judged = (trials >= 8) & (chance < 5 * _RARE)
-    return Evidence(share, judged, judged & (hits == trials))
 
 
 def speeding(person: Ints, relative_time: Floats, people: int) -> Evidence:

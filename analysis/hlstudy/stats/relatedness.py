@@ -1,0 +1,260 @@
+"""Do a rater's answers follow the other raters', run against them, or have nothing to do with them?
+
+The evidence is the correlation between a person's answers and what the others' answers on the same units predict.
+Each person's own level and spread are taken out first, so being lenient or harsh costs nothing.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import softmax
+
+from hlstudy.stats.arrays import Bools, Floats, Ints, combined, mean_by, ratio, total
+
+_CLEAR = 2.5
+"""A correlation this many standard errors from 0 is not put down to chance."""
+_BELOW_THE_HONEST = 2.05
+_GROUP_AGREES = 2.3
+_FEWEST_ANSWERS = 5
+_USUAL_SPREAD, _MOST_SPREAD = 0.2, 0.33
+"""How much honest people's correlations differ, as a share of their mean."""
+_USUAL_SHARES = np.array([0.77, 0.2, 0.03])
+"""Of honest, random and reversed people. In a small panel, one random rater is a large share."""
+
+
+@dataclass(frozen=True, eq=False)
+class Answers:
+    """One value for each person and unit. A unit is what was judged, on one criterion. Codes count from 0."""
+
+    person: Ints
+    criterion: Ints
+    document: Ints
+    unit: Ints
+    value: Floats
+    signed: Bools
+    """True for a choice within a pair. Its sign depends on which system is named first, so it has no level."""
+    people: int
+
+    @cached_property
+    def sheet(self) -> Ints:
+        """Codes one person's answers on one criterion."""
+        return combined(self.person, self.criterion)
+
+    @cached_property
+    def visit(self) -> Ints:
+        """Codes one person's answers on one document."""
+        return combined(self.person, self.document)
+
+    @cached_property
+    def standard(self) -> Floats:
+        """The values without each person's level, on one scale for all criteria, and then for all people."""
+        values = self.centred(self.value, np.ones(len(self.value), dtype=bool))
+        for group in (self.criterion, self.person):
+            values = np.nan_to_num(ratio(values, np.sqrt(mean_by(group, values**2))[group]))
+        return values
+
+    @cached_property
+    def unusual_share(self) -> Floats:
+        """The share of each person's answers that are not their most common one (for choices, not a tie)."""
+        tally = combined(self.sheet, np.unique(self.value, return_inverse=True)[1])
+        most = np.zeros(self.sheet.max() + 1)
+        np.maximum.at(most, self.sheet, total(tally)[tally])
+        usual = np.where(self.signed, self.value == 0, (most / total(self.sheet))[self.sheet])
+        return 1 - mean_by(self.person, usual, self.people)
+
+    def centred(self, values: Floats, counted: Bools) -> Floats:
+        """The counted values less their mean on each sheet, and 0 for the rest."""
+        level = ratio(total(self.sheet, values * counted), total(self.sheet, counted))[self.sheet]
+        rest = np.where(counted, values - np.where(self.signed, 0, level), 0)
+        return np.where(np.abs(rest) < 1e-9, 0, rest)  # Rounding error must not be scaled up into a signal.
+
+    def by_person(self, values: Floats | Bools) -> Floats:
+        return total(self.person, values, self.people)
+
+    def of_others(self, values: Floats) -> Floats:
+        """For each answer, the sum of the other people's values on its unit."""
+        return total(self.unit, values)[self.unit] - values
+
+
+class Relatedness(NamedTuple):
+    """For each person. One who is not ``judged`` could not have been told from a random rater."""
+
+    correlation: Floats
+    judged: Bools
+    reversed: Bools
+    unrelated: Bools
+    compared: Floats
+    """How many of their answers are on units that someone else, whose answers vary, also judged."""
+    group_z: float
+    """How clearly the raters agree, with the doubtful left out and the reversed turned round."""
+
+
+class _Fit(NamedTuple):
+    """For each person: the correlation with the others, and what to hold it against."""
+
+    correlation: Floats
+    chance_error: Floats
+    """Its standard error for a random rater."""
+    expected: Floats
+    """Its value for a typical rater with the same units and peers."""
+    honest_error: Floats
+    variety: Floats
+    """From 0 to 1. Where nearly all answers are the same, the few others carry the whole correlation."""
+
+    @property
+    def z(self) -> Floats:
+        return np.nan_to_num(self.correlation / self.chance_error)
+
+    @property
+    def own_error(self) -> Floats:
+        """The standard error for an honest rater whose answers vary as little as this person's."""
+        return ratio(self.honest_error, np.sqrt(self.variety))
+
+    def lowest_honest(self, typical: float, spread: float, error: Floats) -> Floats:
+        mean = typical * self.expected
+        lowest: Floats = mean - _BELOW_THE_HONEST * np.hypot(error, spread * mean)
+        return lowest
+
+
+def relatedness(answers: Answers, ignored: Bools) -> Relatedness:
+    """Flag those who are both no better than chance and clearly below the range of honest people.
+
+    Careless people spoil the consensus that others are held against, so the ``ignored``, the reversed, and then
+    the doubtful are left out of it. Nobody is judged unless those who remain agree with each other.
+    """
+    heard = ~ignored & (answers.unusual_share > 0)
+    compared = answers.by_person(answers.of_others(heard[answers.person].astype(float)) > 0)
+    contrary = heard & _against_the_majority(answers, heard)
+    heard &= ~contrary
+    first = _fit(answers, heard, _pair_correlations(answers, heard))
+    usual = _honest_range(first, ~ignored)[0] * first.expected
+    doubtful = (usual > first.chance_error) & (first.correlation < 0.65 * usual) & (first.z < _CLEAR)
+    trusted = heard & ~doubtful
+
+    agreement = _pair_correlations(answers, trusted)
+    fit = _fit(answers, trusted, agreement)
+    nobody = np.zeros(answers.people, dtype=bool)
+    against = fit.z < -_CLEAR
+    group_z = _group_z(answers, np.select([trusted, contrary], [1.0, -1.0]))
+    if group_z < _GROUP_AGREES or against.sum() >= (trusted & (fit.z > 0)).sum():
+        return Relatedness(fit.correlation, nobody, nobody, nobody, compared, group_z)
+    honest = _honest_range(fit, ~ignored)
+
+    # A batch of careless people who share units only with each other has no trusted peers. Its members are held
+    # against each other, and against how well the trusted agree. Of just two who differ, neither can be blamed.
+    peers = answers.by_person(answers.of_others(heard[answers.person].astype(float)))
+    trusted_peers = answers.by_person(answers.of_others(trusted[answers.person].astype(float)))
+    in_batch = (trusted_peers < peers / 3) & (fit.z < _CLEAR) & _has_two_peers(answers, heard)
+    if in_batch.any():
+        among_all = _fit(answers, heard, agreement)
+        fit = _Fit(*(np.where(in_batch, wide, narrow) for wide, narrow in zip(among_all, fit, strict=True)))
+
+    judged = (fit.lowest_honest(*honest, fit.honest_error) > 0) | (fit.z > _CLEAR)
+    lowest = fit.lowest_honest(*honest, fit.own_error)
+    opposite = (fit.correlation < lowest) & (fit.z < -_CLEAR)
+    unrelated = (fit.correlation < lowest) & (lowest > 0) & (np.abs(fit.z) <= _CLEAR)
+    return Relatedness(fit.correlation, judged, opposite, unrelated, compared, group_z)
+
+
+def _fit(answers: Answers, trust: Floats | Bools, agreement: Floats) -> _Fit:
+    """Correlate everyone with the consensus of the others, who count as far as they are trusted."""
+    weight = trust[answers.person].astype(float)
+    peers, rho = answers.of_others(weight), agreement[answers.criterion]
+    compared = peers > 1e-9
+    # The best linear prediction of one rater from k others, when any two correlate by rho (Spearman and Brown).
+    # So a criterion counts as far as people agree on it.
+    gain = rho / (1 + np.maximum(peers - 1, 0) * rho)
+    predicted = answers.centred(gain * answers.of_others(weight * answers.standard), compared)
+    own = answers.centred(answers.standard, compared)
+
+    on_sheet = total(answers.sheet, compared)[answers.sheet]
+    free = answers.by_person(compared * np.where(answers.signed, 1, 1 - 1 / np.maximum(on_sheet, 1)))
+    free = np.where(free > _FEWEST_ANSWERS - 1.5, free, np.nan)
+    signal, products = answers.by_person(predicted**2), answers.by_person(own * predicted)
+    correlation = np.where(np.isnan(free), np.nan, ratio(products, np.sqrt(signal * answers.by_person(own**2))))
+    noise = free * ratio(answers.by_person(compared * (1 - gain * peers * rho)), answers.by_person(compared))
+    expected = np.sqrt(signal / (signal + noise))
+
+    # Answers on one document are not independent, least of all across criteria: Kish's design effect.
+    slope = np.nan_to_num(ratio(products, signal))[answers.person]
+    errors = (own - slope * predicted) * predicted
+    several = (answers.by_person(1 / total(answers.visit)[answers.visit]) > 1.5)[answers.person]
+    errors = np.where(several, errors, 0)
+    design_effect = np.fmax(ratio((total(answers.visit, errors) ** 2).sum(), errors @ errors), 1)
+    chance_error = np.sqrt(design_effect / free)
+    variety = np.minimum(2.5 * answers.unusual_share, 1)
+    return _Fit(correlation, chance_error, expected, chance_error * np.sqrt(1 - expected**2), variety)
+
+
+def _against_the_majority(answers: Answers, heard: Bools) -> Bools:
+    """Who runs against the others, once the voice of those who do so most has been turned down.
+
+    Of three raters with one reversed, all three may correlate negatively with the other two at first.
+    """
+    any_agreement = np.full(answers.criterion.max() + 1, 0.3)
+    trust = heard.astype(float)
+    fit = _fit(answers, trust, any_agreement)
+    for _ in range(3):
+        trust = np.minimum(trust * np.exp(3 * np.nan_to_num(fit.correlation)), 1)
+        fit = _fit(answers, trust, any_agreement)
+    return fit.z < -_CLEAR
+
+
+def _pair_correlations(answers: Answers, among: Bools) -> Floats:
+    """For each criterion, the correlation between two of these people on the same unit."""
+    weight = among[answers.person].astype(float)
+    values, peers = weight * answers.standard, answers.of_others(weight)
+    products = total(answers.criterion, values * answers.of_others(values) / np.maximum(peers, 1))
+    squares = total(answers.criterion, np.where(peers > 0, values**2, 0))
+    return np.clip(np.nan_to_num(ratio(products, squares)), 0.01, 0.95)
+
+
+def _group_z(answers: Answers, sign: Floats) -> float:
+    """The sum of the products of people's answers on each unit, each times their sign, over its error by chance."""
+    values = sign[answers.person] * answers.standard
+    products = values * answers.of_others(values) / 2
+    variance = (values**2 @ answers.of_others(values**2)) / 2
+    if variance < 1e-9:
+        return 0.0
+    by_unit, by_document = (total(group, products - products.mean()) for group in (answers.unit, answers.document))
+    design_effect = np.fmax(ratio(by_document @ by_document, by_unit @ by_unit + 1e-9), 1)
+    return float(products.sum() / np.sqrt(variance * design_effect))
+
+
+def _has_two_peers(answers: Answers, among: Bools) -> Bools:
+    """Whether a person shared units with at least two different ones of these people."""
+    weight = among[answers.person].astype(float)
+    peers = answers.of_others(weight)
+    only_peer = np.where(peers == 1, answers.of_others(weight * answers.person), np.nan)
+    changes = np.abs(only_peer - mean_by(answers.person, only_peer, answers.people)[answers.person]) > 1e-9
+    return answers.by_person((peers > 1) | changes) > 0
+
+
+def _honest_range(fit: _Fit, among: Bools) -> tuple[float, float]:
+    """The mean of honest people's correlation over its expected value, and their spread as a share of that.
+
+    Fitted by expectation-maximisation as a mixture of honest, random and reversed people, so that the last two
+    cannot widen the range enough to hide in it.
+    """
+    usable = among & np.isfinite(fit.correlation + fit.own_error) & (fit.expected > 0)
+    if not usable.any():
+        return 0.0, _USUAL_SPREAD
+    rate, noise, chance_noise = (
+        part[usable] / fit.expected[usable] for part in (fit.correlation, fit.own_error, fit.chance_error)
+    )
+    typical, spread, shares = float(np.quantile(rate, 0.75)), _USUAL_SPREAD, _USUAL_SHARES
+    for _ in range(25):
+        variance = noise**2 + (spread * typical) ** 2
+        means, variances = np.array([[typical], [0], [-typical]]), np.array([variance, chance_noise**2, variance])
+        log_density = -((rate - means) ** 2 / variances + np.log(variances)) / 2
+        membership = softmax(log_density + np.log(shares)[:, None], axis=0) + 1e-12
+        # Shares and spread are hard to measure on few people, so they lean on usual values, worth ten people.
+        shares = (membership.sum(axis=1) + 10 * _USUAL_SHARES) / (len(rate) + 10)
+        typical = max(float(np.average(rate, weights=membership[0] / variance)), 1e-6)
+        weights = membership[0] * ((spread * typical) ** 2 / variance) ** 2
+        excess = ((rate - typical) ** 2 - noise**2) / typical**2
+        between = (weights @ excess + 10 * _USUAL_SPREAD**2) / (weights.sum() + 10)
+        spread = float(np.sqrt(np.clip(between, (_USUAL_SPREAD / 2) ** 2, _MOST_SPREAD**2)))
+    return typical, spread
