@@ -113,7 +113,18 @@ def test_plenty_of_answers_is_never_too_little_data():
     for given in (alone, ratings.assign(rating=5)):
         flags = hl.screen(study_of(ratings=given))
         assert set(flags["status"]) == {"nobody to compare with"}
-        assert hl.findings.screen(flags).startswith("Nobody among the 3 people could be screened")
+        assert hl.findings.screen(flags).startswith("None of the 3 people could be screened")
+
+
+def test_ids_that_hold_within_a_document_are_not_counted_as_people():
+    study = study_of(ratings=experts("ratings"), annotator_ids="per_document")
+    assert "90 sets of answers" in hl.findings.screen(hl.screen(study))
+
+
+def test_a_criterion_at_chance_does_not_clear_those_who_judged_only_that():
+    random = judgements(EXPERTS["preferences"], np.random.default_rng(1), "unrelated", 3)
+    study = study_of(ratings=experts("ratings"), preferences=random.assign(annotator=random["annotator"] + 3))
+    assert hl.screen(study)["status"].tolist() == ["ok"] * 3 + ["agreement at chance"] * 3
 
 
 def test_of_two_opposite_raters_neither_is_blamed():

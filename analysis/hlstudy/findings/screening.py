@@ -8,8 +8,8 @@ from hlstudy.views.words import count, listed
 
 _UNJUDGED = {
     Status.TOO_LITTLE: "There is too little data to judge {}.",
-    Status.ALONE: "There is nobody to compare {} with: too few of their items were also judged, with varying "
-    "answers, by someone else.",
+    Status.ALONE: "For {}, there is nobody to compare with: others judged too few of the same items, or never "
+    "varied their answers.",
     Status.WEAK_AGREEMENT: "The others agree too little among themselves to judge {}.",
 }
 _MOST_CLAUSES = 6
@@ -36,13 +36,18 @@ def _judgements(by: str, criterion: str) -> str:
 
 def screen(table: pd.DataFrame) -> str:
     flagged, statuses = table[table["flagged"]], table["status"].value_counts()
-    everyone = count(len(table), "person", "people")
+    noun = ("person", "people")
+    if "annotator_ids" in table and table["annotator_ids"].eq("per_document").any():
+        noun = ("set of answers", "sets of answers")  # Nobody knows how many people gave them.
+    everyone = count(len(table), *noun)
+    if len(table) == 1 and flagged.empty and Status.OK not in statuses:
+        return f"The only {noun[0]} cannot be screened: {statuses.index[0]}."
     if statuses.get(Status.TOO_LITTLE) == len(table):
         return f"There is too little data on each of the {everyone} to screen anyone."
     sentences = []
     if chance := statuses.get(Status.AT_CHANCE):
         sentences.append(
-            f"The answers of {count(chance, 'rater')} agree no better than chance, so the careful among them "
+            f"For {chance:,} of {everyone}, agreement among raters is no better than chance, so the careful "
             "cannot be told from the careless."
         )
     if len(flagged):
@@ -60,7 +65,7 @@ def screen(table: pd.DataFrame) -> str:
         elif cleared:
             sentences.append(f"Of {everyone}, {cleared:,} could be screened, and none is flagged as careless.")
         else:
-            sentences.append(f"Nobody among the {everyone} could be screened.")
+            sentences.append(f"None of the {everyone} could be screened.")
     sentences += [text.format(f"{statuses[status]:,}") for status, text in _UNJUDGED.items() if status in statuses]
     return " ".join(sentences)
 

@@ -89,19 +89,22 @@ def alpha(data: Any, *, level: Level = "nominal") -> pd.DataFrame:
 
 def at_chance(study: Study, judged: Judged) -> bool:
     """Whether there is enough data to say that raters agree on this criterion no more than chance would have them."""
-    return study.remember(("at chance", judged.kind.name, judged.criterion), lambda: _at_chance(units_of(judged)))
+    return study.remember(("at chance", judged.kind.name, judged.criterion), lambda: _at_chance(judged))
 
 
-def _at_chance(units: Units) -> bool:
-    shared = _shared(units)
+def _at_chance(judged: Judged) -> bool:
+    shared = _shared(units_of(judged))
     if len(shared.unit) == 0:
         return False
     found = _alpha(shared, "interval")
     # The question is about these raters, so the error is not the wider one that speaks for new raters.
     error = chance_error(shared.unit, found.weight)
+    if judged.kind.name == "ranking":  # Of m ranks in a comparison, only m - 1 are free.
+        ranks, comparisons = len(judged.frame), judged.views.comparison.max() + 1
+        error *= np.sqrt(ranks / max(ranks - comparisons, 1))
     if not (found.value < _ABOVE_CHANCE * error and max(found.value, 0) + 2 * error < _RULED_OUT):
         return False
-    if units.signed:
+    if shared.signed:
         return True
     # Lenient and harsh raters have a low alpha even if they put everything in the same order. That is not chance.
     levelled = shared.value - mean_by(shared.annotator, shared.value)[shared.annotator]

@@ -36,7 +36,8 @@ def screen(study: Study) -> pd.DataFrame:
         annotator, documents, status, flagged, reasons, and the evidence that applies: random_z, first_k_share,
         relative_time, correlation (with the other raters), and the shares of one answer or one side. The status
         is "flagged", "ok", or why the person cannot be judged: "too little data", "nobody to compare with",
-        "others agree too little" or "agreement at chance".
+        "others agree too little" or "agreement at chance". annotator_ids repeats that setting: if it is
+        "per_document", a row is one person's answers on one document.
     """
     work = [
         getattr(study, table)[["annotator", "document", "seconds"]].assign(task=task)
@@ -67,7 +68,7 @@ def screen(study: Study) -> pd.DataFrame:
         raters = rater_evidence(study, everyone)
         checks += raters.checks
         judged |= raters.judged
-        at_chance |= raters.at_chance
+        at_chance |= raters.at_chance & (raters.compared > 0)
         plenty |= raters.answers >= _PLENTY_OF_ANSWERS
         plenty_compared |= raters.compared >= _PLENTY_OF_ANSWERS
 
@@ -87,6 +88,7 @@ def screen(study: Study) -> pd.DataFrame:
             for person in range(len(everyone))
         ],
         **{check.column: check.value for check in checks},
+        annotator_ids=study.settings.annotator_ids,
     ).reset_index()
 
 
