@@ -2,28 +2,33 @@
 
 import pandas as pd
 
-from hlstudy.study.kinds import JUDGEMENT_TABLES
+from hlstudy.measures.judgements import judged_by
 from hlstudy.study.model import Study
 from hlstudy.views.words import count, estimate, listed, p_value
 
 
 def overview(study: Study) -> str:
     """From the study itself."""
-    sentences = ["This study is simulated: no person took part."] * study.settings.simulated
+    sentences = ["This study is simulated: no person took part."] if study.settings.simulated else []
+    people_are_known = not study.settings.ids_per_document
     if study.has("highlights"):
         passes = study.assignments
+        who = count(passes["annotator"].nunique(), "person", "people") if people_are_known else "People"
         sentences.append(
-            f"{count(passes['annotator'].nunique(), 'person', 'people')} highlighted "
-            f"{count(passes['document'].nunique(), 'document')}, "
+            f"{who} highlighted {count(passes['document'].nunique(), 'document')}, "
             f"{passes.groupby('document').size().median():g} per document at the median."
         )
     elif study.has("documents"):
         sentences.append(f"It has {count(len(study.documents), 'document')}.")
-    kinds = [name for name in JUDGEMENT_TABLES if study.has(name)]
-    if kinds:
-        raters = {rater for name in kinds for rater in getattr(study, name)["annotator"].unique()}
-        given = listed(count(len(getattr(study, name)), name[:-1]) for name in kinds)
-        sentences.append(f"{count(len(raters), 'rater')} gave {given}.")
+    if kinds := judged_by(study):
+        answers = {by: getattr(study, f"{by}s") for by in kinds}
+        raters = {rater for table in answers.values() for rater in table["annotator"].unique()}
+        given = listed(count(len(table), "rank" if by == "ranking" else by) for by, table in answers.items())
+        sentences.append(f"{count(len(raters), 'rater') if people_are_known else 'Raters'} gave {given}.")
+        if named := {name: None for by in kinds for name in study.judged(by) if name != by}:
+            sentences.append(f"Criteria: {listed(named)}.")
+    if not people_are_known:
+        sentences.append("Ids hold within one document only, so answers are counted, not people.")
     if systems := study.systems_in_order:
         sentences.append(f"Systems: {listed(systems)}.")
     if study.has("documents") or study.has("references") or study.has("summaries"):
