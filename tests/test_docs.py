@@ -19,7 +19,7 @@ def blocks(page, language):
 
 
 def mapping(with_text):
-    return next(toml for toml in blocks("inputs.md", "toml") if with_text in toml)
+    return next(toml for page in PAGES for toml in blocks(page, "toml") if with_text in toml)
 
 
 @pytest.mark.parametrize("page", PAGES)

@@ -11,6 +11,7 @@ import pytest
 import hlstudy as hl
 
 ROOT = Path(__file__).parents[1]
+MANUAL = "".join(page.read_text("utf-8") for page in ROOT.glob("docs/*.md"))
 
 
 @pytest.fixture(scope="module")
@@ -92,7 +93,7 @@ def test_aspectnews_from_its_raw_batch(shared, tmp_path):
 
 def test_checkboxes_with_the_mapping_in_the_docs(shared, tmp_path):
     shutil.copyfile(shared / "exports/mturk/cast-sentence-checkboxes/batch_results.csv", tmp_path / "batch.csv")
-    examples = re.findall(r"```toml\n(.*?)```", (ROOT / "docs/inputs.md").read_text("utf-8"), re.DOTALL)
+    examples = re.findall(r"```toml\n(.*?)```", MANUAL, re.DOTALL)
     (tmp_path / "study.toml").write_text(next(toml for toml in examples if "Input.sentences" in toml))
     study = hl.load(tmp_path)
     assert [len(table) for table in (study.documents, study.identities, study.assignments, study.highlights)] == [
@@ -130,7 +131,7 @@ def test_steen_ranks(real):
 def as_published(shared, name, mapping_with, folder):
     """A study with the mapping that the manual prints for it."""
     shutil.copytree(shared / "studies" / name / "raw", folder / "raw", copy_function=shutil.copyfile)
-    examples = re.findall(r"```toml\n(.*?)```", (ROOT / "docs/inputs.md").read_text("utf-8"), re.DOTALL)
+    examples = re.findall(r"```toml\n(.*?)```", MANUAL, re.DOTALL)
     (folder / "study.toml").write_text(next(toml for toml in examples if mapping_with in toml))
     return hl.load(folder)
 

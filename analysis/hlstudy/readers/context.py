@@ -95,3 +95,6 @@ class Export:
     defaults: dict[str, pd.Series] = field(default_factory=dict)
     standard: Callable[[], None] | None = None
     tables: tuple[str, ...] = ("highlights",)
+    own_columns: tuple[str, ...] | None = None
+    """The sheet's columns that the user made to describe a task, as against the tool's ids and times and people's
+    answers. None means all of a plain table's, and none of a tool's."""

@@ -49,6 +49,7 @@ class ReadSettings(Section):
     ignore: tuple[str, ...] = ()
     empty: Literal["unseen", "unmarked"] | None = None
     annotator_per_file: bool = False
+    repeats: Literal["latest"] | None = None
     missing: tuple[str, ...] = ()
     tables: tuple[TableMapping, ...] = ()
 
