@@ -50,6 +50,8 @@ class ReadSettings(Section):
     empty: Literal["unseen", "unmarked"] | None = None
     annotator_per_file: bool = False
     repeats: Literal["latest"] | None = None
+    marked: str | Literal[False] | None = None
+    unmatched_documents: Literal["keep"] | None = None
     missing: tuple[str, ...] = ()
     tables: tuple[TableMapping, ...] = ()
 
