@@ -173,14 +173,15 @@ def panel_run(design, seed):
 
 def panel_misses(table):
     found = []
-    for design, rates in table.items():
+    for panel in PANELS:
+        design, rates = panel.name, table[panel.name]
         goals = {
             "Any false difference: `compare`": HOLDS,
             "True differences found: `compare`": (0.9 * rates["True differences found: pooled trial"], 1),
             "Covers: mean": (COVERS[0], 1),
             "Covers: difference": (COVERS[0], 1),
         }
-        if rates["Any false difference: pooled trial"] > HOLDS[1]:  # A rival that does not hold its level sets no goal.
+        if panel.systems == 2:  # Nothing to pool, and `compare` keeps the raters' own degrees of freedom.
             del goals["True differences found: `compare`"]
         missed = [name for name, (low, high) in goals.items() if not low <= rates[name] <= high]
         found += [f"{design}: {name} is {rates[name]:.1%}" for name in missed]
