@@ -35,11 +35,21 @@ def overview(study: Study) -> str:
         sentences.append(
             f"Language: {study.language} ({'set in study.toml' if study.settings.language else 'detected'})."
         )
+    sentences += _judged_without_text(study)
     left_out = len(study.dropped)
     sentences.append(
         f"Left out, with reasons: {count(left_out, 'entry', 'entries')}." if left_out else "Nothing was left out."
     )
     return " ".join(sentences)
+
+
+def _judged_without_text(study: Study) -> list[str]:
+    if not study.has("documents") or not judged_by(study):
+        return []
+    judged = {name for by in judged_by(study) for name in getattr(study, f"{by}s")["document"].unique()}
+    if strangers := judged.difference(study.documents["document"]):
+        return [f"Of {count(len(judged), 'judged document')}, {len(strangers):,} match none of the study's documents."]
+    return []
 
 
 def intentions(table: pd.DataFrame) -> str:

@@ -54,7 +54,7 @@ class Corpus:
 
     @cached_property
     def tokens(self) -> Tokens:
-        split = list(map(words, self.sentences))
+        split = [words(sentence, self.language) for sentence in self.sentences]
         word, found = pd.factorize(np.array(list(chain.from_iterable(split)), dtype=object))
         vocabulary = found.tolist()
         stem, stems = pd.factorize(np.array(list(map(stemmer(self.language), vocabulary)), dtype=object))

@@ -4,33 +4,21 @@ An entity is a run of content words, known by its last word. A fact links two ne
 English, a tagger's lexicon tells verbs from nouns, and the verb between two entities is their relation.
 """
 
-import re
-from functools import cache
-from importlib.metadata import distribution
-from pathlib import Path
-
 import numpy as np
 
 from hlstudy.highlighters.corpus import Corpus
 from hlstudy.stats.arrays import Floats, total
+from hlstudy.text.lexicon import usual_tags
 
-_LEXICON = "textblob/en/en-lexicon.txt"
 _DAMPING = 0.85
 _ROUNDS = 15
 
 
-@cache
-def _verbs_and_adverbs() -> dict[str, str]:
-    """From the lexicon of Brill's tagger, which gives each word its usual tag."""
-    lexicon = Path(str(distribution("textblob").locate_file(_LEXICON))).read_text(encoding="utf-8")
-    return dict(re.findall(r"^([a-z]+) (VB|RB)", lexicon, re.MULTILINE))
-
-
 def score(corpus: Corpus) -> Floats:
     tokens, size = corpus.tokens, len(corpus.sentences)
-    lexicon = _verbs_and_adverbs() if corpus.language == "en" else {}
+    lexicon = usual_tags() if corpus.language == "en" else {}
     tags = np.array([lexicon.get(word, "") for word in tokens.vocabulary], dtype=str)
-    nominal = (tokens.content & (tags == ""))[tokens.word]
+    nominal = (tokens.content & ~np.isin(tags, ["VB", "RB"]))[tokens.word]
     continues = np.append(nominal[1:] & (tokens.sentence[1:] == tokens.sentence[:-1]), False)[: len(nominal)]
     # With no stopword to end it, a run could be a whole sentence: every third word then ends an entity.
     index = np.arange(len(nominal))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import chain
 from types import SimpleNamespace
 from typing import Literal, NamedTuple
@@ -75,7 +76,8 @@ def rouge(
         raise StudyError(f"tokens is 'unicode' or 'ascii', not {tokens!r}.")
 
     def compute() -> pd.DataFrame:
-        encode = _encoder(study, stopwords, stem, words if tokens == "unicode" else ascii_words)
+        split = partial(words, language=study.language) if tokens == "unicode" else ascii_words
+        encode = _encoder(study, stopwords, stem, split)
         table = _scores(_candidates(study, methods), study.references, encode, list(metrics))
         return table.assign(stopwords=stopwords, stem=stem, tokens=tokens)
 
@@ -139,7 +141,7 @@ def rouge_check(study: Study, *, pairs: int = 20, stopwords: bool = True, stem: 
     small = Study.from_frames(summaries=sample, references=references.reset_index(), language=study.language)
     table = rouge(small, stopwords=stopwords, stem=stem)[["system", "document", "metric", "f1"]]
     kept = word_filter(study.language, drop_stopwords=stopwords, stem=stem)
-    same_tokens = SimpleNamespace(tokenize=lambda text: kept(words(text)))
+    same_tokens = SimpleNamespace(tokenize=lambda text: kept(words(text, study.language)))
     scorer = Reference(list(METRICS), tokenizer=same_tokens)
     theirs = {(s, d): scorer.score(references["text"][d], text) for s, d, text in sample.itertuples(index=False)}
     table["rouge_score_f1"] = [theirs[s, d][metric].fmeasure for s, d, metric, _ in table.itertuples(index=False)]

@@ -70,7 +70,9 @@ def checked_answers(
     elif table == "preferences":
         frame = _with_winners(frame, reading)
     if key := _ONE_ANSWER_PER.get(table):
-        frame = reading.without(table, frame, superseded(frame, key, reading), _REPEATED)
+        said = frame["choice"].fillna(frame["rank"].astype("str")) if table == "rankings" else frame[answer]
+        earlier = superseded(table, frame.assign(_answer=said), key, "_answer", settings.read, reading)
+        frame = reading.without(table, frame, earlier, _REPEATED)
     return frame
 
 

@@ -10,29 +10,34 @@ from hlstudy.study.answers import checked_answers
 from hlstudy.study.cells import as_text, empty_table, typed_table
 from hlstudy.study.corpus import JOINED, build_corpus
 from hlstudy.study.criteria import name_criteria
+from hlstudy.study.flags import without_unmarked_rows
 from hlstudy.study.kinds import JUDGEMENT_TABLES
+from hlstudy.study.matching import check_judged_documents
 from hlstudy.study.people import with_a_person_per_row, with_ids_per_document
 from hlstudy.study.places import resolve_places
 from hlstudy.study.privacy import Pseudonyms
 from hlstudy.study.reading import Part, Reading
 from hlstudy.study.repeats import latest_passes
-from hlstudy.study.schema import ID_COLUMNS, STUDY_COLUMNS, TABLES
+from hlstudy.study.schema import FILE, ID_COLUMNS, STUDY_COLUMNS, TABLES
 from hlstudy.study.settings import SETTINGS_FILE, Settings
-from hlstudy.study.spellings import refuse_respelt_ids
+from hlstudy.study.spellings import refuse_respelt_ids, unify_float_ids
 from hlstudy.study.wide import made_long
 from hlstudy.text.language import detect_language
 
 _ANSWERS = ("summaries", "references", *JUDGEMENT_TABLES, "metrics", "survey", "intentions")
-_FREE_TEXT = {"survey": ("item", "answer"), "intentions": ("text", "category"), "sources": ("note",)}
 _INPUT_OF = {"assignments": "highlights", "spans": "highlights", "system_runs": "systems"}
 
 
 def build_tables(reading: Reading, settings: Settings) -> tuple[dict[str, pd.DataFrame], str | None]:
     """The study's non-empty tables, and its language if splitting sentences had to detect it."""
     given = _typed_tables(reading, settings)
+    local_ids = with_ids_per_document(given) if settings.ids_per_document else set()
     people = [frame["annotator"] for name, frame in given.items() if "annotator" in TABLES[name].filled]
     people.append(as_text(reading.dropped()["annotator"]))
-    pseudonyms = Pseudonyms([*people, pd.Series(list(reading.withdrawn))], enabled=settings.anonymize)
+    pseudonyms = Pseudonyms(
+        [*people, pd.Series(list(reading.withdrawn))], enabled=settings.anonymize, other_ids=local_ids
+    )
+    owners = _sole_annotators(given, reading)
     name_criteria(given, settings, reading)
     given = _without_excluded(given, settings, reading)
 
@@ -45,8 +50,11 @@ def build_tables(reading: Reading, settings: Settings) -> tuple[dict[str, pd.Dat
         documents, sentences = given.get("documents", corpus[0]), given.get("sentences", corpus[1])
         corpus = build_corpus(documents, sentences, language, reading)
     tables = {"documents": corpus[0], "sentences": corpus[1]}
+    for name in given.keys() & {"highlights", "systems"}:
+        given[name] = without_unmarked_rows(name, given[name], settings.read, reading)
+    check_judged_documents(given, settings.read, reading)
     if "highlights" in given:
-        passes = latest_passes(given["highlights"], reading)
+        passes = latest_passes(given["highlights"], settings.read, reading)
         tables["assignments"], tables["highlights"], tables["spans"] = resolve_places(
             "highlights", passes, "annotator", corpus, settings.min_coverage, reading
         )
@@ -63,7 +71,9 @@ def build_tables(reading: Reading, settings: Settings) -> tuple[dict[str, pd.Dat
     for name in tables.keys() & {"ratings", "votes", "rankings"}:
         tables[name]["comparison"] = _comparison_ids(tables[name], pseudonyms)
     tables |= _accounts(reading) | {"roster": _roster(given)}
-    tables = {name: _finished(name, frame, pseudonyms) for name, frame in tables.items() if len(frame)}
+    tables = {
+        name: pseudonyms.scrubbed(name, _finished(name, frame), owners) for name, frame in tables.items() if len(frame)
+    }
     if pseudonyms.names:
         tables["identities"] = pseudonyms.identities()
     return tables, language() if language.cache_info().currsize else None
@@ -74,9 +84,8 @@ def _typed_tables(reading: Reading, settings: Settings) -> dict[str, pd.DataFram
         reading.parts = list(map(with_a_person_per_row, reading.parts))
     reading.parts = [_less_missing_codes(made_long(part, settings), settings) for part in reading.parts]
     given = {name: frame for name in TABLES if (frame := typed_table(name, reading)) is not None}
+    unify_float_ids(given)
     refuse_respelt_ids(given, reading)
-    if settings.ids_per_document:
-        with_ids_per_document(given)
     return given
 
 
@@ -119,9 +128,18 @@ def _comparison_ids(frame: pd.DataFrame, pseudonyms: Pseudonyms) -> pd.Series:
     distinct = frame[key].drop_duplicates()
     if distinct["comparison"].notna().all() and distinct["comparison"].is_unique:
         pairs = zip(distinct["annotator"].tolist(), distinct["comparison"].tolist(), strict=True)
-        if not (pseudonyms.enabled and any(len(who) > 2 and who in name for who, name in pairs)):
-            return pseudonyms.in_text(frame["comparison"])
+        if not (pseudonyms.enabled and any(len(who) > 2 and who.lower() in name.lower() for who, name in pairs)):
+            return frame["comparison"]
     return "c" + (frame.groupby(key, sort=False, dropna=False).ngroup() + 1).astype("str")
+
+
+def _sole_annotators(given: dict[str, pd.DataFrame], reading: Reading) -> dict[str, str]:
+    """The files that are one person's work, with that person."""
+    pairs = [frame[[FILE, "annotator"]].drop_duplicates() for frame in given.values() if "annotator" in frame]
+    dropped = reading.dropped()
+    pairs.append(pd.DataFrame({FILE: as_text(dropped["file"]), "annotator": as_text(dropped["annotator"])}))
+    sole = pd.concat(pairs).dropna().astype("str").drop_duplicates().drop_duplicates(FILE, keep=False)
+    return dict(zip(sole[FILE], sole["annotator"], strict=True))
 
 
 def _roster(given: dict[str, pd.DataFrame]) -> pd.DataFrame:
@@ -140,18 +158,11 @@ def _accounts(reading: Reading) -> dict[str, pd.DataFrame]:
     return accounts | {"dropped": dropped.assign(**text, row=pd.to_numeric(dropped["row"]).astype("Int64"))}
 
 
-def _finished(name: str, frame: pd.DataFrame, pseudonyms: Pseudonyms) -> pd.DataFrame:
-    """The standard columns, then the user's own, with pseudonyms for ids."""
+def _finished(name: str, frame: pd.DataFrame) -> pd.DataFrame:
+    """The standard columns, then the user's own."""
     standard = STUDY_COLUMNS[name]
     source = TABLES.get(_INPUT_OF.get(name, name))
     spent = (*source.columns, "text") if source else ()
     extra = [c for c in frame.columns if c not in (*standard, *spent) and not str(c).startswith("_")]
     frame = frame[[*standard, *([] if name in ("assignments", "system_runs") else extra)]]
-    frame = frame.reset_index(drop=True)
-    if "annotator" in standard:
-        frame["annotator"] = pseudonyms.of(frame["annotator"])
-    if "file" in standard:
-        frame["file"] = pseudonyms.in_paths(frame["file"])
-    for column in _FREE_TEXT.get(name, ()):
-        frame[column] = pseudonyms.in_text(frame[column])
-    return frame
+    return frame.reset_index(drop=True)

@@ -1,5 +1,7 @@
 """Turning each part's cells into ids, text, numbers and times, and joining the parts of a table."""
 
+import json
+
 import numpy as np
 import pandas as pd
 
@@ -60,6 +62,7 @@ def _with_text_cells(part: Part, reading: Reading) -> pd.DataFrame | None:
         return None
     frame = frame.reset_index(drop=True)
     for column in frame.columns.intersection(schema.columns):
+        frame = _without_lists(frame, column, part, reading)
         if column in NUMBERS and pd.api.types.is_numeric_dtype(frame[column]):
             frame[column] = frame[column].astype(float)
         else:
@@ -68,6 +71,25 @@ def _with_text_cells(part: Part, reading: Reading) -> pd.DataFrame | None:
     if ROW not in frame:
         frame[ROW] = np.arange(1, len(frame) + 1)
     return frame[frame[frame.columns.intersection(schema.columns)].notna().any(axis=1)]
+
+
+def _without_lists(frame: pd.DataFrame, column: str, part: Part, reading: Reading) -> pd.DataFrame:
+    """As text, a JSON list or object would become its Python spelling."""
+    if frame[column].dtype != object or not pd.api.types.infer_dtype(frame[column]).startswith("mixed"):
+        return frame
+    nested = np.array([isinstance(cell, list | tuple | dict | np.ndarray) for cell in frame[column].tolist()])
+    remedy = (
+        f'Give one value for each row. In study.toml, a mapping with each = "{column}" makes a row of each element.'
+    )
+    if part.table == "documents" and column == "text":
+        remedy = (
+            "If they are its sentences, add to study.toml:\n\n[[read.tables]]\n"
+            f'file = {json.dumps(part.file, ensure_ascii=False)}\ntable = "sentences"\neach = "text"\n'
+            'columns = { sentence = "index", text = "item" }\n'
+        )
+    located = frame.assign(**{FILE: part.file, ROW: frame.get(ROW, frame.index + 1)})
+    reading.refuse(located, nested, lambda _: f"{column} is a list or an object, not one value", remedy)
+    return frame[~nested]
 
 
 def _column_problems(part: Part, frame: pd.DataFrame) -> list[Problem]:

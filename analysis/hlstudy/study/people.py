@@ -19,8 +19,11 @@ def with_a_person_per_row(part: Part) -> Part:
     return replace(part, frame=part.frame.assign(annotator=[f"{part.file} #{number}" for number in numbers]))
 
 
-def with_ids_per_document(given: dict[str, pd.DataFrame]) -> None:
-    """Make each id ``<document>/<id>``, so that rater 1 of two documents is two people."""
+def with_ids_per_document(given: dict[str, pd.DataFrame]) -> set[str]:
+    """Make each id ``<document>/<id>``, so that rater 1 of two documents is two people. Returns the ids as given."""
+    as_given = set()
     for name, frame in given.items():
         if {"annotator", "document"} <= set(TABLES[name].filled):
+            as_given.update(frame["annotator"].unique())
             given[name] = frame.assign(annotator=frame["document"] + "/" + frame["annotator"])
+    return as_given

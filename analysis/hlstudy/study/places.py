@@ -9,6 +9,7 @@ import pandas as pd
 from hlstudy.stats.arrays import Ints
 from hlstudy.study.cells import as_text
 from hlstudy.study.corpus import JOINED
+from hlstudy.study.cross_checks import refuse_contradicted_sentences, with_offsets_at_quotes
 from hlstudy.study.reading import Reading
 from hlstudy.text.quotes import QuoteFinder
 from hlstudy.text.spans import Stretches, covered_units
@@ -74,6 +75,7 @@ def resolve_places(
         "Add it to the documents or sentences table: unmarked sentences count too.",
     )
     frame = frame.assign(**{_OWNER: frame.groupby([who, _DOCUMENT], sort=False).ngroup()})
+    frame = with_offsets_at_quotes(frame, documents, reading)
     by_id = frame["sentence"].notna()
     by_offsets = ~by_id & (frame["start"].notna() | frame["end"].notna())
     by_quote = ~by_id & ~by_offsets & frame["quote"].notna()
@@ -81,6 +83,7 @@ def resolve_places(
 
     named = frame[by_id].assign(_sentence=sentence_rows(sentences, frame[by_id]))
     named = refuse_unknown_sentences(named, named["_sentence"] < 0, sentences, reading)
+    named = refuse_contradicted_sentences(named, corpus, reading)
     named["sentence"] = sentences["sentence"].array.take(named["_sentence"].to_numpy())
     named = reading.without(table, named, named.duplicated([_OWNER, "_sentence"]), "repeated: the same mark")
 

@@ -1,23 +1,34 @@
-"""Pseudonyms, and taking ids out of the text that reaches a report."""
+"""Pseudonyms, and the one scrub that takes people's ids out of every table."""
 
 import re
 from collections.abc import Callable, Iterable
 
+import numpy as np
 import pandas as pd
 
+from hlstudy.study.id_search import IdSearch, identifies, lower
+from hlstudy.study.schema import TABLES
+
+REMOVED = "[removed]"
 _EMAIL = r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+"
 _IPV4 = r"(?<![\w.])(?:\d{1,3}\.){3}\d{1,3}(?!\w|\.\d)"
 _IPV6 = r"(?<![\w:])(?=[\da-f:]*(?:::|(?::[\da-f]+){7}))[\da-f:]{6,39}(?![\w:])"
-_PLATFORM_ID = r"\b(?-i:A(?=[A-Z]*\d)[A-Z\d]{11,13}|(?=[a-f]*\d)[a-f\d]{24})\b"  # MTurk, Prolific
-_PRIVATE = re.compile(rf"(?P<private>{_EMAIL}|{_IPV4}|{_IPV6}|{_PLATFORM_ID})|\w+(?:[.-]\w+)*", re.IGNORECASE)
-_PIECE = re.compile(r"[^\W_]+")
-_SHORTEST_ID_IN_TEXT = 5
+_MTURK = r"(?-i:(?<![A-Z\d])A(?=[A-Z]*\d)[A-Z\d]{11,13}(?![A-Z\d]))"
+_PROLIFIC = r"(?<![a-f\d])(?=[a-f]*\d)[a-f\d]{24}(?![a-f\d])"
+_ANYONES = re.compile("|".join([_EMAIL, _IPV4, _IPV6, _MTURK, _PROLIFIC]), re.IGNORECASE)
+"""What identifies a person even if they are not in the study."""
+
+_NAMES = ("document", "sentence", "system", "left", "right", "winner", "comparison", "criterion", "metric", "label")
+_OURS = ("table", "read_as", "side", "phase", "choice")
+_PROSE = ("documents", "sentences", "spans", "system_spans", "summaries", "references")
+_SHORTEST_IN_PROSE = 8
 
 
 class Pseudonyms:
     """Numbers people in order of first appearance, so a pseudonym says nothing about an id."""
 
-    def __init__(self, columns: Iterable[pd.Series], *, enabled: bool) -> None:
+    def __init__(self, columns: Iterable[pd.Series], *, enabled: bool, other_ids: Iterable[str] = ()) -> None:
+        """``other_ids`` get no pseudonym, and are removed wherever they could identify someone."""
         self.enabled = enabled
         originals = pd.concat([column.dropna().drop_duplicates().astype("str") for column in columns]).unique()
         width = max(3, len(str(len(originals))))
@@ -25,57 +36,106 @@ class Pseudonyms:
             original: f"anon-{number:0{width}}" if enabled else original
             for number, original in enumerate(originals.tolist(), start=1)
         }
-        self._by_lower_case = {original.lower(): name for original, name in self.names.items()}
+        self._by_lower_case = {lower(original): name for original, name in self.names.items()}
+        telling = [id_ for id_ in (*self.names, *other_ids) if enabled and identifies(id_)]
+        self._anywhere = IdSearch(telling)
+        # In a document, "Alice" is more likely a character than the annotator of that name.
+        self._in_prose = IdSearch(id_ for id_ in telling if not id_.isalpha() and len(id_) >= _SHORTEST_IN_PROSE)
+        self._renamed: dict[str, str] = {}
 
     def identities(self) -> pd.DataFrame:
         return pd.DataFrame({"annotator": list(self.names.values()), "original": list(self.names)}, dtype="str")
 
-    def of(self, annotators: pd.Series) -> pd.Series:
-        """The pseudonym of each id."""
-        return _map_distinct(annotators, self.names.__getitem__) if self.enabled else annotators
+    def scrubbed(self, table: str, frame: pd.DataFrame, owners: dict[str, str]) -> pd.DataFrame:
+        """The table with no id in any column. ``owners`` has the annotator of each file that is one person's work."""
+        if not self.enabled:
+            return frame
+        frame = frame.copy(deep=False)
+        for column in frame.columns:
+            cells = frame[column]
+            if cells.dtype == object:
+                cells = cells.astype("str") if pd.api.types.infer_dtype(cells) == "string" else cells
+            if column in ("annotator", *_OURS) or not isinstance(cells.dtype, pd.StringDtype):
+                continue
+            if column in _NAMES:
+                frame[column] = _changed(cells, self._in_name, self._anywhere)
+            elif column == "file":
+                frame[column] = _changed(cells, lambda path: self._in_path(path, owners.get(path)))
+            elif table in _PROSE and column == "text":
+                frame[column] = _changed(cells, self._masked, self._in_prose)
+            elif table in ("survey", "intentions"):
+                frame[column] = _changed(self._less_own_id(cells, frame["annotator"]), self.in_text)
+            elif table in ("sources", "dropped"):
+                frame[column] = _changed(cells, self.in_text)
+            else:
+                frame[column] = _changed(cells, self._replaced, self._anywhere)
+        if "annotator" in frame:
+            frame["annotator"] = _changed(frame["annotator"], lambda id_: self.names.get(id_, REMOVED))
+        return frame
 
-    def in_text(self, texts: pd.Series) -> pd.Series:
-        """Free text without e-mail addresses, IP addresses, or ids that could not be ordinary words."""
-        return _map_distinct(texts, self._scrub) if self.enabled else texts
+    def in_text(self, text: str) -> str:
+        """Free text without the study's ids, or anyone's e-mail address, IP address or platform id."""
+        if not self.enabled:
+            return text
+        return self._replaced(_ANYONES.sub(self._unless_in_a_name, text))
 
-    def in_paths(self, paths: pd.Series) -> pd.Series:
-        """File names without ids: several tools name a file or folder after its annotator."""
-        return _map_distinct(paths, self._scrub_path) if self.enabled else paths
+    def _unless_in_a_name(self, found: re.Match[str]) -> str:
+        """An address may have swallowed its neighbours, as in ``batch_me@example.org.csv``."""
+        known = self._replaced(found[0])
+        return REMOVED if _ANYONES.search(known) else known
 
-    def _scrub(self, text: str) -> str:
-        return _PRIVATE.sub(self._replace, text)
+    def _replaced(self, text: str) -> str:
+        return _substituted(text, self._anywhere, lambda id_: self._by_lower_case.get(lower(id_), REMOVED))
 
-    def _replace(self, match: re.Match[str]) -> str:
-        if match["private"]:
-            return self._by_lower_case.get(match[0].lower(), "[removed]")
-        whole = self._if_distinctive(match)
-        return whole if whole != match[0] else _PIECE.sub(self._if_distinctive, whole)
+    def _masked(self, text: str) -> str:
+        """With an x for each letter and digit of an id, so that offsets, words and sentences stay where they are."""
+        return _substituted(text, self._in_prose, lambda id_: re.sub(r"[^\W_]", "x", id_))
 
-    def _if_distinctive(self, match: re.Match[str]) -> str:
-        word = match[0]
-        name = self._by_lower_case.get(word.lower())
-        if name is None or len(word) < _SHORTEST_ID_IN_TEXT:
-            return word
-        ordinary = word.isalpha() and not (word.isupper() and word in self.names)
-        return word if ordinary else name
+    def _in_name(self, name: str) -> str:
+        """The same in every table, and never the same for two names."""
+        if name not in self._renamed:
+            scrubbed = self._replaced(name)
+            if scrubbed != name and REMOVED in scrubbed:
+                scrubbed = f"{scrubbed} {len(self._renamed) + 1}"
+            self._renamed[name] = scrubbed
+        return self._renamed[name]
 
-    def _scrub_path(self, path: str) -> str:
-        def named(piece: re.Match[str]) -> str:
-            return piece[0] if piece[0].isdigit() else self.names.get(piece[0], piece[0])
-
+    def _in_path(self, path: str, owner: str | None) -> str:
+        """A plain id stands for its person in the name of their own file, or as a whole file or folder name."""
+        if owner and not identifies(owner) and owner.lower() not in TABLES:
+            word = rf"(?<![^\W_]){re.escape(owner)}(?![^\W_])"
+            path = re.sub(word, "\0", path, flags=re.IGNORECASE)
         parts = []
         for part in path.split("/"):
-            stem, dot, suffix = part.rpartition(".")
-            if part in self.names:
-                parts.append(self.names[part])
-            elif stem in self.names:
-                parts.append(self.names[stem] + dot + suffix)
-            else:
-                parts.append(self._scrub(_PIECE.sub(named, part)))
-        return "/".join(parts)
+            stem, dot, suffix = part.rpartition(".") if part not in self.names and "." in part else (part, "", "")
+            if not stem.isdigit() and stem.lower() not in TABLES:
+                stem = self.names.get(stem, stem)
+            parts.append(self.in_text(stem) + dot + self.in_text(suffix))
+        return self._replaced("/".join(parts)).replace("\0", self.names.get(owner or "", REMOVED))
+
+    def _less_own_id(self, cells: pd.Series, annotators: pd.Series) -> pd.Series:
+        """Someone who answers with their own id. A number, or a letter or two, may well be an answer."""
+        own = (cells.str.strip().str.lower() == annotators.str.lower()) & (annotators.str.len() > 2)
+        own &= ~annotators.str.isdigit()
+        return cells.mask(own, annotators[own].map(self.names))
 
 
-def _map_distinct(cells: pd.Series, change: Callable[[str], str]) -> pd.Series:
-    codes, distinct = pd.factorize(cells.astype("str"))
-    changed = pd.array(list(map(change, distinct.tolist())), dtype="str")
-    return pd.Series(changed.take(codes, allow_fill=True), cells.index)
+def _substituted(text: str, search: IdSearch, replacement: Callable[[str], str]) -> str:
+    pieces, cursor = [], 0
+    for start, end in search.find(text):
+        pieces += [text[cursor:start], replacement(text[start:end])]
+        cursor = end
+    return "".join([*pieces, text[cursor:]])
+
+
+def _changed(cells: pd.Series, change: Callable[[str], str], search: IdSearch | None = None) -> pd.Series:
+    """Change each distinct cell once. With a ``search``, only those that may hold one of its ids."""
+    if search is not None and search.is_empty:
+        return cells
+    codes, distinct = pd.factorize(cells)
+    values = pd.Series(distinct, dtype="str")
+    chosen = np.ones(len(values), dtype=bool) if search is None else search.may_hold_one(values)
+    if not chosen.any():
+        return cells
+    values[chosen] = [change(value) for value in values[chosen].tolist()]
+    return pd.Series(values.array.take(codes, allow_fill=True), cells.index)

@@ -1,11 +1,27 @@
 """Ids that differ only as typing does: `Lead` and `lead.` would silently split one system into two."""
 
+import re
 import unicodedata
 
 import pandas as pd
 
 from hlstudy.study.reading import Reading
 from hlstudy.study.schema import ID_COLUMNS, TABLES
+
+_FLOAT = re.compile(r"(\d+)\.0+")
+_FRACTION = re.compile(r"\d+\.\d*[1-9]\d*")
+
+
+def unify_float_ids(given: dict[str, pd.DataFrame]) -> None:
+    """pandas and R save 101 as 101.0 in a column with blanks. Where the study has both, they are one id."""
+    for columns in ID_COLUMNS.values():
+        places = [(frame, c) for name, frame in given.items() for c in columns if c in TABLES[name].filled]
+        ids = {name for frame, column in places for name in frame[column].unique().tolist()}
+        whole = {name: found[1] for name in ids if (found := _FLOAT.fullmatch(name))}
+        # Beside 1.1, the ids 1 and 1.0 may be different things, and are refused below.
+        if not ids.isdisjoint(whole.values()) and not any(_FRACTION.fullmatch(name) for name in ids):
+            for frame, column in places:
+                frame[column] = frame[column].map(whole).fillna(frame[column]).astype("str")
 
 
 def refuse_respelt_ids(given: dict[str, pd.DataFrame], reading: Reading) -> None:
@@ -17,7 +33,8 @@ def refuse_respelt_ids(given: dict[str, pd.DataFrame], reading: Reading) -> None
         for frame, column in places:
             for name in frame[column].unique().tolist():
                 plain = unicodedata.normalize("NFKC", name).lower().rstrip(".")
-                if len(plain) > 1 and first.setdefault(plain, name) != name:
+                plain = found[1] if (found := _FLOAT.fullmatch(plain)) else plain
+                if (len(plain) > 1 or plain.isdigit()) and first.setdefault(plain, name) != name:
                     twins[name] = first[plain]
         if kind == "documents":
             twins = {name: twin for name, twin in twins.items() if not _have_own_texts(given, name, twin)}

@@ -1,11 +1,14 @@
 """Finding a quotation in a document, whatever its case, spacing, punctuation and diacritics."""
 
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from functools import cache
 
 import numpy as np
 
+from hlstudy.text.tokens import UNSPACED
+
+_Rank = tuple[bool, bool, bool]
 _TATWEEL = "\u0640"
 
 
@@ -35,16 +38,31 @@ class QuoteFinder:
 
         A whole sentence beats whole words, which beat part of a word. Among those, an exact match wins.
         """
-        needle = fold(quote)
-        ranked: dict[tuple[bool, bool, bool], list[tuple[int, int]]] = {}
-        exact = quote.strip()
+        ranked: dict[_Rank, list[tuple[int, int]]] = {}
+        for rank, span in self._matches(quote):
+            ranked.setdefault(rank, []).append(span)
+        return ranked[max(ranked)] if ranked else []
+
+    def nearest(self, quote: str, start: float) -> tuple[int, int] | None:
+        """The match that starts closest to an offset."""
+        return min((span for _, span in self._matches(quote)), key=lambda span: abs(span[0] - start), default=None)
+
+    def _matches(self, quote: str) -> Iterator[tuple[_Rank, tuple[int, int]]]:
+        needle, exact = fold(quote), quote.strip()
+        # "NA" is not a quotation of "national". Scripts without spaces have no whole words to ask for.
+        needs_whole_word = len(exact.split()) == 1 and not UNSPACED.search(exact)
         at = self._folded.find(needle) if needle else -1
         while at >= 0:
             start, end = int(self._origin[at]), int(self._origin[at + len(needle) - 1]) + 1
-            whole_words = not (self._text[start - 1 : start].isalnum() or self._text[end : end + 1].isalnum())
+            whole_words = not (self._continues(start - 1, -1) or self._continues(end, 1))
             verbatim = self._text.find(exact, max(0, end - len(exact)), start + len(exact))
             rank = ((at, at + len(needle)) in self._sentences, whole_words, verbatim >= 0)
-            span = (verbatim, verbatim + len(exact)) if verbatim >= 0 else (start, end)
-            ranked.setdefault(rank, []).append(span)
+            if whole_words or not needs_whole_word:
+                yield rank, (verbatim, verbatim + len(exact)) if verbatim >= 0 else (start, end)
             at = self._folded.find(needle, at + 1)
-        return ranked[max(ranked)] if ranked else []
+
+    def _continues(self, at: int, step: int) -> bool:
+        """Whether the word goes on at this offset, past any accents and vowel signs."""
+        while 0 <= at < len(self._text) and unicodedata.category(self._text[at]).startswith("M"):
+            at += step
+        return 0 <= at < len(self._text) and self._text[at].isalnum() and not UNSPACED.match(self._text[at])

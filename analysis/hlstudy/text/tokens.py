@@ -11,6 +11,8 @@ import regex
 from hlstudy.stats.arrays import Ints
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+UNSPACED = regex.compile(f"[{_UNSPACED}]")
+"""A character of a script that is written without spaces between words."""
 _WORD = regex.compile(
     rf"[[{_UNSPACED}]&&\p{{L}}]\p{{M}}*|[[\p{{L}}\p{{N}}]--[{_UNSPACED}]][[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]*",
     regex.V1,
@@ -19,6 +21,8 @@ _WORD = regex.compile(
 _OPTIONAL = regex.compile(r"[\u00ad\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u0640\u064b-\u0652\u0670]")
 _ASCII_WORD = regex.compile("[A-Za-z0-9]+")
 _ASCII = bytes(ord(chr(code).lower()) if code < 128 and chr(code).isalnum() else 32 for code in range(256))
+_DOTLESS_I = ("tr", "az")
+"""Languages in which the lower case of I is ı."""
 _SMART_LIST = "rouge_metric/RELEASE-1.5.5/data/smart_common_words.txt"
 
 
@@ -27,14 +31,16 @@ def ascii_words(text: str) -> list[str]:
     return text.lower().encode("ascii", "replace").translate(_ASCII).decode().split()
 
 
-def words(text: str) -> list[str]:
+def words(text: str, language: str = "en") -> list[str]:
     """Lower-case words. Scripts written without spaces give a token per character.
 
-    On ASCII text this equals `ascii_words`.
+    On ASCII text in English this equals `ascii_words`.
     """
+    if language in _DOTLESS_I:
+        text = text.replace("I", "ı")
     if text.isascii():
         return ascii_words(text)
-    found: list[str] = _WORD.findall(_OPTIONAL.sub("", unicodedata.normalize("NFKC", text)).lower())
+    found: list[str] = _WORD.findall(_OPTIONAL.sub("", unicodedata.normalize("NFKC", text)).replace("İ", "i").lower())
     return found
 
 
