@@ -79,7 +79,8 @@ def test_every_export_loads_with_its_counts_or_shows_a_mapping(shared):
         elif not name.startswith("_"):
             study = hl.load(shared / "exports" / name)
             repeats = study.dropped["reason"].str.startswith("repeated").sum()
-            found = len(study.documents), len(study.identities), len(study.assignments) + repeats
+            not_read = study.dropped["reason"].str.startswith(("only opened", "labels only")).sum()
+            found = len(study.documents), len(study.identities), len(study.assignments) + repeats + not_read
             assert found == (known["documents"], known["annotators"] or 1, known["annotations"]), name
             assert repeats or len(study.spans) == known["spans"], name
             assert {span["text"] for span in known["sample_spans"]} <= set(study.spans["text"]), name

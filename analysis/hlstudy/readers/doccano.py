@@ -7,50 +7,68 @@ import pandas as pd
 
 from hlstudy.readers.context import Context, Export
 from hlstudy.readers.passes import Passes, Span, labels_of
+from hlstudy.readers.shapes import Shape
 from hlstudy.readers.sheets import Sheet
 from hlstudy.study.schema import ROW
+from hlstudy.text.countings import counting_of, graphemes, older_graphemes, utf16_units
 
+_TOOL = "doccano"
 _SPAN_KEYS = ("entities", "label", "labels", "annotations")
+_ITS_FIELDS = (*_SPAN_KEYS, "id", "relations", "cats", "Comments", "comments", "annotation_approver")
 _SHARED_FILES = ("all", "unknown")
+_GRAPHEMES = "Offsets taken as graphemes (a project option), since they would otherwise cut words."
 
 
 def read(sheet: Sheet, context: Context) -> Export | None:
-    """A document is its text, since ids differ between annotators' projects. Offsets are UTF-16."""
+    """A document is its text, since ids differ between annotators' projects."""
     field = sheet.find("text", "data")
-    keys = [key for key in _SPAN_KEYS if key in sheet.frame]
-    if not field or not any(isinstance(cell, list) for key in keys for cell in sheet.frame[key]):
+    keys = [key for key in _SPAN_KEYS if key in sheet.frame and any(isinstance(c, list) for c in sheet.frame[key])]
+    if not field or not keys:
         return None
     stem = PurePosixPath(sheet.name).stem
     owner = context.nobody(sheet.name) if stem.lower() in _SHARED_FILES else stem
     lines = sheet.records()
     texts = [str(line.get(field, "")) for line in lines]
     names = [
-        context.catalogue.id_of("doccano", text, text, str(line.get("id", line[ROW])))
+        context.catalogue.id_of(_TOOL, text, text, str(line.get("id", line[ROW])))
         for line, text in zip(lines, texts, strict=True)
     ]
-    items = [[item for key in keys if isinstance(line.get(key), list) for item in line[key]] for line in lines]
-    holds_classes = any(items) and not any(_span(item) for found in items for item in found)
+    items = [item for line in lines for key in keys if isinstance(line.get(key), list) for item in line[key]]
+    holds_classes = bool(items) and not any(map(_is_span, items))
 
     def standard() -> None:
-        passes = Passes(context, sheet.name, "doccano", utf16=True)
-        for line, name, text, found in zip(lines, names, texts, items, strict=True):
+        found = [_spans(line, field, keys, owner, Shape(_TOOL, sheet.name, line[ROW])) for line in lines]
+        marked = [(text, [span[:2] for _, span in spans]) for text, spans in zip(texts, found, strict=True)]
+        counting = counting_of(marked, utf16_units, graphemes, older_graphemes)
+        passes = Passes(context, sheet.name, _TOOL)
+        for line, name, (text, offsets), spans in zip(lines, names, marked, found, strict=True):
             by_user: dict[str, list[Span]] = {}
-            for item in found:
-                if span := _span(item):
-                    user = item.get("user", owner) if isinstance(item, dict) else owner
-                    by_user.setdefault(str(user), []).append(span)
-            for user, spans in (by_user or {owner: []}).items():
-                passes.add(line[ROW], user, (name, text), spans, empty_means="unseen")
-        passes.finish()
+            for (user, span), (start, end) in zip(spans, counting(text, offsets), strict=True):
+                by_user.setdefault(user, []).append(span._replace(start=start, end=end))
+            for user, theirs in (by_user or {owner: []}).items():
+                passes.add(line[ROW], user, (name, text), theirs, empty_means="unseen")
+        passes.finish("" if counting is utf16_units else _GRAPHEMES)
 
     defaults = {"annotator": pd.Series(owner, sheet.frame.index), "document": pd.Series(names, sheet.frame.index)}
-    return Export("doccano", sheet, defaults, None if holds_classes else standard)
+    own = tuple(column for column in sheet.columns if column not in (*_ITS_FIELDS, field))
+    return Export(_TOOL, sheet, defaults, None if holds_classes else standard, own_columns=own)
 
 
-def _span(item: Any) -> Span | None:
-    if isinstance(item, dict) and "start_offset" in item:
-        return Span(int(item["start_offset"]), int(item["end_offset"]), labels_of(item.get("label")))
-    if isinstance(item, list) and len(item) >= 2:
-        start, end, *label = item[-3:]
-        return Span(int(start), int(end), labels_of(label))
-    return None
+def _is_span(item: Any) -> bool:
+    return isinstance(item, list) or (isinstance(item, dict) and ("start_offset" in item or "end_offset" in item))
+
+
+def _spans(line: dict[str, Any], field: str, keys: list[str], owner: str, shape: Shape) -> list[tuple[str, Span]]:
+    """A line's spans, each with its annotator."""
+    shape.text(line.get(field), field)
+    spans = []
+    for item in (item for key in keys for item in shape.items(line.get(key), key)):
+        if isinstance(item, list) and len(item) >= 2:
+            start, end, *label = item[-3:]
+            spans.append((owner, Span(*shape.offsets(start, end), labels_of(label))))
+        elif isinstance(item, dict):
+            start, end = shape.offsets(item.get("start_offset"), item.get("end_offset"))
+            spans.append((shape.id(item.get("user", owner), "user"), Span(start, end, labels_of(item.get("label")))))
+        elif not isinstance(item, str):  # a string is a class of the whole text
+            raise shape.fault("a span is not [start, end, label]")
+    return spans

@@ -25,7 +25,9 @@ def read(files: list[File], context: Context) -> list[File]:
         for attributes, body in _elements("SUM", file.text):
             given = {k.upper(): v.strip() for k, v in re.findall(r'(\w+)\s*=\s*"([^"]*)"', attributes)}
             if given.get("TYPE", "").upper() == "PERDOC":
-                summaries.append((given.get("DOCREF"), " ".join(without_markup(body)[0].split())))
+                if not given.get("DOCREF"):
+                    raise Unreadable(file.name, "a <SUM> has no DOCREF", "Use the file as NIST distributes it.")
+                summaries.append((given["DOCREF"], " ".join(without_markup(body)[0].split())))
             else:
                 context.leave_out(file.name, "a summary of several documents", table="references")
         if articles:

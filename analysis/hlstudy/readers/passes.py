@@ -65,13 +65,19 @@ class Passes:
         for place in places or [(None, None, None)] * (not lost):
             self._rows.append((row, annotator, name, *place, seconds, modified, self._passes))
 
-    def finish(self) -> None:
-        """Hand the rows over."""
+    def leave_out(self, row: int | None, annotator: str, document: tuple[str, str], reason: str) -> None:
+        """List a pass that does not count. Its document is still one of the study's."""
+        name, text = document
+        self._texts.setdefault(name, (text, row))
+        self._context.leave_out(self._file, reason, row, "highlights", annotator=annotator, document=name)
+
+    def finish(self, note: str = "") -> None:
+        """Hand the rows over, with a note on how the file was read."""
         columns = [ROW, "annotator", "document", "start", "end", "label", "seconds", "modified", "pass"]
         texts = [(name, text, row) for name, (text, row) in self._texts.items()]
         self._context.add("documents", pd.DataFrame(texts, columns=["document", "text", ROW]), self._file, self._tool)
         frame = pd.DataFrame(self._rows, columns=columns)
-        self._context.add("highlights", frame, self._file, self._tool, self._empty_note)
+        self._context.add("highlights", frame, self._file, self._tool, f"{self._empty_note} {note}".strip())
 
     def _counts_when_empty(self, default: str) -> bool:
         unmarked = (self._context.settings.empty or default) == "unmarked"

@@ -1,13 +1,18 @@
 """UIMA CAS files, XMI or JSON, through dkpro-cassis."""
 
 import io
+import re
 import warnings
 from typing import Any
 
 from hlstudy.readers.files import File, Unreadable
 from hlstudy.readers.passes import Span
+from hlstudy.readers.shapes import Shape
 from hlstudy.readers.sheets import parse_json
 
+EXPORT_AGAIN = (
+    "In INCEpTION, open Settings, Export, and make a backup archive with UIMA CAS JSON as its secondary format."
+)
 _STRUCTURE = (".segmentation.", ".metadata.", ".api.xml.", ".api.pdf.", "clarin.webanno.api", "DocumentAnnotation")
 
 
@@ -32,10 +37,13 @@ def parse(file: File, typesystem: File | None) -> tuple[str, list[Span]]:
     except Unreadable:
         raise
     except Exception as error:  # cassis lets its parsers' own exceptions through
-        remedy = "Export it again, with its TypeSystem.xml beside it."
+        if re.match(r"<\?xml version=.1\.1", file.head):
+            raise Unreadable(file.name, "INCEpTION's XMI in XML 1.1, which cannot be parsed", EXPORT_AGAIN) from None
+        remedy = f"XMI needs its TypeSystem.xml beside it. {EXPORT_AGAIN}"
         raise Unreadable(file.name, f"not a readable CAS ({error})", remedy) from None
-    spans = [_span(found) for found in cas.select("uima.tcas.Annotation") if _is_span(found)]
-    return cas.sofa_string or "", sorted(spans)
+    shape = Shape("INCEpTION", file.name)
+    spans = [_span(found, shape) for found in cas.select("uima.tcas.Annotation") if _is_span(found)]
+    return shape.text(cas.sofa_string, "the document's text"), sorted(spans)
 
 
 def _is_span(annotation: Any) -> bool:
@@ -43,8 +51,8 @@ def _is_span(annotation: Any) -> bool:
     return not relation and not any(part in annotation.type.name for part in _STRUCTURE)
 
 
-def _span(annotation: Any) -> Span:
+def _span(annotation: Any, shape: Shape) -> Span:
     values = (getattr(annotation, feature.name) for feature in annotation.type.all_features)
     layer = annotation.type.name
     labels = (*(value for value in values if isinstance(value, str)), layer, layer.rpartition(".")[2])
-    return Span(annotation.begin, annotation.end, labels)
+    return Span(*shape.offsets(annotation.begin or 0, annotation.end or 0), labels)  # CAS JSON omits a 0

@@ -4,6 +4,7 @@ import re
 
 from hlstudy.readers.files import File, Unreadable
 from hlstudy.readers.passes import Span
+from hlstudy.readers.uima import EXPORT_AGAIN
 
 _ESCAPES = {"t": "\t", "n": "\n", "r": "\r", "f": "\f"}
 _STACKED = re.compile(r"(?:\\.|[^|\\])+")
@@ -25,9 +26,9 @@ def parse(file: File) -> tuple[str, list[Span]]:
             sentence.append(_unescape(line.removeprefix("#Text=")))
         elif line.strip() and not line.startswith("#"):
             cells = line.split("\t")
-            offsets = re.fullmatch(r"(\d+)-(\d+)", cells[1]) if len(cells) > 2 else None
+            offsets = re.fullmatch(r"(\d{1,11})-(\d{1,11})", cells[1]) if len(cells) > 2 else None
             if not offsets or int(offsets[1]) - len(units) // 2 > _MAX_GAP:
-                raise Unreadable(file.name, "not a token row of WebAnno TSV 3", "Export it again.", row)
+                raise Unreadable(file.name, "not a token row of WebAnno TSV 3", EXPORT_AGAIN, row)
             start, end = int(offsets[1]), int(offsets[2])
             if sentence:
                 units += ("\n" * (start - len(units) // 2)).encode("utf-16-le")

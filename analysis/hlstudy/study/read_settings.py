@@ -49,6 +49,7 @@ class ReadSettings(Section):
     ignore: tuple[str, ...] = ()
     empty: Literal["unseen", "unmarked"] | None = None
     annotator_per_file: bool = False
+    prolific_keep: tuple[Literal["rejected", "returned", "timed out", "screened out"], ...] = ()
     repeats: Literal["latest"] | None = None
     marked: str | Literal[False] | None = None
     unmatched_documents: Literal["keep"] | None = None
