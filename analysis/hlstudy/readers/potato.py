@@ -39,7 +39,8 @@ def read(sheets: list[Sheet], context: Context) -> list[Sheet]:
     first = {s: list(_version_1(s, context)) for s in sheets if {"displayed_text", "span_annotations"} <= {*s.columns}}
     second = {s: list(_version_2(s, context)) for s in sheets if s not in first and _is_version_2(s)}
     others = [sheet for sheet in sheets if sheet not in first and sheet not in second]
-    sources, note = [], ""
+    sources: list[Sheet] = []
+    note = ""
     if second:
         field = _marked_field(second)
         texts, sources = _texts(others, {one.instance for found in second.values() for one in found}, field)
