@@ -1,190 +1,111 @@
-"""Label Studio's JSON, JSON-MIN and CSV exports: spans, paragraphs, pairwise choices and ratings."""
+"""Label Studio's exports: who did the work, on which document, and which table each control goes to."""
 
-import re
-from collections import Counter
-from collections.abc import Iterator
-from typing import Any
+from dataclasses import replace
 
 import pandas as pd
 
-from hlstudy.readers.context import DOCUMENT_ID_FIELDS, Context, Export
+from hlstudy.readers.context import Context, Export
 from hlstudy.readers.files import Unreadable
-from hlstudy.readers.label_studio_judgements import Record, field_named, judgements
-from hlstudy.readers.passes import Passes, Span, labels_of
-from hlstudy.readers.sheets import Sheet, from_records, parse_cell
+from hlstudy.readers.label_studio_batches import batches_of
+from hlstudy.readers.label_studio_fields import Record, mappings_of, named_document, source_field, text_of
+from hlstudy.readers.label_studio_formats import EXPORT_AGAIN, Project, project_in
+from hlstudy.readers.label_studio_judgements import Judgements
+from hlstudy.readers.label_studio_spans import Marks, is_on_other_media
+from hlstudy.readers.sheets import Sheet
 from hlstudy.study.schema import ROW
-from hlstudy.text.offsets import without_markup
-from hlstudy.text.quotes import fold
 
 VOCABULARY = ("annotation_id", "annotator", "lead_time")
 _TOOL = "Label Studio"
-_OWN = ("id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time", "agreement")
-_GAP = "\n\n"
 
 
 def read(sheet: Sheet, context: Context) -> Export | None:
-    """One row per annotation, as in JSON-MIN: the task's data, and a list of values under each control."""
-    if "data" in sheet.frame and sheet.find("annotations", "completions") and _holds_tasks(sheet):
-        flat = list(_annotations(sheet, context))
-        sheet = from_records(sheet.name, flat, (record[ROW] for record in flat))
-    elif not (sheet.find("annotation_id") and sheet.find("annotator", "lead_time")):
+    """One row per annotation, as in JSON-MIN: the task's data, and the values of each control."""
+    project = project_in(sheet, context)
+    if project is None:
         return None
-    unannotated = sheet.cells("annotation_id").isna() & sheet.cells("annotator").isna()
-    sheet = context.keep(sheet, unannotated, sheet.cells("annotator"), "a task with no annotation")
-    own = {sheet.find(name) for name in _OWN} | {ROW}
-    records = [{k: parse_cell(v) for k, v in row.items() if k not in own} for row in sheet.records()]
-    controls = {key for record in records for key, value in record.items() if _is_result(value)}
-    spanned = {key for record in records for key in controls if any("start" in v for v in _values(record.get(key)))}
-    for record, row in zip(records, sheet.frame[ROW], strict=True):
-        for key in (key for key in spanned if isinstance(record.get(key), str) and record[key].strip()):
-            remedy = "Use the file as it was exported: spreadsheets cut long cells short."
-            raise Unreadable(sheet.name, f"{key} is not JSON as in the other rows", remedy, row)
-    results = [[(k, v) for k in record if k in controls for v in _values(record[k])] for record in records]
-    data = [{key: value for key, value in record.items() if key not in controls} for record in records]
-    spans = [[value for _, value in found if "start" in value and "end" in value] for found in results]
-    field = _text_field(data, spans)
-    texts = [_text(task.get(field)) for task in data]
-    if any(_is_xpath(span) for found in spans for span in found):
-        texts = [without_markup(text)[0] for text in texts]
+    sheet, marks = project.sheet, Marks(project)
+    documents = marks.documents(context) if marks.controls else _judged_documents(project, context)
     defaults = {
-        "annotator": sheet.cells("annotator").fillna(context.nobody(sheet.name)),
-        "document": _documents(sheet, data, texts, any(spans), context),
+        "annotator": _annotators(sheet, context),
+        "document": pd.Series(documents, sheet.frame.index, dtype="str"),
         "seconds": sheet.cells("lead_time"),
         "modified": sheet.cells("updated_at").fillna(sheet.cells("created_at")),
     }
-    rows = pd.DataFrame({ROW: sheet.frame[ROW], **defaults}).to_dict("records")
-    judged = judgements(rows, data, results)
+    rows: list[Record] = pd.DataFrame({ROW: sheet.frame[ROW], **defaults}).to_dict("records")
+    names_people = any("annotator" in (*m.columns, *m.constants) for m in mappings_of(sheet.name, context))
+    if context.settings.repeats is None and not names_people:
+        batches_of(context).check_users(project, rows)
 
     def standard() -> None:
-        if any(spans):
-            _add_spans(sheet.name, rows, [task.get(field) for task in data], texts, spans, context)
-        for table, found in judged.items():
-            context.add(table, pd.DataFrame(found), sheet.name, _TOOL)
+        _add_tables(project, marks, rows, context)
 
-    tables = (*["highlights"] * any(spans), *judged)
-    return Export(_TOOL, sheet, defaults, standard if tables else None, tables)
+    # No tables are claimed, since a mapping for one must not stop the others from being read.
+    return Export(_TOOL, sheet, defaults, standard if rows else None, tables=(), own_columns=tuple(project.fields))
 
 
-def _holds_tasks(sheet: Sheet) -> bool:
-    return any(isinstance(data, dict) for data in sheet.frame["data"].head(20))
+def _annotators(sheet: Sheet, context: Context) -> pd.Series:
+    named, nobody = sheet.cells("annotator"), context.nobody(sheet.name)
+    if context.settings.annotator_per_file and named.nunique() <= 1:
+        return pd.Series(nobody, sheet.frame.index, dtype="str")
+    return named.fillna(nobody)
 
 
-def _annotations(sheet: Sheet, context: Context) -> Iterator[Record]:
-    for task in sheet.records():
-        row = task[ROW]
-        for kind in ("drafts", "predictions"):
-            for _ in task.get(kind, []):
-                context.leave_out(sheet.name, f"a {kind[:-1]}, not an annotation", row)
-        annotations = task.get("annotations") or task.get("completions") or []
-        if not annotations:
-            context.leave_out(sheet.name, "a task with no annotation", row)
-        for number, annotation in enumerate(annotations):
-            who = annotation.get("completed_by")
-            who = who.get("email") or who.get("id") if isinstance(who, dict) else who
-            if annotation.get("was_cancelled") or annotation.get("skipped"):
-                context.leave_out(sheet.name, "cancelled", row, annotator=who, document=task.get("id"))
-                continue
-            controls: dict[str, list[Record]] = {}
-            for result in annotation.get("result") or []:
-                if "value" in result:
-                    value = {**result["value"], "to_name": result.get("to_name")}
-                    controls.setdefault(result.get("from_name", "label"), []).append(value)
-            data = {f"data.{k}" if k in controls or k in _OWN else k: v for k, v in task["data"].items()}
-            own = {key: annotation.get(key) for key in ("created_at", "updated_at", "lead_time")}
-            own |= {"id": task.get("id", row), "annotator": who, "annotation_id": annotation.get("id", number)}
-            yield {**data, **controls, **own, ROW: row}
-
-
-def _is_result(value: Any) -> bool:
-    first = value[0] if isinstance(value, list) and value else None
-    if not isinstance(first, dict):
-        return False
-    labelled = any(key.endswith("labels") for key in first)
-    return labelled or not {"to_name", "rating", "selected", "choices", "taxonomy"}.isdisjoint(first)
-
-
-def _values(cell: Any) -> list[Record]:
-    return [value for value in cell if isinstance(value, dict)] if isinstance(cell, list) else []
-
-
-def _is_xpath(span: Record) -> bool:
-    return not re.fullmatch(r"\d+(\.0)?", str(span["start"]))
-
-
-def _paragraphs(value: Any) -> list[str]:
-    """The texts in a field of the Paragraphs tag, whose text key is the user's."""
-    paragraphs = _values(value)
-    sizes: Counter[str] = Counter()
-    for paragraph in paragraphs:
-        sizes.update({key: len(text) for key, text in paragraph.items() if isinstance(text, str)})
-    key = "text" if "text" in sizes else max(sizes, key=sizes.__getitem__, default="")
-    return [str(paragraph.get(key, "")) for paragraph in paragraphs]
-
-
-def _text(value: Any) -> str:
-    return value if isinstance(value, str) else _GAP.join(_paragraphs(value))
-
-
-def _text_field(data: list[Record], spans: list[list[Record]]) -> str:
-    """The field that the spans lie in: the one with their stored text, or named by them, or the longest."""
-    evidence: dict[str, list[int]] = {}
-    for task, found in sorted(zip(data, spans, strict=True), key=lambda pair: not pair[1])[:200]:
-        for field, value in task.items():
-            text, score = _text(value), evidence.setdefault(field, [0, 0, 0, 0])
-            for span in found[:20]:
-                stored = fold(str(span.get("text") or ""))
-                if stored and not _is_xpath(span):
-                    score[0] += fold(text[int(float(span["start"])) : int(float(span["end"]))]) == stored
-                score[1] += bool(stored) and str(span["text"]).strip() in text
-                score[2] += span.get("to_name") == field
-            score[3] += len(text)
-    return max(evidence, key=evidence.__getitem__, default="text")
-
-
-def _documents(sheet: Sheet, data: list[Record], texts: list[str], marked: bool, context: Context) -> pd.Series:
-    """For spans, a document is all of a task's prose. For judgements, tasks that share a source share it."""
+def _judged_documents(project: Project, context: Context) -> list[str]:
+    """The document that the task names. Failing that, tasks that show the same source share a document."""
+    field = source_field(list({one.task: one.data for one in project.annotations}.values()))
     names = []
-    for task, text, number in zip(data, texts, sheet.cells("id").fillna("task"), strict=True):
-        own = field_named(task, DOCUMENT_ID_FIELDS)
-        own = None if own is None or str(own) == text or len(str(own)) > 100 else str(own)
-        if marked:
-            key = (text, own, *sorted(v for v in map(_text, task.values()) if " " in v.strip()))
-            names.append(context.catalogue.id_of("label-studio", key, text, own or number))
-        else:
-            names.append(own or context.catalogue.id_of("label-studio judged", text or number, text, number))
-    return pd.Series(names, sheet.frame.index, dtype="str")
-
-
-def _add_spans(
-    file: str, rows: list[Record], fields: list[Any], texts: list[str], spans: list[list[Record]], context: Context
-) -> None:
-    passes = Passes(context, file, _TOOL)
-    target = Counter(span.get("to_name") for found in spans for span in found).most_common(1)[0][0]
-    for row, value, text, found in zip(rows, fields, texts, spans, strict=True):
-        if not text or re.fullmatch(r"(https?://|s3://|gs://|/data/)\S+", text):
-            remedy = "Export a project whose tasks hold the text itself, or add a mapping and a documents table."
-            raise Unreadable(file, "the task holds no text, or only a link to it", remedy, row[ROW])
-        for _ in (span for span in found if span.get("to_name") != target):
-            context.leave_out(file, f"a span outside {target!r}", row[ROW], annotator=row["annotator"])
-        passes.add(
-            row[ROW],
-            row["annotator"],
-            (row["document"], text),
-            [_span(span, value) for span in found if span.get("to_name") == target],
-            seconds=row["seconds"],
-            modified=row["modified"],
+    for annotation in project.annotations:
+        text = text_of(annotation.data.get(field or ""))
+        own = named_document({name: value for name, value in annotation.data.items() if name != field})
+        names.append(
+            own or context.catalogue.id_of("label-studio judged", text or annotation.task, text, annotation.task)
         )
-    passes.finish()
+    return names
 
 
-def _span(span: Record, field: Any) -> Span:
-    labels = labels_of(*(value for key, value in span.items() if key.endswith("labels")))
-    stored = span.get("text") if isinstance(span.get("text"), str) else None
-    if _is_xpath(span):
-        near = span.get("globalOffsets") or {"start": 0, "end": 0}
-        return Span(near["start"], near["end"], labels, stored)
-    start, end = int(float(span["start"])), int(float(span["end"]))
-    if "startOffset" in span and (paragraphs := _paragraphs(field)):
-        before = [sum(len(text) + len(_GAP) for text in paragraphs[:index]) for index in (start, end)]
-        start, end = before[0] + int(span["startOffset"]), before[1] + int(span["endOffset"])
-    return Span(start, end, labels, stored)
+def _add_tables(project: Project, marks: Marks, rows: list[Record], context: Context) -> None:
+    """Read each control whose meaning is clear and whose table has no mapping, and list the others."""
+    file, judgements = project.sheet.name, Judgements(project)
+    mappings = mappings_of(file, context)
+    if not (marks.controls or judgements.tables or mappings):
+        raise _not_understood(project, judgements)
+    mapped = {mapping.table for mapping in mappings}
+    first_part = len(context.reading.parts)
+    if marks.controls and "highlights" not in mapped:
+        marks.add(rows, _TOOL, context)
+    for table in sorted(set(judgements.tables.values()) - mapped):
+        frame = pd.DataFrame(judgements.rows(table, rows))
+        batches_of(context).name_criteria(table, frame, context)
+        context.add(table, frame, file, _TOOL)
+    tables = judgements.tables | dict.fromkeys(marks.controls, "highlights")
+    # A mapping with blanks in it may reach any control.
+    reach_all = any(mapping.match or mapping.parts for mapping in mappings)
+    paths = str([(mapping.each, *mapping.columns.values()) for mapping in mappings])
+    for control in project.controls:
+        was_read = control in tables and tables[control] not in mapped
+        if not (was_read or reach_all or control in paths):
+            context.leave_out(file, f"the answers to {control!r}, which only a mapping could read")
+    if project.unsure and not mappings:
+        part = context.reading.parts[first_part]
+        note = (
+            "This format writes a task's data and people's choices and comments alike. Not read as answers: "
+            f"{', '.join(sorted(project.unsure))}. If one is an answer, use the JSON export."
+        )
+        context.reading.parts[first_part] = replace(part, note=f"{part.note} {note}".strip())
+
+
+def _not_understood(project: Project, judgements: Judgements) -> Unreadable:
+    file = project.sheet.name
+    values = (value for one in project.annotations for found in one.answers.values() for value in found)
+    ignore = "list the file under `ignore` in study.toml's [read]"
+    if any(map(is_on_other_media, values)):
+        message = "a Label Studio export of work on images, audio, video or time series, and hlstudy reads only text"
+        return Unreadable(file, message, f"Export a project whose tasks hold text, or {ignore}.")
+    columns = f"Its columns are {', '.join(project.sheet.columns)}"
+    fill_in = "add a mapping to study.toml, and fill in what is between < and >. Start from:\n\n"
+    if mappings := judgements.mappings():
+        message = f"a Label Studio export that does not say which systems were judged, or what answers mean. {columns}"
+        remedy = f"To say so, {fill_in}{mappings}\n"
+        return Unreadable(file, message, remedy)
+    message = f"a Label Studio export in which no span, rating or choice can be told from the tasks' data. {columns}"
+    return Unreadable(file, message, f"{EXPORT_AGAIN} Or {ignore}. Or {fill_in}{judgements.blank_mapping()}\n")

@@ -9,8 +9,10 @@ import pandas as pd
 
 from hlstudy.errors import Problem
 from hlstudy.readers.context import DOCUMENT_ID_FIELDS, Context, Export
+from hlstudy.readers.label_studio_fields import mappings_of, named_document, source_field, system_fields
 from hlstudy.readers.passes import passes_filter
 from hlstudy.readers.sheets import Sheet, parse_cell
+from hlstudy.study.kinds import JUDGEMENT_TABLES
 from hlstudy.study.schema import FILE, ROW
 
 VOCABULARY = ("HITId", "WorkerId", "AssignmentId", "Turkle.Username")
@@ -37,7 +39,12 @@ def read(sheet: Sheet, context: Context) -> Export | None:
     rejected = status == "rejected"
     sheet = context.keep(sheet, rejected, workers, "rejected")
     spans = _spans(sheet, answers, context)
-    documents, texts = _documents(sheet, inputs, spans, context)
+    tables = {mapping.table for mapping in mappings_of(sheet.name, context)}
+    only_judged = spans is None and bool(tables) and tables <= {*JUDGEMENT_TABLES, "survey"}
+    documents = _shared_sources(sheet, inputs, context) if only_judged else None
+    texts = pd.DataFrame(columns=["document", "text"])
+    if documents is None:
+        documents, texts = _documents(sheet, inputs, spans, context)
     defaults = {
         "annotator": workers[~rejected],
         "document": documents,
@@ -52,11 +59,11 @@ def read(sheet: Sheet, context: Context) -> Export | None:
         unwanted = rows.iloc[spans["assignment"].drop(kept.index)].reset_index(drop=True)
         context.reading.drop("highlights", unwanted, "label not in read.labels", file=sheet.name)
         split = (documents.groupby(sheet.cells("HITId")).nunique() > 1).sum()
-        note = f"{split} HITs have rows whose inputs differ, which count as different documents." * bool(split)
+        note = f"{split} HITs have rows whose inputs differ, which count as different documents." if split else ""
         context.add("documents", texts, sheet.name, tool, note)
         context.add("highlights", rows.join(kept.set_index("assignment")), sheet.name, tool)
 
-    return Export(tool, sheet, defaults, standard if spans is not None and inputs else None)
+    return Export(tool, sheet, defaults, standard if spans is not None and inputs else None, own_columns=tuple(inputs))
 
 
 def _prefixed(sheet: Sheet, prefix: str) -> list[str]:
@@ -75,12 +82,11 @@ def _spans(sheet: Sheet, answers: list[str], context: Context) -> pd.DataFrame |
         has_element = True
         for i, cell in enumerate(cells.tolist()):
             answer = parse_cell(cell)
-            try:
-                if isinstance(answer, str) and answer.strip():
-                    raise TypeError
-                entities = answer if flattened else _entities(answer)
+            entities = (answer or []) if flattened else _entities(answer)
+            is_cut_short = isinstance(answer, str) and bool(answer.strip())
+            if not is_cut_short and isinstance(entities, list) and all(map(_is_entity, entities)):
                 found += [(i, span["startOffset"], span["endOffset"], span.get("label")) for span in entities]
-            except (KeyError, TypeError):
+            else:
                 message = f"{column} is not JSON with startOffset and endOffset in each entity"
                 remedy = "Use the file as it was downloaded: spreadsheets cut long cells short."
                 context.reading.problems.append(Problem(sheet.name, sheet.frame[ROW].iloc[i], message, remedy))
@@ -88,21 +94,51 @@ def _spans(sheet: Sheet, answers: list[str], context: Context) -> pd.DataFrame |
     return spans.astype({"assignment": np.int64}) if has_element else None
 
 
+def _is_entity(span: Any) -> bool:
+    if not isinstance(span, dict) or isinstance(span.get("label"), list | dict):
+        return False
+    return all(isinstance(span.get(key), int | float | str) for key in ("startOffset", "endOffset"))
+
+
 def _entities(answer: Any) -> list[Any]:
+    """Whatever stands under the key ``entities``, at any depth."""
     if type(answer) is dict:
-        if type(entities := answer.get("entities")) is list:
-            return entities
+        if entities := answer.get("entities"):
+            return entities if type(entities) is list else [entities]
         answer = answer.values()
     elif type(answer) is not list:
         return []
     return [entity for inner in answer for entity in _entities(inner)]
 
 
+def _shared_sources(sheet: Sheet, inputs: list[str], context: Context) -> pd.Series | None:
+    """Each row's document, where HITs show one source with different systems. None if each HIT is a document."""
+    if not inputs:
+        return None
+    given = sheet.frame[inputs].astype("str").fillna("").rename(columns=lambda name: _PREFIX.sub("", name, count=1))
+    rows = [{str(name): cell for name, cell in row.items() if cell} for row in given.to_dict("records")]
+    tasks = list({tuple(row.items()): row for row in rows}.values())
+    field = source_field(tasks) or ""
+    named = [named_document({name: cell for name, cell in row.items() if name != field}) for row in rows]
+    if all(named):
+        return pd.Series(named, sheet.frame.index, dtype="str")
+    sources = [row.get(field, "") for row in rows]
+    one_system_each = system_fields(list(given.columns))[0] is not None  # the others may be in another batch
+    if not all(sources) or (len(set(sources)) == len(tasks) and not one_system_each):
+        return None
+    ids = [context.catalogue.id_of("mturk judged", x, x, hit) for x, hit in zip(sources, _hits(sheet), strict=True)]
+    return pd.Series(ids, sheet.frame.index, dtype="str")
+
+
+def _hits(sheet: Sheet) -> pd.Series:
+    return sheet.cells("HITId").fillna("row " + sheet.frame[ROW].astype("str"))
+
+
 def _documents(
     sheet: Sheet, inputs: list[str], spans: pd.DataFrame | None, context: Context
 ) -> tuple[pd.Series, pd.DataFrame]:
     """A document is all of a row's inputs, and its text is the longest of them that fits the offsets."""
-    hits = sheet.cells("HITId").fillna("row " + sheet.frame[ROW].astype("str"))
+    hits = _hits(sheet)
     if not inputs or sheet.frame.empty:
         return hits, pd.DataFrame(columns=["document", "text"])
     given = sheet.frame[inputs].astype("str").fillna("")
