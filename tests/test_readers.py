@@ -233,7 +233,7 @@ def test_surveys_through_a_mapping_less_those_who_revoked_consent(tmp_path):
             {"v.jsonl": jsonl({"text": "Hi.", "_input_hash": 1, "_view_id": "classification", "answer": "reject"})},
             "votes",
         ),
-        ({"mine.csv": "worker,doc,model,score\na,d,x,3\n"}, "ratings"),
+        ({"mine.csv": "who,item,condition,score\na,d,x,3\n"}, "ratings"),
     ],
 )
 def test_the_suggested_mapping_works_as_printed(tmp_path, files, table):

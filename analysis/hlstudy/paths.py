@@ -1,7 +1,10 @@
 """Where things are in a study, and in the installed package. Light enough to import on every start."""
 
+import json
 import os
+import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
@@ -13,12 +16,20 @@ MANIFEST = ".hlstudy.json"
 """Marks a folder as a report, and lists what the last run wrote there."""
 
 _NOT_INPUTS = ("report", "notebooks", "study.toml")
+_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".json", ".jsonl", ".zip", ".sqlite")
+_REPORT_PARTS = ("index.html", "figures", "tables", "notebooks")
 
 
 def is_clutter(name: str) -> bool:
     """Whether a file or folder is hidden, or left by an editor, a database or an operating system."""
     system = name in ("__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
     return system or name.startswith((".", "~$")) or name.endswith(".sqlite-journal")
+
+
+def natural_order(name: str) -> list[list[str | int]]:
+    """A key that puts batch2 before batch10, folder by folder."""
+    pieces = (re.split(r"([0-9]{1,30})", part) for part in name.split("/"))
+    return [[int(piece) if i % 2 else piece for i, piece in enumerate(part)] for part in pieces]
 
 
 def package_folder() -> Path:
@@ -74,18 +85,79 @@ class StudyPaths:
         return self.folder / ("report" if self.path.is_dir() else f"{self.path.stem}-report")
 
     def inputs(self) -> list[Path]:
-        """Every input file, sorted. Clutter and reports are not inputs."""
+        """Everything that the study reads or lists, and so all that can change its report."""
+        return list(self.found())
+
+    def found(self) -> dict[Path, str]:
+        """Every file in natural order, with the reason if it is not to be read. Clutter and reports are not here.
+
+        A folder is here in place of its files if it cannot be opened, or is not to be read.
+        """
         if self.path.is_file():
-            return [self.path]
-        found = []
-        for folder, folders, names in os.walk(self.raw):
-            if MANIFEST in names:
-                folders.clear()
+            return {self.path: ""}
+        found = self._below_raw() | self._beside_raw()
+        return {path: found[path] for path in sorted(found, key=lambda p: (natural_order(p.as_posix()), p))}
+
+    def _below_raw(self) -> dict[Path, str]:
+        found: dict[Path, str] = {}
+        seen: set[Path] = set()
+        written: set[Path] = set()
+        folders, links = [self.raw], list[Path]()
+        while folders or links:
+            folder = folders.pop() if folders else links.pop(0)  # links last, so a folder goes by its own name
+            real = folder.resolve()
+            if real in seen or (folder != self.raw and self.raw.resolve().is_relative_to(real)):
+                found[folder] = "a link to a folder that is read already, or that holds the study"
                 continue
-            skipped = _NOT_INPUTS if Path(folder) == self.folder else ()
-            folders[:] = [name for name in folders if not is_clutter(name) and name not in skipped]
-            found += [Path(folder, n) for n in names if not is_clutter(n) and n not in skipped]
-        return sorted(found)
+            seen.add(real)
+            try:
+                entries = sorted(folder.iterdir())
+            except OSError:
+                found[folder] = ""
+                continue
+            if folder / MANIFEST in entries:
+                written |= _written_by_a_run(folder)
+            for path in entries:
+                if is_clutter(path.name) or path in written or (folder == self.folder and path.name in _NOT_INPUTS):
+                    continue
+                if _is_folder(path):
+                    (links if path.is_symlink() else folders).append(path)
+                else:
+                    found[path] = ""
+        return found
+
+    def _beside_raw(self) -> dict[Path, str]:
+        """Tables, and folders of them, that were put in the study but not in its raw/."""
+        if self.raw == self.folder:
+            return {}
+        found = {}
+        for path in self.folder.iterdir():
+            if is_clutter(path.name) or path.name in (*_NOT_INPUTS, "raw"):
+                continue
+            inside = [path]
+            if _is_folder(path):
+                with suppress(OSError):
+                    inside = list(path.iterdir())
+            if path / MANIFEST in inside:
+                continue
+            if path.name == "documents" or any(file.suffix.lower() in _TABLE_SUFFIXES for file in inside):
+                found[path] = "outside raw/, so not read"
+        return found
+
+
+def _is_folder(path: Path) -> bool:
+    """False too where we may not look. Reading it then says so."""
+    with suppress(OSError):
+        return path.is_dir()
+    return False
+
+
+def _written_by_a_run(folder: Path) -> set[Path]:
+    """The report's own files in a folder that was an ``--out``. Anything else there is the user's."""
+    try:
+        return {folder / name for name in json.loads((folder / MANIFEST).read_bytes())["files"]}
+    except (OSError, ValueError, KeyError, TypeError):  # a damaged manifest
+        return {folder / name for name in _REPORT_PARTS}
 
 
 snapshot_of: dict[StudyPaths, Callable[[], Any]] = {}

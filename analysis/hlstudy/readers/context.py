@@ -6,10 +6,13 @@ from pathlib import PurePosixPath
 
 import pandas as pd
 
-from hlstudy.readers.sheets import Sheet
+from hlstudy.readers.files import Unreadable
+from hlstudy.readers.names import without_labels
+from hlstudy.readers.sheets import EXCEL, Sheet
 from hlstudy.study.read_settings import ReadSettings
 from hlstudy.study.reading import Part, Reading
 from hlstudy.study.schema import ROW
+from hlstudy.study.settings import Settings
 
 UNIDENTIFIED = "(no identity)"
 NO_IDENTITY = "This export names no annotator, so it counts as one person. Agreement needs an identity for each."
@@ -56,6 +59,10 @@ class Context:
     reading: Reading = field(default_factory=Reading)
     catalogue: Catalogue = field(default_factory=Catalogue)
     labels_seen: set[str] = field(default_factory=set)
+    default_documents: list[tuple[Part, "Export"]] = field(default_factory=list)
+    """Mapped judgements whose documents came from the tool."""
+    study: Settings = field(default_factory=Settings)
+    """All of study.toml, of which ``settings`` is the [read] section."""
 
     def add(self, table: str, frame: pd.DataFrame, file: str, read_as: str, note: str = "") -> None:
         """Add rows to a table."""
@@ -79,7 +86,28 @@ class Context:
 
     def nobody(self, file: str) -> str:
         """The annotator of an export that names none."""
-        return str(PurePosixPath(file).with_suffix("")) if self.settings.annotator_per_file else UNIDENTIFIED
+        if not self.settings.annotator_per_file:
+            return UNIDENTIFIED
+        place = PurePosixPath(file)
+        return file if place.parent.suffix.lower() in EXCEL else str(place.with_suffix(""))
+
+    def only_annotator(self, file: str) -> str | None:
+        """The annotator of a table that has no column for one. None where each of its rows is someone else's."""
+        if self.settings.annotator_per_file:
+            return self.nobody(file)
+        if self.study.ids_per_document:
+            return None
+        remedy = (
+            "Add that column. Or, if each file or sheet is one person's, put `annotator_per_file = true` "
+            "under [read] in study.toml."
+        )
+        raise Unreadable(file, "no column 'annotator' says whose answers these are", remedy)
+
+    def ratings(self, cells: pd.Series) -> pd.Series:
+        """Ratings without their labels. A code for no answer stays as `read.missing` spells it."""
+        if pd.api.types.is_numeric_dtype(cells):
+            return cells
+        return without_labels(cells).mask(self.settings.is_missing(cells), cells.astype("str"))
 
 
 @dataclass(frozen=True)

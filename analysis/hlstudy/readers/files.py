@@ -11,17 +11,19 @@ from pathlib import Path, PurePosixPath
 import chardet
 
 from hlstudy.errors import Problem, StudyError
-from hlstudy.paths import StudyPaths, is_clutter
+from hlstudy.paths import is_clutter, natural_order
 
 MAX_FILE_BYTES = 2**30
 MAX_UNPACKED_BYTES = 2**30
 MAX_ZIP_MEMBERS = 200_000
 MAX_ZIP_DEPTH = 3
 
+_UNOPENED = "Check that you may read it, or list it under `ignore` in study.toml's [read]."
 _OFFICE = (".xlsx", ".xlsm", ".ods", ".docx", ".pptx")
 _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
     *("cp1252", "cp1251", "cp1253", "cp1255", "cp1256", "cp932", "cp949", "gb18030"),
+    *("cp1250", "cp1254", "big5", "cp874", "euc-jp", "mac-roman"),
 )
 
 
@@ -70,23 +72,20 @@ class File:
 
 def read_file(path: Path, name: str) -> File:
     try:
+        if path.is_dir():
+            raise Unreadable(name, "this folder cannot be opened", _UNOPENED)
+        if path.exists() and not path.is_file():
+            raise Unreadable(name, "not an ordinary file", _UNOPENED)
         if path.stat().st_size > MAX_FILE_BYTES:
             raise Unreadable(name, "larger than the limit of 1 GiB", "Split it into several files.")
         return File(name, path.read_bytes(), path)
     except OSError as error:
-        raise Unreadable(name, f"cannot be read ({error.strerror})", "Check the file.") from None
+        raise Unreadable(name, f"cannot be read ({error.strerror})", _UNOPENED) from None
 
 
-def gather(paths: StudyPaths, problems: list[Problem]) -> list[File]:
-    """Every input file, with each zip replaced by its members. Nothing is written to disk."""
-    files: list[File] = []
-    for path in paths.inputs():
-        name = path.relative_to(paths.raw).as_posix()
-        try:
-            files.extend(_Unpacker().members(read_file(path, name), depth=0))
-        except Unreadable as error:
-            problems.extend(error.problems)
-    return files
+def unpacked(path: Path, name: str) -> list[File]:
+    """The file, or the members of a zip. Nothing is written to disk."""
+    return list(_Unpacker().members(read_file(path, name), depth=0))
 
 
 class _Unpacker:
@@ -103,7 +102,7 @@ class _Unpacker:
             raise Unreadable(file.name, f"zips nest deeper than the limit of {MAX_ZIP_DEPTH}", "Unpack it.")
         try:
             with zipfile.ZipFile(io.BytesIO(file.data)) as archive:
-                entries = sorted(archive.infolist(), key=lambda entry: entry.filename)
+                entries = sorted(archive.infolist(), key=lambda entry: natural_order(entry.filename))
                 self._count(file, entries)
                 if file.suffix in _OFFICE:
                     yield file

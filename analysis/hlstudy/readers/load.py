@@ -19,13 +19,15 @@ from hlstudy.readers import (
     prodigy,
     prolific,
     qualtrics,
+    rating_sheets,
     tables,
 )
 from hlstudy.readers.advice import not_understood
 from hlstudy.readers.context import Context, Export
-from hlstudy.readers.files import File, Unreadable, gather
-from hlstudy.readers.mapping import apply_mapping, mapped_columns, names_file
+from hlstudy.readers.files import File, Unreadable, unpacked
+from hlstudy.readers.mapping import apply_mapping, mapped_columns, names_file, unshared_documents
 from hlstudy.readers.sheets import ROW_FORMATS, Sheet, plain, read_sheets
+from hlstudy.study.kinds import JUDGEMENT_TABLES
 from hlstudy.study.model import Study
 from hlstudy.study.read_settings import TableMapping
 from hlstudy.study.schema import TABLES
@@ -59,7 +61,7 @@ def load(path: str | PathLike[str]) -> Study:
     settings = read_settings(paths.settings)
     if isinstance(settings.embeddings, str) and (model := paths.folder / settings.embeddings).is_dir():
         settings = settings.model_copy(update={"embeddings": str(model)})
-    context = Context(settings.read, tuple(settings.criteria))
+    context = Context(settings.read, tuple(settings.criteria), study=settings)
     _read_inputs(paths, context)
     if not context.reading.parts and not context.reading.problems:
         remedy = "Add an export or a table such as highlights.csv; docs/inputs.md lists what hlstudy reads."
@@ -67,13 +69,28 @@ def load(path: str | PathLike[str]) -> Study:
     return Study.from_reading(context.reading, settings)
 
 
+def _files(paths: StudyPaths, context: Context) -> list[File]:
+    """Every file to read, with each zip replaced by its members. The others are listed."""
+
+    def is_wanted(name: str) -> bool:
+        ignored = any(names_file(pattern, name) for pattern in context.settings.ignore)
+        if ignored:
+            context.leave_out(name, "ignored in study.toml")
+        return not ignored
+
+    files: list[File] = []
+    for path, reason in paths.found().items():
+        name = path.relative_to(paths.raw if path.is_relative_to(paths.raw) else paths.folder).as_posix()
+        if reason:
+            context.leave_out(name, reason)
+        elif is_wanted(name):
+            with _as_problems(name, context):
+                files += [file for file in unpacked(path, name) if is_wanted(file.name)]
+    return files
+
+
 def _read_inputs(paths: StudyPaths, context: Context) -> None:
-    files = []
-    for file in gather(paths, context.reading.problems):
-        if any(names_file(pattern, file.name) for pattern in context.settings.ignore):
-            context.leave_out(file.name, "ignored in study.toml")
-        else:
-            files.append(file)
+    files = _files(paths, context)
     if paths.path.is_dir():
         names = [file.name for file in files]
         for pattern in dict.fromkeys(mapping.file for mapping in context.settings.tables):
@@ -94,11 +111,20 @@ def _read_inputs(paths: StudyPaths, context: Context) -> None:
         for sheet in mapped + _rest(potato.read, [s for s in sheets if s not in mapped], context):
             with _as_problems(sheet.name, context):
                 unknown += _read_sheet(sheet, context)
+        # Beside tables that are named as such, a sheet of a workbook may be a copy or a summary.
+        books = {part.file.rpartition("/")[0] for part in context.reading.parts}
+        rest = []
         for export in unknown:
-            if any(part.file.startswith(f"{export.sheet.workbook}/") for part in context.reading.parts):
+            with _as_problems(export.sheet.name, context):
+                if not _read_by_common_names(export, export.sheet.workbook in books, context):
+                    rest.append(export)
+        books = {part.file.rpartition("/")[0] for part in context.reading.parts}
+        for export in rest:
+            if export.sheet.workbook in books and not export.sheet.repeated and not _is_named(export.sheet):
                 context.leave_out(export.sheet.name, "a sheet that is not a table or an export")
             else:
                 context.reading.problems.append(not_understood(export))
+    context.reading.problems.extend(unshared_documents(context))
     for file in stores:  # last, since it checks what people saw against the other files
         with _as_problems(file.name, context):
             collected.read(file, context)
@@ -122,12 +148,29 @@ def _sheets(file: File, context: Context) -> list[Sheet]:
         context.leave_out(file.name, "not a table or an export")
         return []
     with _as_problems(file.name, context):
-        return read_sheets(file, _VOCABULARY | {plain(c) for m in mappings for c in mapped_columns(m)})
+        sheets = read_sheets(file, _VOCABULARY | {plain(c) for m in mappings for c in mapped_columns(m)})
+        if not sheets:
+            context.leave_out(file.name, "no rows")
+        return [_with_titles_settled(sheet, context) for sheet in sheets]
     return []
+
+
+def _with_titles_settled(sheet: Sheet, context: Context) -> Sheet:
+    """Columns with one title stay numbered for a mapping that goes by position. Else only differing ones do."""
+    if any("#" in f"{mapping.columns}{mapping.match}" for mapping in _mappings(sheet.name, context)):
+        return sheet
+    sheet = sheet.without_copies()
+    for title in sheet.repeated:
+        if plain(title) in _VOCABULARY:
+            remedy = f'Rename one, or name each by its position in a mapping, as "{title} #1" and "{title} #2".'
+            raise Unreadable(sheet.name, f"two columns are named {title!r}", remedy)
+    return sheet
 
 
 def _read_sheet(sheet: Sheet, context: Context) -> list[Export]:
     """Read the sheet, or else return it as not understood."""
+    if sheet.repeated and not _mappings(sheet.name, context):
+        return [Export("table", sheet)]
     export = next(filter(None, (read(sheet, context) for read in _SHEET_READERS)), Export("table", sheet))
     mappings = _mappings(sheet.name, context)
     if export.standard and not any(mapping.table in export.tables for mapping in mappings):
@@ -138,7 +181,7 @@ def _read_sheet(sheet: Sheet, context: Context) -> list[Export]:
     if mappings or export.standard:
         return []
     if not export.defaults and (table := tables.table_of(sheet)):
-        tables.add_table(sheet, table, context)
+        _read_table(sheet, table, context)
     elif export.sheet.frame.empty:
         context.leave_out(sheet.name, "no rows")
     else:
@@ -146,11 +189,38 @@ def _read_sheet(sheet: Sheet, context: Context) -> list[Export]:
     return []
 
 
+def _is_named(sheet: Sheet) -> bool:
+    return tables.table_named(sheet.name.rpartition("/")[2]) in JUDGEMENT_TABLES
+
+
+def _read_table(sheet: Sheet, table: str, context: Context) -> None:
+    complete = rating_sheets.is_complete(sheet, table, context)
+    # One person's votes have all the columns of a system's highlights.
+    votes = table == "systems" and context.settings.annotator_per_file and sheet.find("vote")
+    if (votes or not complete) and (found := rating_sheets.understand(sheet, context)):
+        rating_sheets.add(found, context)
+    elif not complete and table in JUDGEMENT_TABLES and not all(map(sheet.find, TABLES[table].filled)):
+        context.reading.problems.append(not_understood(Export("table", sheet)))
+    else:
+        tables.add_table(sheet, table, context)
+
+
+def _read_by_common_names(export: Export, beside_tables: bool, context: Context) -> bool:
+    sheet = export.sheet
+    if export.defaults or sheet.repeated:
+        return False
+    if beside_tables and not context.settings.annotator_per_file and not _is_named(sheet):
+        return False
+    if found := rating_sheets.understand(sheet, context):
+        rating_sheets.add(found, context)
+    return found is not None
+
+
 def _rest(reader: Callable[[list[T], Context], list[T]], inputs: list[T], context: Context) -> list[T]:
     """What a reader of several files leaves for the others. After a fault, it goes on without that file."""
     while inputs:
         before = len(context.reading.problems)
-        with _as_problems(inputs[0].name, context):
+        with _as_problems(f"{inputs[0].name} or a file after it", context):
             return reader(inputs, context)
         faulty = {problem.file for problem in context.reading.problems[before:]}
         inputs = [one for one in inputs if one.name not in faulty] if before < 20 else []
@@ -162,8 +232,11 @@ def _as_problems(file: str, context: Context) -> Iterator[None]:
     """Turn a file's failure into a problem, so that the other files are still checked."""
     try:
         yield
-    except Unreadable as error:
-        context.reading.problems.extend(error.problems)
-    except (KeyError, TypeError, ValueError, AttributeError, IndexError) as error:
-        message = f"not laid out as its tool writes it ({type(error).__name__}: {error})"
-        context.reading.problems.append(Problem(file, None, message, "Export it again, or add a mapping."))
+    except StudyError as error:
+        context.reading.problems.extend(error.problems or [Problem(file, None, str(error).rstrip("."), "")])
+    except Exception as error:
+        if not hasattr(error, "__notes__"):
+            error.add_note(
+                f"This is a bug in hlstudy, met while reading {file}. Please report it."
+            )
+        raise

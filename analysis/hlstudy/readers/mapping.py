@@ -9,11 +9,15 @@ import jmespath
 import pandas as pd
 from jmespath.exceptions import JMESPathError
 
-from hlstudy.errors import suggest
+from hlstudy.errors import Problem, suggest
 from hlstudy.readers.context import Context, Export
 from hlstudy.readers.files import Unreadable
+from hlstudy.readers.names import FILL_IN, abridged, one_line
 from hlstudy.readers.passes import labels_of, passes_filter
+from hlstudy.readers.patterns import compiled
+from hlstudy.readers.rating_sheets import common_name
 from hlstudy.readers.sheets import parse_cell
+from hlstudy.readers.tables import less_blank_rows
 from hlstudy.study.cells import as_text
 from hlstudy.study.kinds import JUDGEMENT_TABLES
 from hlstudy.study.read_settings import TableMapping
@@ -45,22 +49,77 @@ def mapped_columns(mapping: TableMapping) -> Iterator[str]:
 
 def apply_mapping(mapping: TableMapping, export: Export, context: Context) -> None:
     """Add the export's rows to the mapping's table."""
+    _refuse_placeholders(mapping)
     try:
-        frame = _Mapper(mapping, export, context).frame()
+        mapper = _Mapper(mapping, export, context)
+        frame = mapper.frame()
     except (JMESPathError, RecursionError) as error:
         remedy = "Give a column of the file, or a JMESPath in which names with dots or spaces are in double quotes."
         message = f"in the mapping for {mapping.table}: {' '.join(str(error).split())}"
         raise Unreadable(SETTINGS_FILE, message, remedy) from None
-    context.add(mapping.table, frame, export.sheet.name, f"{export.tool}, by mapping")
+    context.add(mapping.table, frame, export.sheet.name, f"{export.tool}, by mapping", " ".join(mapper.notes))
+    _record_own_columns(mapping.table, export, mapper.used, context)
+    if mapper.has_default_document and mapping.table in JUDGEMENT_TABLES:
+        context.default_documents.append((context.reading.parts[-1], export))
+
+
+def unshared_documents(context: Context) -> Iterator[Problem]:
+    """A tool's default document may be one task, and so one system's output. Systems then never meet."""
+    for table in JUDGEMENT_TABLES:
+        mapped = [(part, export) for part, export in context.default_documents if part.table == table]
+        if not mapped:
+            continue
+        frame = pd.concat([part.frame for part, _ in mapped], ignore_index=True)
+        shown = [as_text(frame[column]) for column in ("system", "left", "right") if column in frame]
+        if not shown:
+            continue
+        systems, documents = pd.concat(shown), pd.concat([as_text(frame["document"])] * len(shown))
+        if systems.nunique() > 1 and systems.groupby(documents.to_numpy()).nunique().max() == 1:
+            fault = "no two systems share a document"
+        elif systems.nunique() > 1 and documents.isin(systems).all():
+            fault = "each document is named after a system"
+        else:
+            continue
+        part, export = mapped[0]
+        columns = export.own_columns or [c for c in export.sheet.columns if c.startswith("Input.")]
+        remedy = (
+            'In the mapping, name the column that says what the systems worked on, as columns.document = "...". '
+            f"The file has {abridged(columns or export.sheet.columns)}."
+        )
+        yield Problem(part.file, None, f"{fault}, as {export.tool} gives the documents of {table}", remedy)
+
+
+def _refuse_placeholders(mapping: TableMapping) -> None:
+    given = {"match": mapping.match, **{f"values.{k}": v for k, v in mapping.values.items()}}
+    given |= {f"constants.{k}": v for k, v in mapping.constants.items()}
+    left = [key for key, value in given.items() if FILL_IN in str(value)]
+    left += [f"columns.{key}" for key, value in mapping.columns.items() if value in (FILL_IN, "?")]
+    if left:
+        message = f"the mapping for {mapping.file} still has a placeholder in {', '.join(left)}"
+        raise Unreadable(SETTINGS_FILE, message, f"Replace each {FILL_IN}, as the comment beside it says.")
+
+
+def _record_own_columns(table: str, export: Export, used: set[str], context: Context) -> None:
+    """Keep the user's own columns that no mapping of this file to this table has used."""
+    sheet, own = export.sheet, export.own_columns
+    if own is None:
+        own = () if export.defaults else tuple(sheet.columns)
+    earlier = context.reading.own_columns.get((sheet.name, table))
+    unused = [c for c in own if c in sheet.frame and c not in used and (earlier is None or c in earlier)]
+    cells = sheet.frame[[ROW, *unused]].drop_duplicates(ROW).set_index(ROW)
+    context.reading.own_columns[sheet.name, table] = cells
 
 
 class _Mapper:
     def __init__(self, mapping: TableMapping, export: Export, context: Context) -> None:
         self._mapping, self._sheet, self._context = mapping, export.sheet, context
         self._schema = TABLES[mapping.table]
+        self.used: set[str] = set()
+        self.notes: list[str] = []
+        self._columns = {one_line(column): column for column in self._sheet.columns}
         self._defaults = {k: v.tolist() for k, v in export.defaults.items() if k in self._schema.columns}
         patterns = (mapping.match,) if isinstance(mapping.match, str) else mapping.match
-        self._patterns = [_pattern(pattern) for pattern in patterns]
+        self._patterns = [compiled(pattern) for pattern in patterns]
         self._captures = [name for pattern in self._patterns for name in pattern.groupindex]
         self._matches: dict[str, dict[str, str] | None] = {}
         self._parsed: set[str] = set()
@@ -77,10 +136,46 @@ class _Mapper:
             sources.setdefault("item", "key")
         if mapping.table in JUDGEMENT_TABLES and self._schema.present[0] not in (*sources, *mapping.constants):
             sources |= {name: name for name in context.criteria if self._sheet.find(name)}
+        self.has_default_document = "document" in self._defaults and "document" not in (*sources, *mapping.constants)
+        self._take_common_names(sources)
         self._getters = {
             part: {column: self._joined(source, part) for column, source in sources.items()}
             for part in mapping.parts or [""]
         }
+        self._annotator = self._unnamed_annotator(sources)
+        self._skipped = {one_line(name) for name in mapping.skip}
+        if mapping.table in JUDGEMENT_TABLES and not self._each:
+            # A column that says who or what was judged is not also an answer.
+            described = (source for column, source in sources.items() if column not in self._schema.present)
+            found = (self._column(source) for source in described if isinstance(source, str))
+            self._skipped |= {one_line(column) for column in found if column in self.used and column}
+        for title, numbered in self._sheet.repeated.items():
+            if self._patterns and self._match(title) is not None and self._match(numbered[0]) is None:
+                raise self._repeated(title)
+
+    def _take_common_names(self, sources: dict[str, Any]) -> None:
+        for column in self._schema.filled:
+            if column in (*sources, *self._mapping.constants, *self._defaults):
+                continue
+            if column == "annotator" and self._context.study.ids_per_document:
+                continue
+            if found := common_name(self._sheet, column):
+                sources[column] = found
+                self.notes.append(f"Column {found!r} is taken as {column}.")
+
+    def _unnamed_annotator(self, sources: dict[str, Any]) -> str | None:
+        """The annotator of all rows, where nothing names one. In a form, gives each row its own."""
+        given = (*sources, *self._mapping.constants, *self._defaults)
+        if "annotator" not in self._schema.filled or "annotator" in given:
+            return None
+        from_header = (*self._captures, "key", "part")
+        judged = [sources[column] for column in self._schema.filled if column in sources]
+        a_form = not self._each and all(source in from_header for source in judged)
+        if a_form and not self._context.settings.annotator_per_file and not self._context.study.ids_per_document:
+            self._defaults["annotator"] = [f"{self._sheet.name} row {row}" for row in self._sheet.frame[ROW]]
+            self.notes.append("No column names the annotator, so each row counts as one person.")
+            return None
+        return self._context.only_annotator(self._sheet.name)
 
     def frame(self) -> pd.DataFrame:
         rows: list[Row] = []
@@ -90,13 +185,25 @@ class _Mapper:
             if self._where and not self._where(fields):
                 self._context.leave_out(self._sheet.name, "not selected by `where`", record[ROW], self._mapping.table)
                 continue
-            rows += self._rows(base, record, fields)
+            found = self._rows(base, record, fields)
+            if not found:
+                reason = "no answer where the mapping looks"
+                self._context.leave_out(self._sheet.name, reason, record[ROW], self._mapping.table)
+            rows += found
         if self._patterns and len(self._sheet.frame) and not any(m is not None for m in self._matches.values()):
             raise self._error(f"match = {self._mapping.match!r} fits nothing", suggest("", self._matches))
         if self._each and len(self._sheet.frame) and not any("_item" in row for row in rows):
             raise self._error(f"each = {self._mapping.each!r} finds nothing in any row", "Check the path.")
         frame = pd.DataFrame(rows, dtype=object) if rows else pd.DataFrame(columns=[*self._schema.columns, ROW])
-        return self._translated(frame.drop(columns="_item", errors="ignore"))
+        frame = self._translated(frame.drop(columns="_item", errors="ignore"))
+        frame = less_blank_rows(frame, self._mapping.table, self._sheet.name, self._context)
+        if self._mapping.table == "ratings" and "rating" in frame:
+            frame = frame.assign(rating=self._context.ratings(frame["rating"]))
+        if self._patterns and not self._each:
+            matched = [column for column in self._sheet.columns if self._match(column) is not None]
+            self.used.update(matched)
+            self.notes.append(f"`match` fits {len(matched):,} of {len(self._sheet.columns):,} columns.")
+        return frame.assign(annotator=self._annotator) if self._annotator else frame
 
     def _rows(self, base: Row, record: Row, fields: Row) -> list[Row]:
         mapping, rows = self._mapping, []
@@ -150,7 +257,10 @@ class _Mapper:
     def _match(self, key: str) -> dict[str, str] | None:
         if key not in self._matches:
             found = next(filter(None, (pattern.fullmatch(key) for pattern in self._patterns)), None)
-            self._matches[key] = found.groupdict() if found else None if self._patterns else {}
+            if one_line(key) in self._skipped:
+                self._matches[key] = None
+            else:
+                self._matches[key] = found.groupdict() if found else None if self._patterns else {}
         return self._matches[key]
 
     def _is_marked(self, item: Row, row: Row) -> bool:
@@ -177,15 +287,31 @@ class _Mapper:
         """A function from a row's fields to the value that a column name or a JMESPath gives."""
         if source in self._captures or (self._is_item_field(source) and source not in self._sheet.columns):
             return lambda fields: fields.get(source)
-        if source in self._sheet.columns or ("'" not in source and "[" not in source and self._sheet.find(source)):
-            column = self._sheet.find(source)
+        for title in self._sheet.repeated:
+            if one_line(title) == one_line(source):
+                raise self._repeated(title)
+        if column := self._column(source):
+            self.used.add(column)
             return lambda fields: fields.get(column)
         path = jmespath.compile(source)
         for root in _roots(path.parsed):
             if root not in (*self._sheet.columns, *self._captures) and not self._is_item_field(root):
                 raise self._error(f"no column {source!r}", suggest(source, self._sheet.columns))
             self._parsed.add(root)
+            self.used.add(root)
         return path.search
+
+    def _column(self, source: str) -> str | None:
+        """The column that ``source`` names. One that may be a JMESPath must be spelt out, but for line breaks."""
+        if source in self._sheet.frame:
+            return source
+        may_be_path = "'" in source or "[" in source
+        return self._columns.get(one_line(source)) or (None if may_be_path else self._sheet.find(source))
+
+    def _repeated(self, title: str) -> Unreadable:
+        first, second = map(one_line, self._sheet.repeated[title][:2])
+        remedy = f'Name each by its position, as "{first}" and "{second}", or end a pattern in " #{{document}}".'
+        return self._error(f"two columns are named {title!r}", remedy)
 
     def _is_item_field(self, name: str) -> bool:
         nested = not isinstance(self._mapping.each, str) and len(self._mapping.each) > 0
@@ -212,15 +338,6 @@ def _id_part(value: Any) -> str:
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     return "" if value is None else str(value).strip()
-
-
-def _pattern(template: str) -> re.Pattern[str]:
-    """``Answer.{sentence}.on`` as a regular expression. ``*`` matches anything without naming it."""
-    pieces = re.split(r"\{([A-Za-z]\w*)\}", template)
-    if len(set(pieces[1::2])) < len(pieces[1::2]) or len(pieces) + 2 * template.count("*") > 9:
-        raise Unreadable(SETTINGS_FILE, f"match = {template!r} has too many blanks", "Use up to four, each once.")
-    parts = (f"(?P<{p}>.+?)" if i % 2 else re.escape(p).replace(r"\*", ".*") for i, p in enumerate(pieces))
-    return re.compile("".join(parts), re.IGNORECASE)
 
 
 def _roots(node: dict[str, Any]) -> Iterator[str]:

@@ -1,21 +1,23 @@
 """Any file of rows (CSV, Excel, Parquet, JSON, JSON Lines) as a DataFrame, each row with its number."""
 
 import ast
-import csv
 import io
 import re
 import warnings
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import islice
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from pydantic_core import from_json
 
+from hlstudy.readers.delimited import HEADER_WITHIN, header_index, read_cells
 from hlstudy.readers.files import File, Unreadable
+from hlstudy.readers.names import plain as plain
+from hlstudy.readers.workbooks import read_tabs
 from hlstudy.study.cells import as_text
 from hlstudy.study.schema import ROW
 
@@ -23,18 +25,9 @@ EXCEL = (".xlsx", ".xlsm", ".xls", ".ods")
 JSON = (".json", ".jsonl", ".ndjson")
 ROW_FORMATS = (".csv", ".tsv", ".tab", ".parquet", *EXCEL, *JSON)
 
-_SEPARATORS = ",;\t|"
-_HEADER_WITHIN = 30
-_SPARE_CELLS = 4
-_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n|\Z)")
 _FENCE = re.compile(r"\A\s*```\w*[ \t]*(?=[\r\n])(.*)```\s*\Z", re.DOTALL)
 _WORDS_OR_STRING = re.compile(r'"(?:[^"\\]|\\.)*"|\b(True|False|None)\b')
 _AS_JSON = {"True": "true", "False": "false", "None": "null"}
-
-
-def plain(name: object) -> str:
-    """A column name or keyword without case, spaces or punctuation."""
-    return re.sub(r"[\W_]+", "", str(name)).lower()
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +38,8 @@ class Sheet:
     frame: pd.DataFrame
     workbook: str | None = None
     """The file that it shares with other sheets."""
+    repeated: dict[str, list[str]] = field(default_factory=dict)
+    """Each title that several columns have, with the names that tell them apart: ``Title #1``, ``Title #2``."""
 
     @cached_property
     def columns(self) -> list[str]:
@@ -77,19 +72,32 @@ class Sheet:
     def where(self, keep: Any) -> "Sheet":
         return replace(self, frame=self.frame[keep])
 
+    def without_copies(self) -> "Sheet":
+        """The sheet with one column in place of several that have the same title and the same cells."""
+        frame, repeated = self.frame, {}
+        for title, (first, *others) in self.repeated.items():
+            if all(frame[first].equals(frame[other]) for other in others):
+                frame = frame.drop(columns=others).rename(columns={first: title})
+            else:
+                repeated[title] = [first, *others]
+        return replace(self, frame=frame, repeated=repeated)
+
 
 def read_sheets(file: File, vocabulary: Collection[str]) -> list[Sheet]:
     """The file's sheets. Its header is the first row that names columns from the `plain` ``vocabulary``."""
     if not file.data.strip():
         raise Unreadable(file.name, "the file is empty", "Export it again, or take it out of raw/.")
-    if file.suffix == ".parquet" or file.suffix in EXCEL:
-        return _binary_sheets(file, vocabulary)
+    if file.suffix == ".parquet":
+        return [_parquet(file)]
+    if file.suffix in EXCEL:
+        return _tabs(file, vocabulary)
     text = file.text
     if file.head.startswith("```") and (fenced := _FENCE.match(text)):
         text = fenced[1]
     if file.suffix in JSON or (file.suffix not in ROW_FORMATS and file.head.startswith(("[", "{"))):
         return [from_records(file.name, *_json_records(file, text))]
-    return [_delimited(file.name, text, vocabulary)]
+    cells, above = read_cells(file.name, text, vocabulary)
+    return [_below_header(file.name, cells.set_axis(cells.index + above))]
 
 
 def from_records(name: str, records: Sequence[dict[str, Any]], rows: Iterable[int]) -> Sheet:
@@ -141,46 +149,11 @@ def _json_records(file: File, text: str) -> tuple[list[dict[str, Any]], Iterable
     return records, rows
 
 
-def _header_index(rows: Sequence[Sequence[object]], vocabulary: Collection[str]) -> int:
-    known = [min(2, sum(plain(cell) in vocabulary for cell in row)) for row in rows]
-    filled = [min(2, sum(bool(plain(cell)) for cell in row)) for row in rows]
-    return max(range(len(rows)), key=lambda i: (known[i] == 2, filled[i], known[i] * (i == 0), -i))
-
-
-def _delimited(name: str, text: str, vocabulary: Collection[str]) -> Sheet:
-    lines = list(islice(_LINE.finditer(text), _HEADER_WITHIN))
-    above = _header_index([re.split(f"[{_SEPARATORS}]", line[0][:100_000]) for line in lines], vocabulary)
-    header = lines[above][0]
-    try:
-        dialect = csv.Sniffer().sniff(header[:2000].rstrip("\r\n"), _SEPARATORS)
-        return _below_header(
-            name,
-            pd.read_csv(
-                io.BytesIO(text[lines[above].start() :].replace("\0", " ").encode()),
-                sep=dialect.delimiter,
-                skipinitialspace=dialect.skipinitialspace,
-                names=range(header.count(dialect.delimiter) + 1 + _SPARE_CELLS),
-                dtype="str",
-                na_filter=False,
-                skip_blank_lines=False,
-                index_col=False,
-            ),
-            above,
-        )
-    except csv.Error:
-        remedy = "Separate the columns with commas, semicolons or tabs, under a row of column names."
-        raise Unreadable(name, f"no columns found in {header.strip()[:60]!r}", remedy, above + 1) from None
-    except pd.errors.ParserError as error:
-        message = str(error).strip().removeprefix("Error tokenizing data. C error: ")
-        remedy = "Put quotes around cells that hold the separator, and close every quote."
-        raise Unreadable(name, message, remedy) from None
-
-
-def _below_header(name: str, cells: pd.DataFrame, above: int) -> Sheet:
-    """A sheet from text cells whose first row is the header, which has ``above`` rows over it in the file."""
+def _below_header(name: str, cells: pd.DataFrame) -> Sheet:
+    """A sheet from text cells whose first row is the header. Their index is their row in the file, from 0."""
     names = [cell.strip() for cell in cells.iloc[0].fillna("")]
     body = cells.iloc[1:].fillna("")
-    rows = np.arange(len(body)) + above + 2
+    rows = body.index.to_numpy() + 1
     width = max((i + 1 for i, column in enumerate(names) if column), default=0)
     blank = np.ones(len(body), dtype=bool)
     for i in range(len(names)):
@@ -190,33 +163,40 @@ def _below_header(name: str, cells: pd.DataFrame, above: int) -> Sheet:
             if i >= width and filled.any():
                 remedy = "Put quotes around cells that hold the separator, or give the column a name."
                 raise Unreadable(name, "more cells than the header has names", remedy, rows[filled][0])
-    body = body.iloc[:, :width].set_axis([n or f"column {i + 1}" for i, n in enumerate(names[:width])], axis=1)
-    for twice in body.columns[body.columns.duplicated()].unique():
-        if len(body[twice].T.drop_duplicates()) > 1:
-            raise Unreadable(name, f"two columns are named {twice!r}", "Rename one.", above + 1)
-    body = pd.concat([body.loc[:, ~body.columns.duplicated()], pd.Series(rows, body.index, name=ROW)], axis=1)
-    return Sheet(name, body[~blank].reset_index(drop=True))
+    names, repeated = _told_apart([title or f"column {i + 1}" for i, title in enumerate(names[:width])])
+    if len({*names, ROW}) <= len(names):
+        raise Unreadable(name, "two columns have one name, even when numbered", "Rename one.", cells.index[0] + 1)
+    body = pd.concat([body.iloc[:, :width].set_axis(names, axis=1), pd.Series(rows, body.index, name=ROW)], axis=1)
+    return Sheet(name, body[~blank].reset_index(drop=True), repeated=repeated)
 
 
-def _binary_sheets(file: File, vocabulary: Collection[str]) -> list[Sheet]:
+def _told_apart(titles: list[str]) -> tuple[list[str], dict[str, list[str]]]:
+    repeated: dict[str, list[str]] = {title: [] for title, count in Counter(titles).items() if count > 1}
+    names = []
+    for title in titles:
+        if title in repeated:
+            repeated[title].append(f"{title} #{len(repeated[title]) + 1}")
+        names.append(repeated[title][-1] if title in repeated else title)
+    return names, repeated
+
+
+def _parquet(file: File) -> Sheet:
     try:
-        if file.suffix == ".parquet":
-            frame = pd.read_parquet(io.BytesIO(file.data))
-            frame = frame.reset_index(drop=not any(frame.index.names))
-            return [Sheet(file.name, frame.assign(**{ROW: np.arange(1, len(frame) + 1)}))]
-        book = pd.read_excel(
-            io.BytesIO(file.data), sheet_name=None, header=None, dtype=object, na_filter=False, engine="calamine"
-        )
-    except Exception as error:  # each engine has exception types of its own
+        frame = pd.read_parquet(io.BytesIO(file.data))
+        frame = frame.reset_index(drop=not any(frame.index.names))
+    except Exception as error:  # only the library runs here, and it has exception types of its own
         raise Unreadable(file.name, f"not a readable {file.suffix} file ({error})", "Save it again.") from None
-    book = {tab: cells for tab, cells in book.items() if not cells.empty}
+    return Sheet(file.name, frame.rename(columns=str).assign(**{ROW: np.arange(1, len(frame) + 1)}))
+
+
+def _tabs(file: File, vocabulary: Collection[str]) -> list[Sheet]:
+    book = read_tabs(file)
     sheets = []
     for tab, cells in book.items():
-        cells = cells.apply(as_text, strip=False).fillna("")
-        above = _header_index(cells.head(_HEADER_WITHIN).to_numpy().tolist(), vocabulary)
+        above = header_index(cells.head(HEADER_WITHIN).to_numpy().tolist(), vocabulary)
         # In a workbook, a cell cannot have spilt into the next, so an unnamed column is just a note.
         for i in np.flatnonzero(cells.iloc[above] == ""):
-            cells.iat[above, i] = f"column {i + 1}"
-        sheet = _below_header(f"{file.name}/{tab}" if len(book) > 1 else file.name, cells[above:], above)
+            cells.iat[above, i] = f"column {int(cells.columns[i]) + 1}"
+        sheet = _below_header(f"{file.name}/{tab}" if len(book) > 1 else file.name, cells.iloc[above:])
         sheets.append(replace(sheet, workbook=file.name if len(book) > 1 else None))
     return sheets

@@ -8,6 +8,7 @@ import pandas as pd
 from hlstudy.readers.context import Context
 from hlstudy.readers.files import File
 from hlstudy.readers.sheets import Sheet
+from hlstudy.study.cells import as_text
 from hlstudy.study.schema import ROW, TABLES
 
 
@@ -33,12 +34,27 @@ def table_of(sheet: Sheet) -> str | None:
     return best[0] if len(best) == 1 and best[0] != "intentions" else None
 
 
-def add_table(sheet: Sheet, table: str, context: Context) -> None:
-    """Add a sheet that has the table's own columns."""
+def add_table(sheet: Sheet, table: str, context: Context, note: str = "", annotator: str | None = None) -> None:
+    """Add a sheet that has the table's own columns, or all but the ``annotator`` of its every row."""
     if table == "documents" and _fits(sheet, table):
         for name, text in zip(sheet.cells("document"), sheet.frame[sheet.find("text")], strict=True):
             context.catalogue.id_of("table", name, str(text), name)
-    context.add(table, sheet.frame, sheet.name, "table")
+    frame = less_blank_rows(sheet.frame, table, sheet.name, context)
+    if table == "ratings" and (rating := sheet.find("rating")):
+        frame = frame.assign(**{rating: context.ratings(frame[rating])})
+    context.add(table, frame.assign(annotator=annotator) if annotator else frame, sheet.name, "table", note)
+
+
+def less_blank_rows(frame: pd.DataFrame, table: str, file: str, context: Context) -> pd.DataFrame:
+    """The rows that fill some column of the table. The others, such as a note below it, are listed."""
+    columns = [column for column in frame.columns if str(column).strip().lower() in TABLES[table].columns]
+    blank = frame
+    for column in columns:
+        blank = blank[as_text(blank[column]).isna()]
+    if not columns or blank.empty:
+        return frame
+    context.reading.drop(table, blank[[ROW]], "blank in every column of the table", file=file)
+    return frame.drop(blank.index)
 
 
 def read_texts(files: list[File], context: Context) -> list[File]:

@@ -18,6 +18,7 @@ class TableMapping(Section):
     where: str | None = None
     each: str | tuple[str, ...] = ()
     match: str | tuple[str, ...] = ()
+    skip: tuple[str, ...] = ()
     parts: tuple[str, ...] = ()
     columns: dict[str, str | tuple[str, ...]] = Field(default_factory=dict)
     constants: dict[str, str] = Field(default_factory=dict)
