@@ -4,9 +4,9 @@ import random
 import shutil
 
 import pytest
-from builders import CASES, frame, load, rows
 
 import hlstudy as hl
+from builders import CASES, frame, load, rows
 from hlstudy.study.model import Study
 
 

@@ -7,9 +7,9 @@ import zipfile
 
 import openpyxl
 import pytest
-from builders import CASES, load, rows, write
 
 import hlstudy as hl
+from builders import CASES, load, rows, write
 from hlstudy.paths import StudyPaths
 from hlstudy.readers import tables
 from hlstudy.readers.files import File
@@ -57,7 +57,7 @@ def test_cp1250():
     ("encoding", "text"),
     [
         ("cp1254", "Köprü yarın sabah trafiğe kapatılacak. Çalışmaların üç gün süreceği açıklandı."),
-        ("big5", "這座橋將於明天早上封閉，維修工程預計持續三天，公車仍然照常行駛。"),  # noqa: RUF001
+        ("big5", "這座橋將於明天早上封閉，維修工程預計持續三天，公車仍然照常行駛。"),
         ("cp874", "สะพานจะปิดในเช้าวันพรุ่งนี้ การซ่อมแซมจะใช้เวลาสามวัน รถประจำทางยังคงให้บริการ"),
         ("euc-jp", "橋は明日の朝から閉鎖されます。修理には三日かかる見込みです。"),
         ("mac-roman", "Le pont sera fermé dès demain. Les réparations dureront jusqu'à l'été, a déclaré la préfète."),

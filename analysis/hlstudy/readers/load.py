@@ -236,7 +236,5 @@ def _as_problems(file: str, context: Context) -> Iterator[None]:
         context.reading.problems.extend(error.problems or [Problem(file, None, str(error).rstrip("."), "")])
     except Exception as error:
         if not hasattr(error, "__notes__"):
-            error.add_note(
-                f"This is a bug in hlstudy, met while reading {file}. Please report it."
-            )
+            error.add_note(f"This is a bug in hlstudy, met while reading {file}. Please report it.")
         raise
