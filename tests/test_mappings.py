@@ -1,7 +1,6 @@
 """Mappings, and the ones that hlstudy prints."""
 
 import random
-import shutil
 
 import pytest
 
@@ -73,12 +72,13 @@ def test_a_column_for_each_system_and_a_file_for_each_rater(tmp_path):
 
 
 def test_a_default_document_that_no_two_systems_share(tmp_path):
-    study = shutil.copytree(CASES / "mturk-document-per-hit", tmp_path / "study")
-    with pytest.raises(hl.StudyError, match=r"no two systems share.*columns\.document.*Input\.article"):
-        hl.load(study)
-    toml = study / "study.toml"
-    toml.write_text(toml.read_text().replace("columns={", 'columns={document="Input.article",'))
-    assert hl.load(study).ratings["document"].nunique() == 1
+    header = "HITId,AssignmentId,WorkerId,Input.key,Input.system,Answer.score\n"
+    files = {"batch.csv": f"{header}H1,A1,W,k,x,4\nH2,A2,W,k,y,2\n"}
+    toml = '[[read.tables]]\nfile = "batch.csv"\ntable = "ratings"\ncolumns.system = "Input.system"\n'
+    toml += 'columns.rating = "Answer.score"\n'
+    with pytest.raises(hl.StudyError, match=r"no two systems share.*columns\.document.*Input\.key"):
+        load(tmp_path, files, toml)
+    assert load(tmp_path, files, f'{toml}columns.document = "Input.key"').ratings["document"].tolist() == ["k", "k"]
 
 
 def test_unused_columns_are_kept_for_the_check_of_repeats(tmp_path, monkeypatch):

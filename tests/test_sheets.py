@@ -1,9 +1,9 @@
 """Files as people save them, and every file read or listed."""
 
 import io
-import os
 import random
 import zipfile
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -61,6 +61,7 @@ def test_cp1250():
         ("cp874", "สะพานจะปิดในเช้าวันพรุ่งนี้ การซ่อมแซมจะใช้เวลาสามวัน รถประจำทางยังคงให้บริการ"),
         ("euc-jp", "橋は明日の朝から閉鎖されます。修理には三日かかる見込みです。"),
         ("mac-roman", "Le pont sera fermé dès demain. Les réparations dureront jusqu'à l'été, a déclaré la préfète."),
+        ("cp1252", "Hélène"),
         ("cp1252", "Le pont sera fermé dès demain. Les réparations dureront jusqu'à l'été, a déclaré la préfète."),
     ],
 )
@@ -127,17 +128,17 @@ def test_every_file_is_read_or_listed(tmp_path):
     assert {raw / "linked/ratings.csv", raw.parent / "votes.csv"} <= set(StudyPaths.of(raw).inputs())
 
 
-def test_a_folder_that_cannot_be_opened(tmp_path):
-    files = {"ratings.csv": f"{HEADER}a,d,x,1"}
-    (shut := tmp_path / "raw/shut").mkdir(parents=True, mode=0)
-    try:
-        if os.access(shut, os.R_OK):
-            pytest.skip("this user may open any folder")
-        with pytest.raises(hl.StudyError, match="shut: this folder cannot be opened"):
-            load(tmp_path, files)
-        assert load(tmp_path, files, '[read]\nignore = ["shut"]').dropped["file"].tolist() == ["shut"]
-    finally:
-        shut.chmod(0o700)
+def test_a_folder_that_cannot_be_opened(tmp_path, monkeypatch):
+    def iterdir(folder, real=Path.iterdir):  # permissions would not stop an administrator
+        if folder.name == "shut":
+            raise PermissionError
+        return real(folder)
+
+    monkeypatch.setattr(Path, "iterdir", iterdir)
+    files = {"ratings.csv": f"{HEADER}a,d,x,1", "shut/ratings.csv": f"{HEADER}b,d,x,1"}
+    with pytest.raises(hl.StudyError, match="shut: this folder cannot be opened"):
+        load(tmp_path, files)
+    assert load(tmp_path, files, '[read]\nignore = ["shut"]').dropped["file"].tolist() == ["shut"]
 
 
 def test_our_bug_is_not_the_fault_of_the_file(tmp_path, monkeypatch):
