@@ -148,3 +148,14 @@ def test_every_row_of_marks_is_kept_or_listed(seed):
     table["pass"], table["id"] = rng.integers(2, size=12), range(1, 13)
     study = study_of(documents=DOCUMENTS, highlights=table)
     assert sorted([*study.spans["id"], *study.dropped["row"]]) == list(range(1, 13))
+
+
+def test_a_row_of_totals_is_not_a_document():
+    study = study_of(sentences=frame("document sentence text", ("d", 0, "Hi."), ("Total", 1, None)))
+    assert (study.documents["document"].tolist(), study.dropped["reason"].tolist()) == (["d"], ["a row of totals"])
+
+
+def test_a_column_that_a_mapping_left_out_still_tells_rows_apart(tmp_path):
+    toml = '[[read.tables]]\nfile = "x.csv"\ntable = "ratings"\ncolumns.rating = "r"'
+    with pytest.raises(hl.StudyError, match="differ in 'aspect'"):
+        load(tmp_path, {"x.csv": twice(aspect=["a", "b"]).rename(columns={"rating": "r"})}, toml)

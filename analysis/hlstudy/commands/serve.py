@@ -11,7 +11,7 @@ from hlstudy.collect.store import Store
 from hlstudy.collect.task import Task
 from hlstudy.errors import StudyError
 from hlstudy.paths import StudyPaths
-from hlstudy.readers.load import load
+from hlstudy.readers.load import load_with_real_ids
 from hlstudy.study.responses import RESPONSES_FILE
 
 
@@ -19,7 +19,7 @@ def main(options: Namespace) -> None:
     paths = StudyPaths.of(options.study)
     if paths.path.is_file():
         raise StudyError("Responses are stored in a study folder. Start one with `hlstudy init DIR`.")
-    study = load(paths.path)
+    study = load_with_real_ids(paths)
     if study.settings.simulated:
         print("Note: study.toml says that this study is simulated, so its report will say that of real answers too.")
     task = Task(study, options.task)

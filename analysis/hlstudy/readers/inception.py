@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from hlstudy.errors import Problem
-from hlstudy.readers import side_files, uima, webanno_tsv
+from hlstudy.readers import uima, webanno_tsv
 from hlstudy.readers.context import Context
 from hlstudy.readers.files import File, Unreadable
 from hlstudy.readers.folders import owners_by_folder
@@ -32,7 +32,6 @@ class _Place(NamedTuple):
 
 def read(files: list[File], context: Context) -> list[File]:
     """Read the annotation files, and return those that are no part of a project."""
-    files = side_files.read(files, context)
     found = dict.fromkeys(file for file in files if _is_tsv(file) or _is_cas(file))
     places = {file: place for file in files if (place := _place(file))}
     projects = {at[1]: file for file in files if (at := _PROJECT_FILE.fullmatch(file.name))}

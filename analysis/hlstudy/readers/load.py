@@ -14,12 +14,14 @@ from hlstudy.readers import (
     duc,
     inception,
     label_studio,
+    label_studio_formats,
     mturk,
     potato,
     prodigy,
     prolific,
     qualtrics,
     rating_sheets,
+    side_files,
     tables,
 )
 from hlstudy.readers.advice import not_understood
@@ -31,10 +33,17 @@ from hlstudy.study.kinds import JUDGEMENT_TABLES
 from hlstudy.study.model import Study
 from hlstudy.study.read_settings import TableMapping
 from hlstudy.study.schema import TABLES
-from hlstudy.study.settings import SETTINGS_FILE, read_settings
+from hlstudy.study.settings import SETTINGS_FILE, Settings, read_settings
 
 T = TypeVar("T", File, Sheet)
-_FILE_READERS = (inception.read, brat.read, duc.read, tables.read_texts)
+_FILE_READERS = (
+    side_files.read,
+    label_studio_formats.refuse_conll,
+    inception.read,
+    brat.read,
+    duc.read,
+    tables.read_texts,
+)
 _SHEET_READERS = (qualtrics.read, prolific.read, mturk.read, prodigy.read, label_studio.read, doccano.read)
 _VOCABULARY = {
     plain(name)
@@ -58,7 +67,15 @@ def load(path: str | PathLike[str]) -> Study:
     if opened := snapshot_of.get(paths):
         study: Study = opened()
         return study
-    settings = read_settings(paths.settings)
+    return read_study(paths, read_settings(paths.settings))
+
+
+def load_with_real_ids(paths: StudyPaths) -> Study:
+    """For the server, which stores documents and systems under their own names, and writes no report."""
+    return read_study(paths, read_settings(paths.settings).model_copy(update={"anonymize": False}))
+
+
+def read_study(paths: StudyPaths, settings: Settings) -> Study:
     if isinstance(settings.embeddings, str) and (model := paths.folder / settings.embeddings).is_dir():
         settings = settings.model_copy(update={"embeddings": str(model)})
     context = Context(settings.read, tuple(settings.criteria), study=settings)

@@ -21,6 +21,8 @@ def build_corpus(
     Sentences that were given are used as they are. Other documents are split.
     """
     documents = _distinct(documents.assign(text=documents["text"].fillna("")), ["document"], reading)
+    totals = sentences["text"].isna() & sentences["document"].str.fullmatch(r"(?i)(grand |sub)?total:?|sum")
+    sentences = reading.without("sentences", sentences, totals, "a row of totals")
     sentences = sentences.assign(text=sentences["text"].fillna(""))
     sentences = _distinct(sentences, ["document", "sentence"], reading)
     order = pd.Index(pd.concat([documents["document"], sentences["document"]]).unique(), name="document")
