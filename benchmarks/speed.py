@@ -26,7 +26,7 @@ def ours(function, study):
 
 
 def matrices(study):
-    return [study.grid.matrix(d).astype(float) for d in range(len(study.documents))]
+    return [study.marks().matrix(d).astype(float) for d in range(len(study.documents))]
 
 
 def convergence():

@@ -9,7 +9,6 @@ from scipy import stats
 
 import hlstudy as hl
 from builders import frame, marks_study, marks_tables, study_of
-from hlstudy.measures.agreement import panels
 
 matrices = arrays(bool, array_shapes(min_dims=2, max_dims=2, min_side=3, max_side=7), fill=st.nothing())
 
@@ -27,8 +26,8 @@ def noisy_marks(rng, people, pull, k=4):
 def test_closed_forms_equal_krippendorff(matrix):
     study = marks_study(d=matrix)
     assert hl.agreement(study)["alpha"][0] == pytest.approx(peer(matrix))
-    assert panels(study).alpha[0] == pytest.approx(peer(matrix))
-    for person, left_out in enumerate(panels(study).left_out):
+    assert study.marks().alpha[0] == pytest.approx(peer(matrix))
+    for person, left_out in enumerate(study.marks().left_out):
         rest = np.delete(matrix, person, axis=0)
         assert left_out == pytest.approx(peer(rest) if rest.any() and not rest.all() else np.nan, nan_ok=True)
     assert hl.convergence(study, n_resamples=5)["alpha"].iloc[-1] == pytest.approx(peer(matrix))

@@ -6,10 +6,16 @@ import pytest
 
 import hlstudy as hl
 from builders import command, frame, marks_study, marks_tables, rows, study_of, write
-from hlstudy.measures.highlight import ranking
+from hlstudy.highlighters.protocol import Request
+from hlstudy.highlighters.ranking import ranked
+from hlstudy.highlighters.registry import BUILT_IN
 from peers import sumy_document, sumy_summarizer
 
 EXAMPLE = Path(__file__).parents[1] / "data" / "example"
+
+
+def ranking(study, method):
+    return ranked(BUILT_IN[method], Request(study))[1:]
 
 
 def text_study(*sentences, **more):

@@ -28,7 +28,7 @@ def test_mean_alphas(real):
 
 def test_arabic_quotes_are_found(real):
     study = real("easc")
-    assert study.language == "ar"
+    assert (study.language, study.unit) == ("ar", "sentence")
     assert len(study.spans) / (len(study.spans) + len(study.dropped)) >= 0.997
 
 
@@ -149,3 +149,19 @@ def test_squality(shared, tmp_path):
     assert means(study)["overall"].tolist() == pytest.approx([91.3, 27.9, 18.1], abs=0.05)
     assert means(study)["correctness"].tolist() == pytest.approx([94.11, 45.40, 34.84], abs=0.005)
     assert means(study, by="ranking")["overall"].index.tolist() == ["human", "bart-dpr", "bart"]
+
+
+def test_emphasis(real):
+    study = real("emphasis")
+    assert (study.unit, hl.mean_agreement(study)["alpha"][0]) == ("word", pytest.approx(0.2044, abs=1e-4))
+    assert hl.versus_people(study).set_index("system")["verdict"]["random"] == "worse"
+
+
+def test_error_spans(real):
+    study = real("error-spans")
+    assert hl.mean_agreement(study)["alpha"][0] == pytest.approx(0.2764, abs=1e-4)
+    contradictory = hl.mean_agreement(study, label="contradictory").iloc[0]
+    assert (contradictory["documents"], contradictory["alpha"]) == (10, pytest.approx(0.2735, abs=1e-4))
+    assert hl.span_scores(study)["f1"].tolist() == pytest.approx(
+        [0.640, 0.633, 0.629, 0.471, 0.458, 0.398, 0.612], abs=6e-4
+    )

@@ -3,6 +3,7 @@ from . import plots as plots
 from .collect.pilot import pilot as pilot
 from .errors import MissingData as MissingData
 from .errors import StudyError as StudyError
+from .highlighters.registry import METHODS as METHODS
 from .measures.agreement import agreement as agreement
 from .measures.agreement import highlight_map as highlight_map
 from .measures.agreement import mean_agreement as mean_agreement
@@ -13,7 +14,6 @@ from .measures.comparison import scores as scores
 from .measures.convergence import convergence as convergence
 from .measures.convergence import split_half as split_half
 from .measures.groups import group_agreement as group_agreement
-from .measures.highlight import METHODS as METHODS
 from .measures.highlight import drivers as drivers
 from .measures.highlight import highlight as highlight
 from .measures.intentions import coded_intentions as coded_intentions
@@ -21,6 +21,8 @@ from .measures.intentions import intentions as intentions
 from .measures.judgements import criteria as criteria
 from .measures.judgements import judged_by as judged_by
 from .measures.judgements import view_scores as view_scores
+from .measures.labels import label_agreement as label_agreement
+from .measures.labels import label_confusion as label_confusion
 from .measures.overlap import leaderboard as leaderboard
 from .measures.overlap import overlap as overlap
 from .measures.overlap import overlap_by_document as overlap_by_document
@@ -41,6 +43,7 @@ from .measures.rouge_summary import rouge_means as rouge_means
 from .measures.rouge_summary import rouge_tests as rouge_tests
 from .measures.screening import screen as screen
 from .measures.screening import with_and_without as with_and_without
+from .measures.span_scores import span_scores as span_scores
 from .measures.surveys import participants as participants
 from .measures.surveys import survey_answers as survey_answers
 from .measures.surveys import survey_shift as survey_shift

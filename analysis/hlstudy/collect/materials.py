@@ -2,7 +2,8 @@
 
 from hlstudy.collect.store import Text
 from hlstudy.errors import MissingData, StudyError, suggest
-from hlstudy.measures.highlight import FROM_MARKS, available_methods, highlight_one
+from hlstudy.highlighters.registry import FROM_MARKS, available_methods
+from hlstudy.measures.highlight import highlight_one
 from hlstudy.study.kinds import TASK_TABLES
 from hlstudy.study.model import Study
 from hlstudy.study.responses import COLLECTED, RETIRED
@@ -42,7 +43,7 @@ class Materials:
             if system in set(self._study.rows_of("system_runs", document)["system"]):
                 chosen = list(own.loc[own["system"] == system, "sentence"])
             else:
-                chosen = highlight_one(self._study, document, system)
+                chosen = list(highlight_one(self._study, document, system)["sentence"])
             sentences = self._study.rows_of("sentences", document)
             return list(map(int, sentences.loc[sentences["sentence"].isin(chosen), "position"]))
 
@@ -80,6 +81,6 @@ class Materials:
                     f"collect.systems: no system or usable method {name!r}. {suggest(name, [*ran, *methods])}"
                 )
             if name not in ran:
-                ran[name] = set(study.assignments["document"] if name in FROM_MARKS else self.documents)
+                ran[name] = set(study.highlights["document"] if name in FROM_MARKS else self.documents)
         available = {document: [name for name in names if document in ran[name]] for document in self.documents}
         return {document: systems for document, systems in available.items() if len(systems) >= 2}

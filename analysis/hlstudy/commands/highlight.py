@@ -6,7 +6,8 @@ from html import escape
 import pandas as pd
 
 from hlstudy.errors import StudyError
-from hlstudy.measures.highlight import FROM_MARKS, highlight
+from hlstudy.highlighters.registry import FROM_MARKS
+from hlstudy.measures.highlight import highlight
 from hlstudy.readers.files import read_file
 from hlstudy.study.model import Study
 from hlstudy.views.passages import Passage

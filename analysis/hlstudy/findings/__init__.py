@@ -4,9 +4,11 @@ from hlstudy.findings.highlights import (
     agreement,
     annotators_needed,
     group_agreement,
+    label_agreement,
     leaderboard,
     overlap,
     position,
+    span_scores,
     versus_people,
 )
 from hlstudy.findings.people import intentions, overview, survey_shift
@@ -31,6 +33,7 @@ __all__ = [
     "compare",
     "group_agreement",
     "intentions",
+    "label_agreement",
     "leaderboard",
     "metric_agreement",
     "overlap",
@@ -44,6 +47,7 @@ __all__ = [
     "rouge_check",
     "screen",
     "side_bias",
+    "span_scores",
     "survey_shift",
     "versus_people",
     "wins",

@@ -3,16 +3,17 @@
 import numpy as np
 import pandas as pd
 
-from hlstudy.measures.highlight import FROM_MARKS
+from hlstudy.highlighters.registry import FROM_MARKS
 from hlstudy.measures.picks import AS_BUILT_IN
-from hlstudy.views.words import count, estimate, listed, p_value
+from hlstudy.views.words import count, estimate, listed, p_value, unit_of
 
 _HIT_RATE = ("hit_rate_low", "hit_rate_high")
 
 
-def agreement(mean: pd.DataFrame, unit: str = "sentence") -> str:
+def agreement(mean: pd.DataFrame, unit: str | None = None) -> str:
     """From `mean_agreement`."""
     row = mean.iloc[0]
+    unit = unit or unit_of(row)
     if np.isnan(row["alpha"]):
         return f"Agreement cannot be measured: {row['note']}."
     verdict = "Annotators' agreement is not separated from chance"
@@ -51,12 +52,13 @@ def group_agreement(table: pd.DataFrame) -> str:
 
 def overlap(table: pd.DataFrame) -> str:
     others = table[~table["system"].isin(["crowd", "crowd" + AS_BUILT_IN])].dropna(subset="crowd_overlap")
+    others = others[others["comparable"]]
     if others.empty:
         return "No system has highlights in a document that people annotated."
     best = others.loc[others["crowd_overlap"].idxmax()]
     shared = estimate(best, "crowd_overlap", ".0%", ("crowd_overlap_low", "crowd_overlap_high"))
     return (
-        f"The highest overlap with the crowd's sentences is that of {best['system']}: {shared}, "
+        f"The highest overlap with the crowd's {unit_of(table)}s is that of {best['system']}: {shared}, "
         f"where chance is {best['crowd_overlap_chance']:.0%}."
     )
 
@@ -64,7 +66,7 @@ def overlap(table: pd.DataFrame) -> str:
 def leaderboard(table: pd.DataFrame) -> str:
     lines = table[table["source"] == "reference"]
     from_marks = table["system"].str.removesuffix(AS_BUILT_IN).isin(FROM_MARKS)
-    ranked = table[(table["source"] != "reference") & ~from_marks].dropna(subset="hit_rate")
+    ranked = table[(table["source"] != "reference") & ~from_marks & table["comparable"]].dropna(subset="hit_rate")
     sentences = []
     for source, among in (("study", "this study's systems"), ("built-in", "the built-in methods")):
         if len(found := ranked[ranked["source"] == source]):
@@ -79,7 +81,7 @@ def leaderboard(table: pd.DataFrame) -> str:
         f"{line.hit_rate:.0%} for {line.system.replace('crowd', 'the crowd')}" for line in lines.itertuples()
     )
     return " ".join(
-        [*sentences, f"A hit rate is the share of annotators who marked a picked sentence: it is {against}."]
+        [*sentences, f"A hit rate is the share of annotators who marked a picked {unit_of(table)}: it is {against}."]
     )
 
 
@@ -87,6 +89,7 @@ def versus_people(table: pd.DataFrame) -> str:
     verdicts = {
         "better": "Better than a held-out annotator",
         "as good": f"As good as an annotator, within {table['margin'].iloc[0]:g} in hit rate",
+        "behind": "Below an annotator, though perhaps within the margin",
         "undecided": "Too close to call",
         "worse": "Worse than an annotator by more than the margin",
     }
@@ -107,3 +110,21 @@ def annotators_needed(table: pd.DataFrame) -> str:
         f"At {basis}, a consensus with reliability {row['reliability']:g} needs "
         f"{count(row['annotators'], 'annotator')} per document{span.replace('inf', 'any number')}."
     )
+
+
+def span_scores(table: pd.DataFrame) -> str:
+    systems, person = table[(table["source"] != "reference") & table["comparable"]], table.iloc[-1]
+    sentences = []
+    if len(systems):
+        best = systems.iloc[0]
+        sentences.append(f"The highest F1 on {unit_of(table)}s is that of {best['system']}: {estimate(best, 'f1')}.")
+    if person["source"] == "reference":
+        sentences.append(f"One person's F1 against another is {estimate(person, 'f1')}.")
+    return " ".join(sentences)
+
+
+def label_agreement(table: pd.DataFrame) -> str:
+    row = table[table["question"] == "which label"].iloc[0]
+    if np.isnan(row["alpha"]):
+        return "Agreement on which label to give cannot be measured."
+    return f"Where two people mark the same {unit_of(table)}, alpha on its label is {estimate(row, 'alpha')}."

@@ -18,6 +18,8 @@ def overview(study: Study) -> str:
             f"{who} highlighted {count(passes['document'].nunique(), 'document')}, "
             f"{passes.groupby('document').size().median():g} per document at the median."
         )
+        why = "set in study.toml" if study.settings.unit else "chosen from the size of the marks"
+        sentences.append(f"The unit is the {study.unit} ({why}).")
     elif study.has("documents"):
         sentences.append(f"It has {count(len(study.documents), 'document')}.")
     if kinds := judged_by(study):

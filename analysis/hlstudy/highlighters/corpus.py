@@ -39,6 +39,8 @@ class Corpus:
     """How many sentences each document has: at least one."""
     budget: Ints
     language: str
+    titles: list[str]
+    """Each document's title or question, or ""."""
 
     @cached_property
     def starts(self) -> Ints:

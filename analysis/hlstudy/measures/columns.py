@@ -10,6 +10,7 @@ import pandas as pd
 
 from hlstudy.stats.arrays import Ints
 from hlstudy.stats.intervals import Estimate, holm, share_interval
+from hlstudy.study.marks import Marks
 from hlstudy.study.model import Study
 
 P = ParamSpec("P")
@@ -53,3 +54,8 @@ def with_holm(tests: pd.DataFrame) -> pd.DataFrame:
     """Add p_adjusted after p."""
     tests.insert(tests.columns.get_loc("p") + 1, "p_adjusted", holm(tests["p"].to_numpy(dtype=np.float64)))
     return tests
+
+
+def with_scope(table: pd.DataFrame, marks: Marks) -> pd.DataFrame:
+    """Add which marks a measure of highlights was computed on: unit, and label ("" for any)."""
+    return table.assign(unit=marks.layout.unit, label=marks.label or "")

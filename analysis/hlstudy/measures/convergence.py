@@ -4,17 +4,25 @@ import numpy as np
 import pandas as pd
 
 from hlstudy.errors import MissingData, StudyError
-from hlstudy.measures.columns import measure, with_interval
+from hlstudy.measures.columns import measure, with_interval, with_scope
 from hlstudy.progress import progress
 from hlstudy.stats.arrays import Ints, ranges
 from hlstudy.stats.intervals import sample_mean
 from hlstudy.stats.subsets import half_overlaps, mean_and_band, subset_alphas
+from hlstudy.study.layout import Unit
+from hlstudy.study.marks import Marks
 from hlstudy.study.model import Seed, Study
 
 
 @measure
 def convergence(
-    study: Study, *, n_resamples: int = 1000, rng: Seed = None, confidence_level: float = 0.95
+    study: Study,
+    *,
+    n_resamples: int = 1000,
+    unit: Unit | None = None,
+    label: str | None = None,
+    rng: Seed = None,
+    confidence_level: float = 0.95,
 ) -> pd.DataFrame:
     """Each document's alpha over random subsets of its annotators, at every size from 2.
 
@@ -27,27 +35,34 @@ def convergence(
         document, annotators, alpha (the mean over subsets), low, high (the band that holds
         ``confidence_level`` of them).
     """
-    grid, generator = study.grid, study.rng(rng)
-    documents = _with_two_annotators(study, n_resamples)
+    marks, generator = study.marks(unit=unit, label=label), study.rng(rng)
+    documents = _with_two_annotators(marks, n_resamples)
     curves = np.concatenate(
         [
-            mean_and_band(subset_alphas(grid.matrix(d), n_resamples, generator), confidence_level)
+            mean_and_band(subset_alphas(marks.matrix(d), n_resamples, generator), confidence_level)
             for d in progress(documents, "resampling annotators")
         ]
     )
-    sizes = grid.panel[documents] - 1
-    return pd.DataFrame(
+    sizes = marks.panel[documents] - 1
+    table = pd.DataFrame(
         {
             "document": study.layout.documents[documents].repeat(sizes),
             "annotators": ranges(np.full(len(sizes), 2), sizes),
             **dict(zip(("alpha", "low", "high"), curves.T, strict=True)),
         }
     )
+    return with_scope(table, marks)
 
 
 @measure
 def split_half(
-    study: Study, *, n_resamples: int = 20, rng: Seed = None, confidence_level: float = 0.95
+    study: Study,
+    *,
+    n_resamples: int = 20,
+    unit: Unit | None = None,
+    label: str | None = None,
+    rng: Seed = None,
+    confidence_level: float = 0.95,
 ) -> pd.DataFrame:
     """How far two disjoint groups of annotators agree on a document's top k sentences.
 
@@ -56,18 +71,22 @@ def split_half(
     DataFrame
         annotators (in each group), documents, overlap, ci_low, ci_high, note, chance.
     """
-    grid, layout, generator = study.grid, study.layout, study.rng(rng)
-    documents = _with_two_annotators(study, n_resamples)
+    marks, generator = study.marks(unit=unit, label=label), study.rng(rng)
+    layout = marks.layout
+    documents = _with_two_annotators(marks, n_resamples)
+    documents = documents[marks.marks[documents] > 0]
+    if not len(documents):
+        raise MissingData("Nobody marked anything, so groups have no top choices to share.")
     overlaps = np.concatenate(
         [
-            half_overlaps(grid.matrix(d), layout.budget[d], n_resamples, generator)
+            half_overlaps(marks.matrix(d), layout.budget[d], n_resamples, generator)
             for d in progress(documents, "splitting panels")
         ]
     )
-    halves = grid.panel[documents] // 2
+    halves = marks.panel[documents] // 2
     size = ranges(np.ones(len(halves), dtype=np.int64), halves)
     chance = np.repeat(layout.budget[documents] / layout.lengths[documents], halves)
-    return pd.DataFrame(
+    table = pd.DataFrame(
         {
             "annotators": n,
             "documents": int((size == n).sum()),
@@ -76,12 +95,13 @@ def split_half(
         }
         for n in range(1, halves.max() + 1)
     )
+    return with_scope(table, marks)
 
 
-def _with_two_annotators(study: Study, n_resamples: int) -> Ints:
+def _with_two_annotators(marks: Marks, n_resamples: int) -> Ints:
     if n_resamples < 1:
         raise StudyError(f"n_resamples must be at least 1, not {n_resamples}.")
-    documents = np.flatnonzero((study.grid.panel >= 2) & (study.layout.lengths > 0))
+    documents = np.flatnonzero((marks.panel >= 2) & (marks.units > 0))
     if not len(documents):
         raise MissingData("No document has two annotators. Agreement needs two, each with an identity.")
     return documents

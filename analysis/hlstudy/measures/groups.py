@@ -4,11 +4,12 @@ import numpy as np
 import pandas as pd
 
 from hlstudy.errors import MissingData, StudyError, suggest
-from hlstudy.measures.agreement import panels
-from hlstudy.measures.columns import measure, with_holm, with_interval
+from hlstudy.measures.columns import measure, with_holm, with_interval, with_scope
 from hlstudy.measures.intentions import UNCODED, coded_intentions
 from hlstudy.stats.alpha import Panels
 from hlstudy.stats.arrays import Floats, Ints, combined, ratio, total
+from hlstudy.study.layout import Unit
+from hlstudy.study.marks import Marks
 from hlstudy.study.model import Study
 
 INTENTION = "intention"
@@ -16,7 +17,14 @@ _MOST_GROUPS = 12
 
 
 @measure
-def group_agreement(study: Study, *, by: str | None = None, confidence_level: float = 0.95) -> pd.DataFrame:
+def group_agreement(
+    study: Study,
+    *,
+    by: str | None = None,
+    unit: Unit | None = None,
+    label: str | None = None,
+    confidence_level: float = 0.95,
+) -> pd.DataFrame:
     """Agreement of pairs within a group and of pairs across groups, on alpha's scale.
 
     If mixed intentions dilute agreement, ``within - between`` is above zero.
@@ -32,29 +40,29 @@ def group_agreement(study: Study, *, by: str | None = None, confidence_level: fl
         by, pairs ("within", "between", "within - between", then "within <group>"), documents, alpha,
         ci_low, ci_high, note, and for the difference p and p_adjusted (Holm over the groupings).
     """
-    groupings = _groupings(study)
+    marks = study.marks(unit=unit, label=label)
+    groupings = _groupings(study, marks)
     if by is not None and by not in groupings:
         raise StudyError(f"No grouping {by!r}. {suggest(by, groupings)}")
     chosen = [by] if by else [name for name, of in groupings.items() if 2 <= of.nunique() <= _MOST_GROUPS]
-    rows = [row for name in chosen for row in _rows(name, groupings[name], panels(study), confidence_level)]
+    rows = [row for name in chosen for row in _rows(name, groupings[name], marks, confidence_level)]
     if not rows:
         raise MissingData("No intention or profile answer splits the annotators of a document into groups.")
-    return with_holm(pd.DataFrame(rows))
+    return with_scope(with_holm(pd.DataFrame(rows)), marks)
 
 
-def _groupings(study: Study) -> dict[str, pd.Series]:
+def _groupings(study: Study, marks: Marks) -> dict[str, pd.Series]:
     """The group of each pass, for each way of grouping."""
-    grid = study.grid
     groupings = {}
     if study.has("intentions"):
         coded = coded_intentions(study)
         coded = coded[coded["category"] != UNCODED]
-        passes = grid.pass_of(coded["annotator"], study.layout.documents.get_indexer(coded["document"]))
+        passes = marks.pass_of(coded["annotator"], study.layout.documents.get_indexer(coded["document"]))
         first = coded["category"].groupby(passes).first()
-        groupings[INTENTION] = first.reindex(range(len(grid.pass_document)))
+        groupings[INTENTION] = first.reindex(range(len(marks.pass_document)))
     profile = study.survey[study.survey["phase"] == "profile"]
     for item, answers in profile.groupby("item", sort=False):
-        groupings[item] = answers.set_index("annotator")["answer"].reindex(grid.annotators[grid.pass_annotator])
+        groupings[item] = answers.set_index("annotator")["answer"].reindex(marks.annotators[marks.pass_annotator])
     return groupings
 
 

@@ -14,6 +14,7 @@ from hlstudy.measures.judgements import judged_by, one_criterion, per_criterion
 from hlstudy.stats.power import Variation, estimate_variation, power
 from hlstudy.study.judged import Judged
 from hlstudy.study.kinds import By
+from hlstudy.study.layout import Unit
 from hlstudy.study.model import Study
 from hlstudy.study.settings import PlanSettings
 
@@ -25,7 +26,12 @@ _DEFAULT_GAP = 0.25
 
 @measure
 def annotators_needed(
-    study: Study | None = None, *, alpha: float | None = None, reliability: Sequence[float] = (0.7, 0.8, 0.9)
+    study: Study | None = None,
+    *,
+    alpha: float | None = None,
+    reliability: Sequence[float] = (0.7, 0.8, 0.9),
+    unit: Unit | None = None,
+    label: str | None = None,
 ) -> pd.DataFrame:
     """Annotators per document for a consensus of each reliability, by Spearman-Brown.
 
@@ -39,7 +45,7 @@ def annotators_needed(
     """
     alphas, source = np.array([ASSUMED_ALPHA if alpha is None else alpha, np.nan, np.nan]), "assumed"
     if alpha is None and study is not None and study.has("highlights"):
-        measured = mean_agreement(study)[["alpha", "ci_high", "ci_low"]].to_numpy()[0]
+        measured = mean_agreement(study, unit=unit, label=label)[["alpha", "ci_high", "ci_low"]].to_numpy()[0]
         if np.isfinite(measured[0]):
             alphas, source = measured, "this study"
     target = np.atleast_1d(np.asarray(reliability, dtype=float))[:, None]

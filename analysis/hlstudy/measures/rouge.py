@@ -12,8 +12,9 @@ import pandas as pd
 from rouge_score_rs.rouge_scorer import RougeScorer
 
 from hlstudy.errors import MissingData, StudyError
+from hlstudy.highlighters.registry import Method
 from hlstudy.measures.columns import measure
-from hlstudy.measures.highlight import Method
+from hlstudy.measures.highlight import request_for, texts_of
 from hlstudy.measures.picks import all_picks
 from hlstudy.progress import progress
 from hlstudy.stats.arrays import Floats, ratio, total
@@ -178,11 +179,12 @@ def _candidates(study: Study, methods: Sequence[Method] | Method | None) -> _Can
     if study.has("summaries"):
         columns = (study.summaries[column].tolist() for column in ("system", "document", "text"))
         found = {(system, document): [text] for system, document, text in zip(*columns, strict=True)}
-    if systems := all_picks(study, methods):
-        documents, sentences = study.layout.documents.tolist(), study.sentences["text"].tolist()
+    request = request_for(study, None, None)
+    if systems := all_picks(request, methods):
+        documents = study.layout.documents.tolist()
         for picks in systems:
-            picked = [sentences[row] for row in picks.rows.tolist()]
-            bounds = np.searchsorted(picks.rows, study.layout.offsets).tolist()
+            picked = texts_of(study, request.layout, picks.rows)
+            bounds = np.searchsorted(picks.rows, request.layout.offsets).tolist()
             for d in np.flatnonzero(picks.ran).tolist():
                 found.setdefault((picks.name, documents[d]), picked[bounds[d] : bounds[d + 1]])
     referenced = set(study.references["document"].tolist())

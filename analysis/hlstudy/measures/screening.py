@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from hlstudy.errors import MissingData
-from hlstudy.measures.agreement import by_position, mean_agreement, panels
+from hlstudy.measures.agreement import mean_agreement
 from hlstudy.measures.columns import measure
 from hlstudy.measures.comparison import scores
 from hlstudy.measures.judgements import judged_by
@@ -15,6 +15,8 @@ from hlstudy.stats import careless
 from hlstudy.stats.arrays import Bools, Floats, ratio, total
 from hlstudy.stats.careless import Evidence, Status
 from hlstudy.study.kinds import JUDGEMENT_TABLES
+from hlstudy.study.layout import Unit
+from hlstudy.study.marks import Marks
 from hlstudy.study.model import Study
 
 _TASKS = {"assignments": "highlighting", **dict.fromkeys(JUDGEMENT_TABLES, "judging")}
@@ -24,7 +26,7 @@ _PLENTY_OF_DOCUMENTS = 15
 
 
 @measure
-def screen(study: Study) -> pd.DataFrame:
+def screen(study: Study, *, unit: Unit | None = None, label: str | None = None) -> pd.DataFrame:
     """Flag people who seem careless. A flag is a reason to look: nobody is excluded until study.toml says so.
 
     The flags are for random and first-k clickers, speeders, and raters who give one answer throughout, always pick
@@ -54,9 +56,10 @@ def screen(study: Study) -> pd.DataFrame:
     judged, at_chance = np.zeros((2, len(everyone)), dtype=bool)
     plenty, plenty_compared = np.zeros((2, len(everyone)), dtype=bool)
     if study.has("highlights"):
-        marks, people = panels(study), study.grid.annotators
-        random = _for_everyone(careless.random_clicking(marks, *by_position(study)), people, everyone)
-        first_k = _for_everyone(_first_k(study), people, everyone)
+        marks = study.marks(unit=unit, label=label)
+        people = marks.annotators
+        random = _for_everyone(careless.random_clicking(marks, *marks.by_position), people, everyone)
+        first_k = _for_everyone(_first_k(marks), people, everyone)
         checks += _highlighting_checks(random, first_k)
         person = everyone.get_indexer(people)[marks.pass_annotator]
         judged |= random.judged
@@ -109,7 +112,7 @@ def with_and_without(study: Study, flags: pd.DataFrame | None = None) -> pd.Data
     samples = {"everyone": study, "without flagged": study.without(flags.loc[flags["flagged"], "annotator"])}
     for sample, part in samples.items():
         if part.has("highlights"):
-            mean = mean_agreement(part).rename(columns={"alpha": "value"})
+            mean = mean_agreement(part, unit=study.unit).rename(columns={"alpha": "value"})
             frames.append(mean.assign(measure="mean alpha", criterion="", system="", sample=sample, best="high"))
         for by in judged_by(part):
             means = scores(part, by=by).rename(columns={"mean": "value"})
@@ -129,7 +132,7 @@ def _for_everyone(found: Evidence, people: pd.Index, everyone: pd.Index) -> Evid
 def _highlighting_checks(random: Evidence, first_k: Evidence) -> Iterator[Check]:
     reason = "random clicker: no closer to the others than chance (z = {:.1f})"
     yield Check("random_z", random.value, random.flagged, reason)
-    reason = "first-k clicker: marked just the opening sentences in {:.0%} of documents"
+    reason = "first-k clicker: marked just the opening in {:.0%} of documents"
     yield Check("first_k_share", first_k.value, first_k.flagged, reason)
 
 
@@ -142,11 +145,11 @@ def _speeding(visits: pd.DataFrame, everyone: pd.Index) -> Check:
     return Check("relative_time", found.value, found.flagged, "speeder: took {:.0%} of the usual time")
 
 
-def _first_k(study: Study) -> Evidence:
-    marks, d = panels(study), study.grid.pass_document
+def _first_k(marks: Marks) -> Evidence:
+    d = marks.pass_document
     k = marks.pass_marks
-    opening = marks.by_pass(study.layout.position[marks.mark_unit]) == k * (k - 1) / 2
+    opening = marks.by_pass(marks.layout.position[marks.mark_unit]) == k * (k - 1) / 2
     opening = np.where((k > 0) & (k < marks.units[d]), opening, np.nan)
     hits = np.nan_to_num(opening)
     among_others = ratio(marks.by_document(hits)[d] - hits, marks.people[d] - 1)
-    return careless.habit(marks.pass_annotator, opening, len(study.grid.annotators), among_others)
+    return careless.habit(marks.pass_annotator, opening, len(marks.annotators), among_others)

@@ -58,7 +58,7 @@ def metric_agreement(
             metrics |= {(metric, name): part[name] for name in MEASURES}
     if study.has("highlights") and study.has("systems"):
         closeness = overlap_by_document(study, methods=[]).set_index(_KEY)
-        metrics |= {(name, name): closeness[name] for name in closeness}
+        metrics |= {(name, name): closeness[name] for name in ("crowd_overlap", "hit_rate")}
     table = per_criterion(study, by, criterion, lambda judged: _correlate(study, judged, metrics, confidence_level))
     return table.assign(stopwords=stopwords, stem=stem)
 

@@ -1,7 +1,23 @@
 """DataFrame in, Axes out. Each function draws the table of the measure that it is named after."""
 
-from hlstudy.plots.agreement import alpha_by_document, convergence, group_agreement, highlight_map, position_profile
-from hlstudy.plots.closeness import crowd_overlap, drivers, leaderboard, metric_agreement, rouge, versus_people
+from hlstudy.plots.agreement import (
+    alpha_by_document,
+    convergence,
+    group_agreement,
+    highlight_map,
+    label_agreement,
+    label_confusion,
+    position_profile,
+)
+from hlstudy.plots.closeness import (
+    crowd_overlap,
+    drivers,
+    leaderboard,
+    metric_agreement,
+    rouge,
+    span_scores,
+    versus_people,
+)
 from hlstudy.plots.judgements import compare, rank, scores, vote_boxplots, win_deltas, win_rates
 from hlstudy.plots.people import annotator_quality, intentions, participants, survey_shift
 from hlstudy.plots.planning import annotators_needed, power, split_half
@@ -17,6 +33,8 @@ __all__ = [
     "group_agreement",
     "highlight_map",
     "intentions",
+    "label_agreement",
+    "label_confusion",
     "leaderboard",
     "metric_agreement",
     "participants",
@@ -25,6 +43,7 @@ __all__ = [
     "rank",
     "rouge",
     "scores",
+    "span_scores",
     "split_half",
     "survey_shift",
     "versus_people",

@@ -12,10 +12,11 @@ from matplotlib.ticker import MaxNLocator
 from hlstudy.errors import MissingData
 from hlstudy.plots.rows import as_percent, dots, labelled_rows, reference
 from hlstudy.plots.style import BLUE, GREY, INK, ORANGE, canvas, legend, plot, short
-from hlstudy.views.words import interval_name, percent
+from hlstudy.views.words import interval_name, percent, unit_of
 
 _MOST_ROWS = 30
 _MOST_CURVES = 40
+_MOST_WORDS = 40
 _UNMARKED, _MARKED = "#e3edf6", "#b2182b"
 _ALPHA = "Krippendorff's α"
 
@@ -38,9 +39,16 @@ def highlight_map(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
         linewidth=lines,
         rasterized=not lines,
     )
-    ax.set(ylim=(people + 0.5, 0.5), ylabel="Annotator", xlabel=f"Sentence of {short(table['document'].iloc[0], 45)}")
+    ax.set(
+        ylim=(people + 0.5, 0.5),
+        ylabel="Annotator",
+        xlabel=f"{unit_of(table).capitalize()} of {short(table['document'].iloc[0], 45)}",
+    )
     for axis in (ax.xaxis, ax.yaxis):
         axis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
+    if "word" in table and sentences <= _MOST_WORDS:
+        words = table.drop_duplicates("position")["word"].map(lambda word: short(word, 16))
+        ax.set_xticks(range(sentences), words, rotation=60, ha="right", rotation_mode="anchor", fontsize=8)
     ax.spines[:].set_visible(False)
     legend(ax, handles=[Patch(color=_MARKED, label="highlighted"), Patch(color=_UNMARKED, label="not highlighted")])
     return ax
@@ -94,7 +102,7 @@ def position_profile(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """The share of annotators who mark a sentence, along the document."""
     ax = canvas(ax)
     ax.plot(table["position"], table["share_marked"], color=BLUE, marker="o")
-    ax.set(xlabel="Place in the document", ylabel="Annotators who mark a sentence", xlim=(0, 1))
+    ax.set(xlabel="Place in the document", ylabel=f"Annotators who mark a {unit_of(table)}", xlim=(0, 1))
     ax.set_ylim(0, max(table["share_marked"].max() * 1.15, 0.05))
     ax.set_xticks([0, 0.5, 1], ["start", "middle", "end"])
     as_percent(ax.yaxis)
@@ -112,4 +120,31 @@ def group_agreement(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
         dots(ax, values, colour, shift=shift, marker=marker, label=f"{pairs} groups")
     reference(ax, 0, style=":")
     legend(ax)
+    return ax
+
+
+@plot
+def label_agreement(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """Alpha on what to mark, on which label to give, and on each label."""
+    names = table["label"].where(table["label"] != "", table["question"].str.capitalize() + "?")
+    ax = labelled_rows(ax, names.tolist(), f"{_ALPHA}, on {unit_of(table)}s ({interval_name(table)})")
+    dots(ax, table[["alpha", "ci_low", "ci_high"]], np.where(table["label"] == "", ORANGE, BLUE).tolist())
+    ax.axhline((table["label"] == "").sum() - 0.5, color=GREY, linewidth=0.6)
+    reference(ax, 0, style=":")
+    return ax
+
+
+@plot
+def label_confusion(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """For each label that one person gave, what a second person who marked the same place gave."""
+    labels = table["label"].unique()
+    shares = table.pivot(index="label", columns="other", values="share").loc[labels, labels]
+    ax = canvas(ax, rows=len(labels) + 4)
+    style = {"cmap": "Blues", "cbar": False, "linewidths": 1, "fmt": ".0%", "annot_kws": {"fontsize": 8}}
+    sns.heatmap(shares.to_numpy(), vmin=0, vmax=1, annot=len(labels) <= 14, ax=ax, **style)
+    ticks, names = np.arange(len(labels)) + 0.5, [short(label, 22) for label in labels]
+    ax.set_xticks(ticks, names, rotation=30, ha="right", rotation_mode="anchor")
+    ax.set_yticks(ticks, names, rotation=0)
+    ax.set(xlabel="A second person's label for the same place", ylabel="One person's label")
+    ax.tick_params(length=0)
     return ax

@@ -9,7 +9,7 @@ from hlstudy.errors import MissingData
 from hlstudy.plots.panels import per_criterion
 from hlstudy.plots.rows import as_percent, boxes, dots, labelled_rows, reference, system_dots
 from hlstudy.plots.style import BLUE, GREY, INK, ORANGE, colours, in_order, legend, plot
-from hlstudy.views.words import interval_name, metric_label
+from hlstudy.views.words import interval_name, metric_label, unit_of
 
 _MOST_FEATURES = 14
 
@@ -17,9 +17,11 @@ _MOST_FEATURES = 14
 @plot
 def crowd_overlap(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """The paper's section 4.3.1: each system's share of the crowd's sentences, beside chance."""
-    table = table.dropna(subset="crowd_overlap")
+    table = table.dropna(subset="crowd_overlap").sort_values(["comparable", "crowd_overlap"], ascending=False)
+    if table.empty:
+        raise MissingData("There is no crowd to overlap with, since nobody marked anything.")
     columns = ["crowd_overlap", "crowd_overlap_low", "crowd_overlap_high"]
-    ax = system_dots(table, columns, f"Overlap with the crowd's sentences ({interval_name(table)})", ax)
+    ax = system_dots(table, columns, f"Overlap with the crowd's {unit_of(table)}s ({interval_name(table)})", ax)
     chance = table.set_index("system").loc[in_order(table), "crowd_overlap_chance"]
     ax.scatter(
         chance, range(len(chance)), marker="|", s=160, color=INK, linewidths=0.9, label="chance, for as many picks"
@@ -36,7 +38,7 @@ def leaderboard(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     lines = table[table["source"] == "reference"]
     systems = table.drop(lines.index).sort_values("source", key=lambda source: source != "study", kind="stable")
     ax = labelled_rows(
-        ax, systems["system"].tolist(), f"Annotators who marked a picked sentence ({interval_name(table)})"
+        ax, _with_coverage(systems), f"Annotators who marked a picked {unit_of(table)} ({interval_name(table)})"
     )
     dots(ax, systems[["hit_rate", "hit_rate_low", "hit_rate_high"]], colours(table, systems["system"]))
     if 0 < (own := (systems["source"] == "study").sum()) < len(systems):
@@ -99,3 +101,26 @@ def metric_agreement(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     reference(ax, 0)
     legend(ax, handles=[Line2D([], [], color=c, marker=m, label=label) for c, _, m, label in styles.values()])
     return ax
+
+
+@plot
+def span_scores(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """Each system's F1 against the annotators, beside one person's and that of as many random picks."""
+    people, systems = table[table["source"] == "reference"], table[table["source"] != "reference"]
+    if systems.empty:
+        raise MissingData("There is no system to draw.")
+    ax = labelled_rows(ax, _with_coverage(systems), f"F1 against a person's {unit_of(table)}s ({interval_name(table)})")
+    dots(ax, systems[["f1", "ci_low", "ci_high"]], colours(table, systems["system"]))
+    chance = "chance, for as many picks"
+    ax.scatter(systems["f1_chance"], range(len(systems)), marker="|", s=160, color=GREY, linewidths=1, label=chance)
+    for f1 in people["f1"].dropna():
+        reference(ax, f1, f"one person, {f1:.2f}")
+    ax.set_xlim(left=-0.01)
+    legend(ax)
+    return ax
+
+
+def _with_coverage(systems: pd.DataFrame) -> list[str]:
+    """Names, which say so where a system ran on only some documents."""
+    rows = systems[["system", "documents", "comparable"]].itertuples(index=False)
+    return [name if comparable else f"{name} (on {documents:,})" for name, documents, comparable in rows]

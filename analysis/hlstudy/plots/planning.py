@@ -10,7 +10,7 @@ from hlstudy.errors import MissingData
 from hlstudy.plots.panels import per_criterion
 from hlstudy.plots.rows import as_percent
 from hlstudy.plots.style import BLUE, INK, canvas, legend, plot
-from hlstudy.views.words import interval_name
+from hlstudy.views.words import interval_name, unit_of
 
 
 @plot
@@ -46,7 +46,7 @@ def split_half(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
         label=f"overlap ({interval_name(table)})",
     )
     ax.axhline(table["chance"].iloc[0], color=INK, linestyle=":", linewidth=0.9, label="chance")
-    ax.set(xlabel="Annotators in each of two groups", ylabel="Top sentences in common", ylim=(0, 1.02))
+    ax.set(xlabel="Annotators in each of two groups", ylabel=f"Top {unit_of(table)}s in common", ylim=(0, 1.02))
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     as_percent(ax.yaxis)
     ax.grid(axis="y")

@@ -12,6 +12,7 @@ from hlstudy.study.corpus import JOINED, build_corpus
 from hlstudy.study.criteria import name_criteria
 from hlstudy.study.flags import without_unmarked_rows
 from hlstudy.study.kinds import JUDGEMENT_TABLES
+from hlstudy.study.labels import name_labels
 from hlstudy.study.matching import check_judged_documents
 from hlstudy.study.people import with_a_person_per_row, with_ids_per_document
 from hlstudy.study.places import resolve_places
@@ -25,7 +26,7 @@ from hlstudy.study.wide import made_long
 from hlstudy.text.language import detect_language
 
 _ANSWERS = ("summaries", "references", *JUDGEMENT_TABLES, "metrics", "survey", "intentions")
-_INPUT_OF = {"assignments": "highlights", "spans": "highlights", "system_runs": "systems"}
+_INPUT_OF = {"assignments": "highlights", "spans": "highlights", "system_runs": "systems", "system_spans": "systems"}
 
 
 def build_tables(reading: Reading, settings: Settings) -> tuple[dict[str, pd.DataFrame], str | None]:
@@ -52,6 +53,7 @@ def build_tables(reading: Reading, settings: Settings) -> tuple[dict[str, pd.Dat
     tables = {"documents": corpus[0], "sentences": corpus[1]}
     for name in given.keys() & {"highlights", "systems"}:
         given[name] = without_unmarked_rows(name, given[name], settings.read, reading)
+    name_labels(given, settings.read, reading)
     check_judged_documents(given, settings.read, reading)
     if "highlights" in given:
         passes = latest_passes(given["highlights"], settings.read, reading)
@@ -59,7 +61,7 @@ def build_tables(reading: Reading, settings: Settings) -> tuple[dict[str, pd.Dat
             "highlights", passes, "annotator", corpus, settings.min_coverage, reading
         )
     if "systems" in given:
-        tables["system_runs"], tables["systems"], _ = resolve_places(
+        tables["system_runs"], tables["systems"], tables["system_spans"] = resolve_places(
             "systems", given["systems"], "system", corpus, settings.min_coverage, reading
         )
     tables |= {

@@ -78,6 +78,10 @@ def _without_lists(frame: pd.DataFrame, column: str, part: Part, reading: Readin
     if frame[column].dtype != object or not pd.api.types.infer_dtype(frame[column]).startswith("mixed"):
         return frame
     nested = np.array([isinstance(cell, list | tuple | dict | np.ndarray) for cell in frame[column].tolist()])
+    if column == "label":  # One span with several labels.
+        cells = zip(frame[column], nested, strict=True)
+        joined = [" + ".join(sorted(map(str, cell))) if is_list else cell for cell, is_list in cells]
+        return frame.assign(label=pd.Series(joined, frame.index, dtype=object))
     remedy = (
         f'Give one value for each row. In study.toml, a mapping with each = "{column}" makes a row of each element.'
     )

@@ -20,13 +20,11 @@ def without_unmarked_rows(table: str, frame: pd.DataFrame, settings: ReadSetting
     if settings.marked is False:
         return frame
     own = [c for c in frame.columns if c not in TABLES[table].columns and not str(c).startswith("_")]
-    # A tool's export lists only marks, even if its labels are "yes" and "no".
-    plain_files = [part.file for part in reading.parts if part.read_as in ("table", "DataFrame")]
-    for column in own:
+    for column in [*own, "label"] if frame["label"].notna().any() else own:
         words = as_text(frame[column]).str.lower().str.rstrip(".")
         in_use = frame[FILE].isin(frame.loc[words.notna(), FILE].unique()) & frame[list(PLACE)].notna().any(axis=1)
-        if column == "label":
-            in_use &= frame[FILE].isin(plain_files)
+        if column == "label":  # A tool's export lists only marks, even if its labels are "yes" and "no".
+            in_use &= frame[FILE].isin(reading.plain_files)
         name = str(column).strip().lower()
         named = name == (settings.marked or "").lower() or name.removeprefix("is_") in _CLEAR_NAMES
         is_flag = words.isin([*_YES, *_NO]) | words.isna()

@@ -11,9 +11,10 @@ import pandas as pd
 from hlstudy.errors import MissingData, StudyError, suggest
 from hlstudy.study.build import build_tables
 from hlstudy.study.cells import empty_table
-from hlstudy.study.grid import Grid, Layout
 from hlstudy.study.judged import Judged
 from hlstudy.study.kinds import BEST_WORST, KINDS, VIEW, kind_of
+from hlstudy.study.layout import Layout, Unit
+from hlstudy.study.marks import Marks, Text, among, sentence_marks, usual_unit, word_marks
 from hlstudy.study.reading import Part, Reading
 from hlstudy.study.schema import STUDY_COLUMNS, TABLES
 from hlstudy.study.settings import Criterion, Settings, parse_settings
@@ -55,6 +56,7 @@ class Study:
     highlights = _Table()
     spans = _Table()
     systems = _Table()
+    system_spans = _Table()
     system_runs = _Table()
     summaries = _Table()
     references = _Table()
@@ -123,13 +125,55 @@ class Study:
     @cached_property
     def layout(self) -> Layout:
         """Each document's sentences and budget, as arrays."""
-        return Layout.of(self.documents, self.sentences, self.settings.budget)
+        return Layout.of_sentences(self.documents, self.sentences, self.settings.budget)
+
+    @property
+    def text(self) -> Text:
+        return Text(self.documents, self.sentences, self.layout, self.settings.min_coverage)
 
     @cached_property
-    def grid(self) -> Grid:
-        """The highlights, as arrays."""
+    def words(self) -> Layout:
+        """Each document's words, as arrays."""
+        return Layout.of_words(self.documents, self.settings.budget)
+
+    @cached_property
+    def unit(self) -> Unit:
+        """What people marked: as study.toml says, or else words if the median span is under half of its sentence."""
+        if self.settings.unit:
+            return self.settings.unit
+        if not self.has("spans"):
+            return "sentence"
+        return usual_unit(self.layout, self.spans, len(self._whole_sentences))
+
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        """The labels that people gave, most used first."""
+        given = pd.concat([self.spans["label"], self._whole_sentences["label"]])
+        return tuple(given.value_counts().sort_index().sort_values(ascending=False, kind="stable").index)
+
+    @cached_property
+    def _whole_sentences(self) -> pd.DataFrame:
+        """The highlights of the passes that have no spans."""
+        return self.highlights[~among(self.highlights, self.spans)] if self.has("spans") else self.highlights
+
+    def marks(self, *, unit: Unit | None = None, label: str | None = None) -> Marks:
+        """The highlights as arrays: on the study's unit unless one is given, and with any label unless one is."""
         self.require("highlights")
-        return Grid.of(self.layout, self.sentences, self.assignments, self.highlights)
+        if unit not in (None, "sentence", "word"):
+            raise StudyError(f"unit is 'sentence' or 'word', not {unit!r}.")
+        if label is not None and label not in self.labels:
+            raise StudyError(f"Nobody gave the label {label!r}. {suggest(str(label), self.labels)}")
+        if (unit or self.unit) == "sentence":
+            return self.remember(
+                ("marks", "sentence", label),
+                lambda: sentence_marks(self.text, self.assignments, self.highlights, self.spans, label),
+            )
+        if not self.has("spans") and len(self.highlights):
+            raise MissingData("Word-level agreement needs marks that came as offsets or quotes.")
+        return self.remember(
+            ("marks", "word", label),
+            lambda: word_marks(self.text, self.words, self.assignments, self._whole_sentences, self.spans, label),
+        )
 
     @cached_property
     def judgements(self) -> pd.DataFrame:

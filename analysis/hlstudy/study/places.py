@@ -17,7 +17,7 @@ from hlstudy.text.spans import Stretches, covered_units
 _OWNER, _DOCUMENT = "_owner", "_document"
 
 
-class Marks(NamedTuple):
+class Resolved(NamedTuple):
     """Who saw which document, the sentences that they marked, and those marks that came as spans."""
 
     seen: pd.DataFrame
@@ -63,7 +63,7 @@ def resolve_places(
     corpus: tuple[pd.DataFrame, pd.DataFrame],
     min_coverage: float,
     reading: Reading,
-) -> Marks:
+) -> Resolved:
     """Resolve each row's place. ``who`` names the column of the annotator or system that marked it."""
     documents, sentences = corpus
     names = pd.Index(documents["document"])
@@ -85,7 +85,7 @@ def resolve_places(
     named = refuse_unknown_sentences(named, named["_sentence"] < 0, sentences, reading)
     named = refuse_contradicted_sentences(named, corpus, reading)
     named["sentence"] = sentences["sentence"].array.take(named["_sentence"].to_numpy())
-    named = reading.without(table, named, named.duplicated([_OWNER, "_sentence"]), "repeated: the same mark")
+    named = reading.without(table, named, named.duplicated([_OWNER, "_sentence", "label"]), "repeated: the same mark")
 
     marks, spans = named, named.iloc[:0]
     if (by_offsets | by_quote).any():
@@ -103,14 +103,16 @@ def resolve_places(
         owner, unit = covered_units(texts, units, stretches, spans[_OWNER].to_numpy(), min_coverage)
         covered = spans.iloc[_source_spans(spans, owner, units.start[unit])]
         covered = covered.assign(_sentence=unit, sentence=sentences["sentence"].array.take(unit))
-        marks = pd.concat([named, covered]).drop_duplicates([_OWNER, "_sentence"])
+        marks = pd.concat([named, covered], ignore_index=True)
+        marks = marks[(marks.index < len(named)) | ~marks.duplicated([_OWNER, "_sentence"])]
 
     # Someone none of whose quotes were found did mark something, so they do not count as marking nothing.
     usable = frame[_OWNER].isin(np.concatenate([part[_OWNER] for part in (blank, named, spans)]))
-    seen = frame[usable]
+    # A system whose quotes are all invented did run, and picked nothing that is in the text.
+    seen = frame if who == "system" else frame[usable]
     if "seconds" in seen:
         seen = seen.assign(seconds=seen.groupby(_OWNER)["seconds"].transform("max"))
-    return Marks(
+    return Resolved(
         seen.drop_duplicates(_OWNER).sort_values([_DOCUMENT, _OWNER]),
         marks.sort_values([_DOCUMENT, _OWNER, "_sentence"]),
         spans.sort_values(_DOCUMENT, kind="stable"),

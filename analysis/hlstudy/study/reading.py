@@ -39,6 +39,11 @@ class Reading:
     """By file and table: the user's own columns that no table kept, indexed by row. They can show that two rows
     with one key are not repeats."""
 
+    @property
+    def plain_files(self) -> list[str]:
+        """The files that are one of our tables as they stand."""
+        return [part.file for part in self.parts if part.read_as in ("table", "DataFrame")]
+
     def take(self, table: str) -> list[Part]:
         """One table's parts. Only their row counts stay here, so that their cells are not held twice."""
         taken = [part for part in self.parts if part.table == table]

@@ -65,7 +65,7 @@ def refuse_told_apart(table: str, rows: pd.DataFrame, key: list[str], reading: R
             own = own.combine_first(beside.astype(object))
     groups = rows.groupby(key, dropna=False, sort=False).ngroup()
     for column in own.columns:
-        if _BOOKKEEPING.fullmatch(str(column).strip()) or (column == "label" and "quote" in TABLES[table].optional):
+        if _BOOKKEEPING.fullmatch(str(column).strip()):
             continue
         values = as_text(own[column])
         differing = values.groupby(groups).transform("nunique") > 1
@@ -113,9 +113,7 @@ def latest_passes(highlights: pd.DataFrame, settings: ReadSettings, reading: Rea
     """The rows of each person's latest pass over each document. Rows of one file and ``pass`` are a pass."""
     key = ["annotator", "document"]
     number = highlights.groupby([*key, FILE, "pass"], sort=False, dropna=False).ngroup()
-    has_own_columns = any(
-        c not in TABLES["highlights"].columns and c != "label" and c[0] != "_" for c in map(str, highlights)
-    )
+    has_own_columns = any(c not in TABLES["highlights"].columns and c[0] != "_" for c in map(str, highlights))
     if not settings.repeats and (has_own_columns or reading.own_columns):
         same_place = highlights.assign(_pass=number).dropna(subset=list(PLACE), how="all")
         place_key = [*key, "_pass", *PLACE]

@@ -33,10 +33,10 @@ class Table:
 
 _VIEW = ("comparison", "side", "seconds", "modified", "criterion")
 TABLES = {
-    "documents": Table(("document",), ("text",), ("title",)),
+    "documents": Table(("document",), ("text",), ("title", "blocks")),
     "sentences": Table(("document", "sentence"), ("text",), ("start", "end")),
-    "highlights": Table(("annotator", "document"), (), (*PLACE, "seconds", "pass", "modified")),
-    "systems": Table(("system", "document"), (), (*PLACE, "score")),
+    "highlights": Table(("annotator", "document"), (), (*PLACE, "label", "seconds", "pass", "modified")),
+    "systems": Table(("system", "document"), (), (*PLACE, "label", "score")),
     "summaries": Table(("system", "document"), ("text",)),
     "references": Table(("document",), ("text",)),
     "ratings": Table(("annotator", "document", "system"), ("rating",), _VIEW),
@@ -51,12 +51,13 @@ NUMBERS = frozenset({"start", "end", "seconds", "score", "rating", "value"})
 
 _KEPT_AS_GIVEN = ("summaries", "references", "ratings", "votes", "preferences", "metrics", "survey", "intentions")
 STUDY_COLUMNS = {
-    "documents": ("document", "text", "title"),
+    "documents": ("document", "text", "title", "blocks"),
     "sentences": ("document", "sentence", "text", "position", "start", "end"),
     "assignments": ("annotator", "document", "seconds"),
-    "highlights": ("annotator", "document", "sentence"),
-    "spans": ("annotator", "document", "start", "end", "text"),
-    "systems": ("system", "document", "sentence", "score"),
+    "highlights": ("annotator", "document", "sentence", "label"),
+    "spans": ("annotator", "document", "start", "end", "text", "label"),
+    "systems": ("system", "document", "sentence", "score", "label"),
+    "system_spans": ("system", "document", "start", "end", "text", "label"),
     "system_runs": ("system", "document"),
     **{name: tuple(c for c in TABLES[name].columns if c != "modified") for name in _KEPT_AS_GIVEN},
     "rankings": ("annotator", "document", "system", "rank", "choice", "comparison", "side", "seconds", "criterion"),

@@ -59,6 +59,7 @@ class Settings(Section):
     title: str = ""
     credit: str = ""
     language: str | None = Field(default=None, pattern=r"^[a-z]{2,3}$")
+    unit: Literal["sentence", "word"] | None = None
     budget: float = Field(default=0.2, gt=0, le=1)
     seed: int = Field(default=0, ge=0)
     min_coverage: float = Field(default=0, ge=0, le=1)

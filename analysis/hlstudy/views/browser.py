@@ -5,7 +5,7 @@ from typing import Any, Literal
 import ipywidgets as widgets
 
 from hlstudy.errors import MissingData, StudyError, suggest
-from hlstudy.measures.highlight import FROM_TEXT, METHODS
+from hlstudy.highlighters.registry import available_methods
 from hlstudy.measures.picks import AS_BUILT_IN
 from hlstudy.study.model import Study
 from hlstudy.views.panel import Panel
@@ -64,12 +64,15 @@ class _Browser:
         _show(view == "annotator", self._annotator)
         _show(view == "systems", *self._sides, self._budget)
         if view == "systems":
-            methods = METHODS if self._study.has("highlights") else (*FROM_TEXT, "random")
+            methods = dict.fromkeys(
+                [*available_methods(self._study, self._study.unit), *available_methods(self._study)]
+            )
             for place, side in enumerate(self._sides):
                 _offer(side, [*passage.systems, *(method + AS_BUILT_IN for method in methods)], place)
             chosen = [side.value for side in self._sides]
             self._budget.disabled = all(name in passage.systems for name in chosen)
-            return passage.by_systems(*chosen, budget=self._budget.value)
+            moved = self._budget.value != self._study.settings.budget
+            return passage.by_systems(*chosen, budget=self._budget.value if moved else None)
         if not passage.annotators:
             return passage.frame("<p>Nobody read this document.</p>")
         if view == "crowd":

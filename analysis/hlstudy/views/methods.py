@@ -22,13 +22,16 @@ def methods_paragraph(study: Study, *, rouge: pd.DataFrame | None = None) -> str
         panel = passes.groupby("document").size()
         each = f"{panel.min()}" if panel.min() == panel.max() else f"{panel.min()} to {panel.max()}"
         who = "Annotators" if study.settings.ids_per_document else count(passes["annotator"].nunique(), "annotator")
-        total = study.sentences["document"].isin(panel.index).sum()
+        marks, unit = study.marks(), study.unit
+        total = marks.units[marks.people > 0].sum()
+        amount = f"{100 * share:g}% " if unit == "sentence" else ""
+        as_many = "" if unit == "sentence" else " (as many as a person marked on average)"
         sentences += [
-            f"{who} highlighted {count(len(panel), 'document')} ({count(total, 'sentence')}), {each} per document.",
-            "Agreement is Krippendorff's nominal alpha for each document, over all its sentences and the annotators "
+            f"{who} highlighted {count(len(panel), 'document')} ({count(total, unit)}), {each} per document.",
+            f"Agreement is Krippendorff's nominal alpha for each document, over all its {unit}s and the annotators "
             f"who read it (krippendorff {version('krippendorff')}), averaged over documents; its 95% interval "
             "combines the variance between documents with a jackknife over annotators.",
-            f"The crowd and uncommon systems take the {100 * share:g}% most and least marked sentences, with ties "
+            f"The crowd and uncommon systems take the {amount}most and least marked {unit}s{as_many}, with ties "
             f"broken at random (seed {study.settings.seed}).",
         ]
     for by in judged_by(study):

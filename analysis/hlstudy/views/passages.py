@@ -1,27 +1,31 @@
 """One document as highlighted HTML: by an annotator, by the crowd, or by systems with their votes."""
 
-from collections.abc import Mapping
 from functools import cached_property
 from html import escape
 
+import numpy as np
 import pandas as pd
 
 from hlstudy.errors import StudyError, suggest
 from hlstudy.measures.highlight import highlight_one
 from hlstudy.measures.picks import AS_BUILT_IN
+from hlstudy.stats.arrays import ranges
 from hlstudy.study.model import Study
+from hlstudy.text.blocks import from_cell
 from hlstudy.text.language import direction
+from hlstudy.text.tokens import word_offsets
+from hlstudy.views.marked_text import Tint, marked_text
 from hlstudy.views.words import count
 
-_YELLOW, _GREEN, _RED = "#ffe95c", "#b4e6bd", "#f7bdb7"
+_YELLOW, _ORANGE, _GREEN, _RED = "#ffe95c", "#ff9f0a", "#b4e6bd", "#f7bdb7"
 _BOX = (
     "flex:1 1 18em;min-width:0;padding:.7em 1em;border:1px solid #d5d5d5;border-radius:6px;background:#fff;color:#222"
 )
 _TEXT = "white-space:pre-line;overflow-wrap:anywhere;font:15px/1.7 Georgia,serif;text-align:start"
 _SMALL = "font:12px system-ui,sans-serif;color:#555"
 
-Marks = Mapping[str, tuple[str, str]]
-"""For each marked sentence's id, its colour and a short note to show after it."""
+_LABEL_COLOURS = ("#9ccff0", "#f5cb70", "#8fdcc4", "#eebbd8", "#f2ac85", "#f3ec8a", "#c5bdee", "#cfcfcf")
+"""Okabe and Ito's hues, pale enough to read on. Any further labels share the last."""
 
 
 class Passage:
@@ -44,15 +48,21 @@ class Passage:
         return sorted(self._rows("system_runs")["system"])
 
     def by_annotator(self, annotator: str) -> str:
-        marks = self._rows("highlights")
-        own = marks.loc[marks["annotator"] == annotator, "sentence"]
-        return self.frame(self._box(f"{annotator}: {count(len(own), 'sentence')}", dict.fromkeys(own, (_YELLOW, ""))))
+        tints = self._own("annotator", annotator, "highlights", "spans")
+        heading = f"{annotator}: {count(len(tints), 'span' if self._as_spans else 'sentence')}"
+        return self.frame(self._box(heading, tints))
 
     def by_crowd(self) -> str:
-        people = len(self.annotators)
-        counts = self._rows("highlights")["sentence"].value_counts()
-        marks = {sentence: (f"rgba(255,159,10,{0.9 * n / people:.2f})", f"{n}") for sentence, n in counts.items()}
-        return self.frame(self._box(f"{count(people, 'annotator')}: the darker a sentence, the more marked it", marks))
+        people, unit = len(self.annotators), self._study.unit
+        marked = self._marked_words() if unit == "word" else self._at_sentences(self._rows("highlights"))
+        tints = []
+        for (start, end), marks in marked.groupby(["start", "end"]):
+            n, labels = marks["annotator"].nunique(), marks["label"].value_counts()
+            colour = self._colour(labels.index[0]) if self._coloured and len(labels) else _ORANGE
+            shade = f"{colour}{round(255 * (0.15 + 0.8 * n / people)):02x}"
+            title = ", ".join([f"{n} of {people}", *(f"{label} {times}" for label, times in labels.items())])
+            tints.append(Tint(start, end, shade, f"{n}" if unit == "sentence" else "", title))
+        return self.frame(self._box(f"{count(people, 'annotator')}: the darker a {unit}, the more marked it", tints))
 
     def by_systems(self, *systems: str, budget: float | None = None) -> str:
         """Side by side. A name that ends in " (built-in)" is a method, run at that ``budget``."""
@@ -60,46 +70,95 @@ class Passage:
 
     def by_picks(self, picks: pd.DataFrame) -> str:
         """From a `highlight` table."""
-        own = picks[picks["document"] == self.name]
-        heading = f"{len(own)} of {count(len(self._sentences), 'sentence')}"
-        return self.frame(self._box(heading, dict.fromkeys(own["sentence"], (_YELLOW, ""))))
+        own = self._at_sentences(picks[picks["document"] == self.name])
+        return self.frame(self._box(f"{len(own)} of {count(len(self._sentences), 'sentence')}", self._tints(own)))
 
     def frame(self, boxes: str) -> str:
         title = self._document["title"].fillna(self.name).iloc[0]
-        simulated = (
-            ' <span style="color:#b34700;font-weight:400">Simulated data</span>' * self._study.settings.simulated
-        )
+        simulated = ""
+        if self._study.settings.simulated:
+            simulated = ' <span style="color:#b34700;font-weight:400">Simulated data</span>'
         return (
             '<div class="passage tex2jax_ignore mathjax_ignore" style="line-height:1.4">'
             f'<p style="font:600 15px system-ui,sans-serif;margin:.6em 0"><bdi>{escape(title)}</bdi>{simulated}</p>'
-            f'<div style="display:flex;flex-wrap:wrap;gap:1em">{boxes}</div></div>'
+            f'{self._key()}<div style="display:flex;flex-wrap:wrap;gap:1em">{boxes}</div></div>'
         )
 
     def _rows(self, table: str) -> pd.DataFrame:
         return self._study.rows_of(table, self.name)
 
-    def _picks(self, system: str, budget: float | None) -> tuple[str, Marks]:
-        if system not in self.systems:
-            chosen = highlight_one(self._study, self.name, system.removesuffix(AS_BUILT_IN), budget)
-            return system, dict.fromkeys(chosen, (_YELLOW, ""))
-        picks, votes = (rows[rows["system"] == system] for rows in map(self._rows, ("systems", "votes")))
-        marks = dict.fromkeys(picks["sentence"], (_YELLOW, ""))
-        for sentence, cast in votes.groupby("sentence")["vote"]:
-            up, down = (cast > 0).sum(), (cast < 0).sum()
-            marks[sentence] = (_GREEN if up > down else _RED if down > up else _YELLOW, f"▲{up} ▼{down}")
-        return system + ": green if most votes are up ▲, red if down ▼" * bool(len(votes)), marks
+    @property
+    def _coloured(self) -> bool:
+        return len(self._study.labels) > 1
 
-    def _box(self, heading: str, marks: Marks) -> str:
-        text, pieces, cursor = self._document["text"].iloc[0], [], 0
-        for sentence, start, end in self._sentences[["sentence", "start", "end"]].itertuples(index=False):
-            shown = escape(" ".join(text[start:end].split()))
-            if sentence in marks:
-                colour, note = marks[sentence]
-                shown = f'<mark style="background:{colour};color:inherit;border-radius:2px">{shown}</mark>'
-                shown += f' <bdi dir="ltr" style="{_SMALL};white-space:nowrap">{note}</bdi>' * bool(note)
-            pieces += [escape(text[cursor:start]), shown]
-            cursor = end
+    @property
+    def _as_spans(self) -> bool:
+        return self._study.unit == "word"
+
+    def _colour(self, label: object) -> str:
+        labels = self._study.labels
+        if not self._coloured or label not in labels:
+            return _YELLOW
+        return _LABEL_COLOURS[min(labels.index(label), len(_LABEL_COLOURS) - 1)]
+
+    def _key(self) -> str:
+        """The labels that occur in this document, each in its colour."""
+        if not self._coloured:
+            return ""
+        used = {label for table in ("spans", "highlights", "system_spans") for label in self._rows(table)["label"]}
+        swatches = [
+            f'<bdi style="background:{self._colour(label)};padding:0 .4em;color:#222">{escape(label)}</bdi>'
+            for label in self._study.labels
+            if label in used
+        ]
+        return f'<p style="{_SMALL};margin:.4em 0">{" ".join(swatches)}</p>'
+
+    def _at_sentences(self, rows: pd.DataFrame) -> pd.DataFrame:
+        return rows.merge(self._sentences[["sentence", "start", "end"]], on="sentence")
+
+    def _marked_words(self) -> pd.DataFrame:
+        """A row for each word that a span touches."""
+        words, spans = word_offsets(self._document["text"].iloc[0]), self._rows("spans")
+        first = np.searchsorted(words[:, 1], spans["start"], side="right")
+        touched = np.maximum(np.searchsorted(words[:, 0], spans["end"]) - first, 0)
+        start, end = words[ranges(first, touched)].T
+        return spans.iloc[np.repeat(np.arange(len(spans)), touched)].assign(start=start, end=end)
+
+    def _tints(self, places: pd.DataFrame) -> list[Tint]:
+        labels = places["label"].fillna("") if "label" in places and self._coloured else [""] * len(places)
+        rows = zip(places["start"], places["end"], labels, strict=True)
+        return [Tint(start, end, self._colour(label), title=label) for start, end, label in rows]
+
+    def _own(self, who: str, name: str, sentences: str, spans: str) -> list[Tint]:
+        """One person's or system's marks: its spans in a study of words, and otherwise its sentences."""
+        own = self._rows(spans)[self._rows(spans)[who] == name]
+        if own.empty or not self._as_spans:
+            own = self._at_sentences(self._rows(sentences)[self._rows(sentences)[who] == name])
+        return self._tints(own)
+
+    def _picks(self, system: str, budget: float | None) -> tuple[str, list[Tint]]:
+        if system not in self.systems:
+            method = system.removesuffix(AS_BUILT_IN)
+            return system, self._tints(highlight_one(self._study, self.name, method, budget, self._study.unit))
+        tints = self._own("system", system, "systems", "system_spans")
+        votes = self._rows("votes")
+        votes = self._at_sentences(votes[votes["system"] == system])
+        if votes.empty:
+            return system, tints
+        heading = f"{system}: green if most votes are up ▲, red if most are down ▼"
+        criterion = votes["criterion"].iloc[0]
+        if votes["criterion"].nunique() > 1:
+            votes, heading = votes[votes["criterion"] == criterion], f"{heading}, on {criterion}"
+        for (start, end), cast in votes.groupby(["start", "end"])["vote"]:
+            up, neutral, down = (int((cast == vote).sum()) for vote in (1, 0, -1))
+            colour = _GREEN if 2 * up > len(cast) else _RED if 2 * down > len(cast) else _YELLOW
+            tints.append(Tint(start, end, colour, f"▲{up} ●{neutral} ▼{down}" if neutral else f"▲{up} ▼{down}"))
+        return heading, tints
+
+    def _box(self, heading: str, tints: list[Tint]) -> str:
+        text, blocks = self._document[["text", "blocks"]].iloc[0]
+        html = marked_text(text, tints, from_cell(blocks), self._sentences[["start", "end"]].to_numpy().tolist())
         return (
             f'<div style="{_BOX}"><div style="{_SMALL};margin-bottom:.5em">{escape(heading)}</div>'
-            f'<div dir="{direction(text)}" style="{_TEXT}">{"".join(pieces).strip()}</div></div>'
+            f'<div dir="{direction(text)}" style="{_TEXT}">{html}</div></div>'
         )

@@ -26,7 +26,7 @@ _BEYOND_PDFLATEX = re.compile(
 _MOST_CHARACTERS = 300
 _SETTINGS = (
     *("by", "score_name", "best", "raters", "n_raters", "comparable", "component", "confidence_level"),
-    *("stopwords", "stem", "tokens"),
+    *("stopwords", "stem", "tokens", "unit"),
 )
 
 
@@ -101,6 +101,8 @@ def _without_settings(table: pd.DataFrame) -> pd.DataFrame:
     if not _is_ours(table):
         return table
     constant = [name for name in _SETTINGS if name in table and table[name].nunique() == 1]
+    if "label" in table and (table["label"] == "").all():
+        constant.append("label")
     if "criterion" in table and "by" in table:
         if (table["criterion"] == table["by"]).all():
             constant.append("criterion")

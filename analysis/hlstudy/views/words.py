@@ -32,6 +32,11 @@ def interval_name(table: Any) -> str:
     return f"{percent(np.ravel(table['confidence_level'])[0])} interval"
 
 
+def unit_of(table: Any) -> str:
+    """ "sentence" or "word", as the table or row was computed."""
+    return str(np.ravel(table["unit"])[0])
+
+
 def decimals_for(means: Any) -> int:
     """Two decimals for a short scale, and one for a scale of 100."""
     return 1 if np.nanmax(np.abs(np.asarray(means, dtype=float)), initial=0) >= 20 else 2
