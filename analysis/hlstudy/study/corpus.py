@@ -1,13 +1,15 @@
 """Documents and their sentences, made consistent with each other."""
 
 from collections.abc import Callable
+from typing import get_args
 
 import numpy as np
 import pandas as pd
 
 from hlstudy.study.reading import Reading
 from hlstudy.study.schema import FILE
-from hlstudy.text.sentences import split_sentences
+from hlstudy.text.blocks import Block, BlockKind, from_cell
+from hlstudy.text.sentences import split_blocks, split_sentences
 
 JOINED = "_joined"
 """True for a document whose text we put together from its sentences: outside offsets cannot refer to it."""
@@ -28,6 +30,7 @@ def build_corpus(
     order = pd.Index(pd.concat([documents["document"], sentences["document"]]).unique(), name="document")
     documents = documents.set_index("document").reindex(order).reset_index()
     texts = documents["text"].fillna("").tolist()
+    blocks = list(map(_blocks_of, documents["blocks"].tolist(), texts))
 
     code = order.get_indexer(sentences["document"])
     sentences = sentences.iloc[np.argsort(code, kind="stable")].reset_index(drop=True)
@@ -41,11 +44,11 @@ def build_corpus(
         if given := pieces[rows]:
             found = _locate(given, hints[rows], texts[d])
             if found is None:
-                joined[d], texts[d] = True, " ".join(given)
+                joined[d], texts[d], blocks[d] = True, " ".join(given), []
                 found = _locate(given, [0] * len(given), texts[d]) or []
             offsets.extend(found)
         elif text := texts[d]:
-            found = split_sentences(text, language())
+            found = split_blocks(text, blocks[d], language()) if blocks[d] else split_sentences(text, language())
             split.extend((name, str(i), text[start:end], start, end) for i, (start, end) in enumerate(found))
     sentences[["start", "end"]] = np.array(offsets, dtype=np.int64).reshape(-1, 2)
     if split:
@@ -54,7 +57,24 @@ def build_corpus(
         sentences = sentences.iloc[np.argsort(order.get_indexer(sentences["document"]), kind="stable")]
     sentences = sentences.astype({"start": np.int64, "end": np.int64}).reset_index(drop=True)
     sentences["position"] = sentences.groupby("document", sort=False).cumcount()
+    documents["blocks"] = documents["blocks"].where(np.array(list(map(bool, blocks)), dtype=bool))
     return documents.assign(text=pd.Series(texts, dtype="str"), **{JOINED: joined}), sentences
+
+
+def _blocks_of(cell: object, text: str) -> list[Block]:
+    """Nothing unless the cell holds blocks of this text, in order: a stored table may have its own such column."""
+    try:
+        blocks = from_cell(cell)
+    except (ValueError, TypeError, RecursionError):
+        return []
+    reached = 0
+    for block in blocks:
+        if list(map(type, block)) != [int, int, str, int, str] or block.kind not in get_args(BlockKind):
+            return []
+        if not reached <= block.start <= block.end <= len(text):
+            return []
+        reached = block.end
+    return blocks
 
 
 def _distinct(frame: pd.DataFrame, key: list[str], reading: Reading) -> pd.DataFrame:
@@ -62,7 +82,7 @@ def _distinct(frame: pd.DataFrame, key: list[str], reading: Reading) -> pd.DataF
     if not frame.duplicated(key).any():
         return frame
     if "title" in frame:
-        frame = frame.assign(title=frame.groupby(key)["title"].transform("first"))
+        frame = frame.assign(**{name: frame.groupby(key)[name].transform("first") for name in ("title", "blocks")})
     frame = frame.drop_duplicates([*key, "text"])
     first = frame.groupby(key)[FILE].transform("first")
     return reading.refuse(

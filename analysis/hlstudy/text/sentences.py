@@ -5,6 +5,8 @@ from itertools import pairwise
 
 import sentencex
 
+from hlstudy.text.blocks import Block
+
 _QUOTES = "\"“”„«»「」『』'‘’"
 _QUOTE = re.compile(r"[\"“”„«»「」『』]|(?<!\w)['‘’]|['‘’](?!\w)")
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n|\Z)")
@@ -32,6 +34,16 @@ def split_sentences(text: str, language: str = "en") -> list[tuple[int, int]]:
             spans[-1] = (spans[-1][0], start + len(core))
         else:
             spans.append((start, start + len(core)))
+    return spans
+
+
+def split_blocks(text: str, blocks: list[Block], language: str = "en") -> list[tuple[int, int]]:
+    """The sentences of a document that has blocks. A heading holds none, and a line break ends nothing."""
+    spans = []
+    for block in blocks:
+        if block.kind != "heading":
+            line = re.sub(r"[\r\n]", " ", text[block.start : block.end])
+            spans += [(block.start + start, block.start + end) for start, end in split_sentences(line, language)]
     return spans
 
 
