@@ -15,17 +15,18 @@ SUBSETS = 30
 
 def rebuilt(study, documents=None, rng=None):
     """The study cut to some documents, or with each document's marks moved to random sentences."""
-    sentences, marks = (
-        study.sentences,
-        study.assignments.merge(study.highlights[["annotator", "document", "sentence"]], "left"),
-    )
+    texts, sentences = study.documents[["document", "text", "title"]], study.sentences
+    marks = study.assignments.merge(study.highlights[["annotator", "document", "sentence"]], "left")
     if documents is not None:
-        sentences, marks = (table[table["document"].isin(documents)] for table in (sentences, marks))
+        texts, sentences, marks = (table[table["document"].isin(documents)] for table in (texts, sentences, marks))
     if rng is not None:
         moved = sentences.assign(to=sentences.groupby("document")["sentence"].transform(rng.permutation))
         marks = marks.merge(moved[["document", "sentence", "to"]], "left").assign(sentence=lambda rows: rows["to"])
     return hl.Study.from_frames(
-        sentences=sentences[["document", "sentence", "text"]], highlights=marks, language=study.language
+        documents=texts,
+        sentences=sentences[["document", "sentence", "text"]],
+        highlights=marks,
+        language=study.language,
     )
 
 

@@ -3,12 +3,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 
 import hlstudy as hl
 from builders import command, frame, marks_study, marks_tables, rows, study_of, write
 from hlstudy.highlighters.protocol import Request
 from hlstudy.highlighters.ranking import ranked
 from hlstudy.highlighters.registry import BUILT_IN
+from hlstudy.highlighters.ridge import Design
 from peers import sumy_document, sumy_summarizer
 
 EXAMPLE = Path(__file__).parents[1] / "data" / "example"
@@ -131,7 +133,53 @@ def test_learned_finds_a_planted_word_in_unannotated_documents_too():
     assert hl.drivers(study)["feature"][0] == "the word “zap”"
 
 
-def test_learned_never_sees_a_documents_own_marks():
+@pytest.fixture(params=[10_000, 0], ids=["each text a fold", "ten folds"])
+def either_folds(request, monkeypatch):
+    monkeypatch.setattr("hlstudy.highlighters.learned._MOST_EXACT_SENTENCES", request.param)
+
+
+def test_learned_finds_the_sentence_that_answers_the_title():
+    rng, trees = np.random.default_rng(0), ["oak", "elm", "ash", "fir", "yew"]
+    order, target = [rng.permutation(trees) for _ in range(40)], rng.integers(5, size=40)
+    texts = [[f"The {tree} grew in plot {d}." for tree in order[d]] for d in range(40)]
+    documents = frame("document text title", *((d, " ".join(texts[d]), f"{order[d][target[d]]}?") for d in range(40)))
+    tables = {
+        "sentences": frame("document sentence text", *((d, s, texts[d][s]) for d in range(40) for s in range(5))),
+        "highlights": frame("annotator document sentence", *(("p", d, target[d]) for d in range(30))),
+    }
+    titled, untitled = study_of(documents=documents, **tables), study_of(**tables)
+    assert picks(titled, "learned") == target.tolist()
+    assert "title" in hl.drivers(titled)["feature"][0]
+    assert np.mean(picks(untitled, "learned") == target) < 0.45
+    assert not hl.drivers(untitled)["feature"].str.contains("title").any()
+
+
+def test_learned_ignores_the_seed_and_the_order_and_names_of_documents(either_folds):
+    tables, _ = keyword_tables(np.random.default_rng(1), shuffled=True)
+    turned = {
+        name: table.assign(document=59 - table["document"]).sort_values("document", kind="stable")
+        for name, table in tables.items()
+    }
+    before = ranking(study_of(**tables), "learned")[0].reshape(60, 5)
+    after = ranking(study_of(**turned, seed=7), "learned")[0].reshape(60, 5)
+    assert after[::-1] == pytest.approx(before, abs=1e-4)
+
+
+def test_ridge_equals_the_normal_equations():
+    rng, document = np.random.default_rng(0), np.repeat(np.arange(6), 5)
+    dense, words, target = rng.normal(size=(30, 4)), rng.integers(2, size=(30, 9)).astype(float), rng.normal(size=30)
+    design = Design(dense, sparse.csr_array(words), document)
+    whole = np.hstack([dense, words, 3 * np.eye(6)[document]])
+    folds = np.arange(-1, 6)
+    for fold, weights in zip(folds, design.weights_without(target, document, folds), strict=True):
+        x, y = whole[document != fold], target[document != fold]
+        expected = np.linalg.solve(x.T @ x + 3 * np.eye(19), x.T @ y)[:13]
+        assert weights == pytest.approx(expected)
+        if fold == -1:
+            assert design.weights(target) == pytest.approx(expected, abs=1e-4)
+
+
+def test_learned_never_sees_a_documents_own_marks(either_folds):
     tables, _ = keyword_tables(np.random.default_rng(1), shuffled=True)
     before = ranking(study_of(**tables), "learned")[0]
     assert hl.overlap(study_of(**tables), methods="learned")["hit_rate"][0] < 0.36

@@ -74,16 +74,35 @@ class Corpus:
         return sparse.csr_array((np.ones(len(term)), (self.tokens.sentence[content], term)), shape=shape)
 
     @cached_property
+    def in_title(self) -> Bools:
+        """For each column of ``counts``, whether its document's title has that term."""
+        tokens, stem_of = self.tokens, stemmer(self.language)
+        number = {stem: index for index, stem in enumerate(tokens.stems)}
+        titled = [
+            document * len(number) + number[stem]
+            for document, title in enumerate(self.titles)
+            for stem in map(stem_of, words(title, self.language))
+            if stem in number
+        ]
+        content = tokens.content[tokens.word]
+        found = np.zeros(self.counts.shape[1], dtype=bool)
+        found[self.terms(content)[0]] = np.isin(self._keys(content), titled)
+        return found
+
+    @cached_property
     def words_in(self) -> Floats:
         """How many words each sentence has."""
         return total(self.tokens.sentence, None, len(self.sentences))
 
     def terms(self, chosen: Bools | Ints) -> tuple[Ints, int]:
         """The term of each chosen token, and how many distinct ones there are."""
-        tokens = self.tokens
-        key = self.document[tokens.sentence[chosen]] * len(tokens.stems) + tokens.stem[tokens.word[chosen]]
-        term, distinct = pd.factorize(key)
+        term, distinct = pd.factorize(self._keys(chosen))
         return term, len(distinct)
+
+    def _keys(self, chosen: Bools | Ints) -> Ints:
+        """One number for each chosen token's document and stem."""
+        tokens = self.tokens
+        return self.document[tokens.sentence[chosen]] * len(tokens.stems) + tokens.stem[tokens.word[chosen]]
 
     def by_document(self, values: Floats) -> Floats:
         """Each sentence's document's sum of the values."""

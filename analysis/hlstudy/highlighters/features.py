@@ -10,9 +10,11 @@ from hlstudy.highlighters import facts, frequency, lexrank
 from hlstudy.highlighters.corpus import Corpus, unit_rows
 from hlstudy.stats.arrays import Floats, mean_by, total
 
+OF_THE_TITLE = ("words of the title", "rare words of the title", "first to use words of the title")
+
 
 def measured(corpus: Corpus) -> pd.DataFrame:
-    """Named measurements of each sentence: its place, its form, and how it relates to its document."""
+    """Named measurements of each sentence: its place, its form, and how it relates to its document and title."""
     position, length = corpus.position, corpus.lengths[corpus.document]
     relative = position / np.maximum(length - 1, 1)
     text = pd.Series(corpus.sentences, dtype="str").str.strip()
@@ -51,6 +53,7 @@ def measured(corpus: Corpus) -> pd.DataFrame:
         "lexrank": lexrank.score(corpus) * np.sqrt(length),
         "facts": np.log1p(facts.score(corpus)),
     }
+    columns |= dict(zip(OF_THE_TITLE, _title_overlap(corpus, present, first_use), strict=True))
     amounts = {"words": words, "characters": text.str.len(), "word counts summed": counted}
     columns |= {f"{name}, for its document": _standard(corpus, np.asarray(v, float)) for name, v in amounts.items()}
     return pd.DataFrame({name: np.asarray(column, dtype=np.float32) for name, column in columns.items()})
@@ -80,6 +83,18 @@ def wording(corpora: Sequence[Corpus]) -> tuple[sparse.csr_array, list[str]]:
     repeated = np.flatnonzero(total(matrix.indices) > 1)
     words = list(spelt.values())
     return matrix[:, repeated], [f"{('the word', 'opens with')[c % 2]} “{words[c // 2]}”" for c in repeated]
+
+
+def _title_overlap(corpus: Corpus, present: sparse.csr_array, first_use: sparse.csr_array) -> list[Floats]:
+    """The share of the title's terms that a sentence has, in three ways. Terms that no sentence has do not count.
+
+    In the second, a term is divided among the sentences that have it. In the third, it goes to the first of them.
+    """
+    in_title = corpus.in_title.astype(float)
+    first = first_use @ in_title
+    size = np.maximum(corpus.by_document(first), 1)
+    rare = present @ (in_title / np.maximum(present.sum(axis=0), 1))
+    return [present @ in_title / size, rare / size, first / size]
 
 
 def _standard(corpus: Corpus, values: Floats) -> Floats:

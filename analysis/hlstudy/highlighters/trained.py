@@ -8,9 +8,9 @@ import pandas as pd
 
 from hlstudy.errors import MissingData
 from hlstudy.highlighters.protocol import Request
-from hlstudy.highlighters.ranking import ranked
+from hlstudy.highlighters.ranking import Ranked, ranked
 from hlstudy.highlighters.simple import FROM_TEXT
-from hlstudy.stats.arrays import Floats
+from hlstudy.stats.arrays import Floats, Ints
 from hlstudy.study.model import Study
 
 if TYPE_CHECKING:
@@ -31,11 +31,13 @@ class Learned:
         return bool(study.documents["text"][marked].nunique() >= 2)
 
     def scores(self, request: Request, rng: np.random.Generator) -> Floats:
-        layout, plain = request.layout, replace(request, budget=None)
+        plain = replace(request, budget=None)
         learner = self.learner(plain)
-        same_text = pd.factorize(request.study.documents["text"])[0][layout.document]
-        simple = [ranked(method, plain).ranks < layout.budget[layout.document] for method in FROM_TEXT]
-        return learner.scores(request.marks.share, same_text, simple, rng)
+        simple = [_chance_of_pick(ranked(method, plain)) for method in FROM_TEXT]
+        return learner.scores(request.marks.share, _same_text(request.study), simple)
+
+    def drivers(self, request: Request) -> pd.DataFrame:
+        return self.learner(request).drivers(request.marks.share, _same_text(request.study))
 
     def learner(self, request: Request) -> "Learner":
         from hlstudy.highlighters.learned import Learner
@@ -45,3 +47,19 @@ class Learned:
             raise MissingData("The learned method needs highlights on at least two different documents.")
         model = request.embeddings
         return request.study.remember(("learner", model), lambda: Learner.of(request.corpora, model))
+
+
+def _same_text(study: Study) -> Ints:
+    """For each sentence, a number for its document's text.
+
+    The numbers follow a hash of the text: as good as a shuffle, but the same for any seed, order or names.
+    """
+    hashes = pd.util.hash_array(study.documents["text"].to_numpy(dtype=object))
+    return np.unique(hashes, return_inverse=True)[1][study.layout.document]
+
+
+def _chance_of_pick(ranking: Ranked) -> Floats:
+    """1 for a method's picks and 0 for the rest. Tied sentences share their picks, so that the seed plays no part."""
+    layout = ranking.request.layout
+    picked = pd.Series(ranking.ranks < layout.budget[layout.document], dtype=float)
+    return picked.groupby([layout.document, ranking.scores]).transform("mean").to_numpy()

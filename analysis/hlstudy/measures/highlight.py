@@ -108,5 +108,5 @@ def drivers(
     if (unit or study.unit) == "word":
         raise MissingData('People marked words, and this describes sentences. Give unit="sentence" to see it anyway.')
     request = request_for(study, "sentence", label, embeddings=embeddings)
-    table = Learned().learner(request).drivers(request.marks.share, study.rng())
+    table = Learned().drivers(request)
     return table.sort_values("weight", key=np.abs, ascending=False, kind="stable", ignore_index=True)
