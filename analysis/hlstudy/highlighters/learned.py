@@ -109,7 +109,8 @@ class Learner:
 
     @cached_property
     def _measured(self) -> Floats:
-        return self.measured.to_numpy()
+        measured: Floats = self.measured.to_numpy()
+        return measured
 
     def _design(self, rows: Ints) -> Design:
         measured = self._measured[rows]

@@ -62,4 +62,5 @@ def _chance_of_pick(ranking: Ranked) -> Floats:
     """1 for a method's picks and 0 for the rest. Tied sentences share their picks, so that the seed plays no part."""
     layout = ranking.request.layout
     picked = pd.Series(ranking.ranks < layout.budget[layout.document], dtype=float)
-    return picked.groupby([layout.document, ranking.scores]).transform("mean").to_numpy()
+    chance: Floats = picked.groupby([layout.document, ranking.scores]).transform("mean").to_numpy()
+    return chance
