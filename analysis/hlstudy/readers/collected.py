@@ -72,6 +72,8 @@ def add_responses(store: sqlite3.Connection, file: str, context: Context) -> Non
             tables.add(step, texts.get(step["text"]))
         elif step["kind"] in ("highlight", "compare"):
             who = {"annotator": step["annotator"], "document": step["document"]}
+            if step["text"] in texts:  # The answer may yet come, with these ids: the document keeps their split.
+                who["sentence"] = json.loads(texts[step["text"]]["sentences"])[0][0]
             context.leave_out(file, "shown, but not finished", step["id"], **who)
     for table, rows in tables.rows.items():
         if rows:
@@ -144,7 +146,7 @@ class _Tables:
                 self.rows["documents"].append({"document": name, "text": text, "title": stored["title"], RETIRED: True})
             self._sentences[name] = dict(shown)
             self.rows["sentences"] += [
-                {"document": name, "sentence": sentence, "text": text[start:end], "start": start}
+                {"document": name, "sentence": sentence, "text": text[start:end], "start": start, COLLECTED_HERE: True}
                 for sentence, start, end in places
             ]
         return name

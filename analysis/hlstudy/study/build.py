@@ -8,12 +8,13 @@ import pandas as pd
 from hlstudy.errors import Problem, StudyError, suggest
 from hlstudy.study.answers import checked_answers
 from hlstudy.study.cells import as_text, empty_table, typed_table
-from hlstudy.study.corpus import JOINED, build_corpus
+from hlstudy.study.corpus import JOINED, blocks_of, build_corpus
 from hlstudy.study.criteria import name_criteria
 from hlstudy.study.flags import without_unmarked_rows
 from hlstudy.study.kinds import JUDGEMENT_TABLES
 from hlstudy.study.labels import name_labels
 from hlstudy.study.matching import check_judged_documents
+from hlstudy.study.numbering import Splitter, cited_by_number, note_earlier_splits
 from hlstudy.study.people import with_a_person_per_row, with_ids_per_document
 from hlstudy.study.places import resolve_places
 from hlstudy.study.privacy import Pseudonyms
@@ -40,16 +41,26 @@ def build_tables(reading: Reading, settings: Settings) -> tuple[dict[str, pd.Dat
     )
     owners = _sole_annotators(given, reading)
     name_criteria(given, settings, reading)
+    cited = cited_by_number(given, reading)
     given = _without_excluded(given, settings, reading)
 
     @cache
     def language() -> str:
         return settings.language or detect_language(given["documents"]["text"].dropna().tolist())
 
+    @cache
+    def earlier_language() -> str:
+        """As hlstudy 0.1.0 detected it, which could not read the documents that have blocks."""
+        documents = given["documents"].dropna(subset="text")
+        cells = zip(documents["blocks"].tolist(), documents["text"].tolist(), strict=True)
+        plain = [text for cell, text in cells if not blocks_of(cell, text)]
+        return language() if settings.language or len(plain) == len(documents) else detect_language(plain)
+
     corpus = empty_table("documents").assign(**{JOINED: False}), empty_table("sentences")
     if "documents" in given or "sentences" in given:
         documents, sentences = given.get("documents", corpus[0]), given.get("sentences", corpus[1])
-        corpus = build_corpus(documents, sentences, language, reading)
+        corpus = build_corpus(documents, sentences, Splitter(cited, language, earlier_language), reading)
+        note_earlier_splits(corpus[0], reading)
     tables = {"documents": corpus[0], "sentences": corpus[1]}
     for name in given.keys() & {"highlights", "systems"}:
         given[name] = without_unmarked_rows(name, given[name], settings.read, reading)

@@ -1,22 +1,21 @@
 """Documents and their sentences, made consistent with each other."""
 
-from collections.abc import Callable
 from typing import get_args
 
 import numpy as np
 import pandas as pd
 
+from hlstudy.study.numbering import EARLIER_SPLIT, Splitter
 from hlstudy.study.reading import Reading
-from hlstudy.study.schema import FILE
+from hlstudy.study.schema import COLLECTED_HERE, FILE
 from hlstudy.text.blocks import Block, BlockKind, from_cell
-from hlstudy.text.sentences import split_blocks, split_sentences
 
 JOINED = "_joined"
 """True for a document whose text we put together from its sentences: outside offsets cannot refer to it."""
 
 
 def build_corpus(
-    documents: pd.DataFrame, sentences: pd.DataFrame, language: Callable[[], str], reading: Reading
+    documents: pd.DataFrame, sentences: pd.DataFrame, splitter: Splitter, reading: Reading
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Every document with a text, and every sentence with a position and offsets, in document order.
 
@@ -30,13 +29,15 @@ def build_corpus(
     order = pd.Index(pd.concat([documents["document"], sentences["document"]]).unique(), name="document")
     documents = documents.set_index("document").reindex(order).reset_index()
     texts = documents["text"].fillna("").tolist()
-    blocks = list(map(_blocks_of, documents["blocks"].tolist(), texts))
+    blocks = list(map(blocks_of, documents["blocks"].tolist(), texts))
 
     code = order.get_indexer(sentences["document"])
     sentences = sentences.iloc[np.argsort(code, kind="stable")].reset_index(drop=True)
     bounds = np.searchsorted(np.sort(code), np.arange(len(order) + 1)).tolist()
     pieces, hints = sentences["text"].tolist(), sentences["start"].fillna(0).astype(int).tolist()
     joined = np.zeros(len(order), dtype=bool)
+    earlier = np.zeros(len(order), dtype=bool)
+    as_shown = set(sentences.loc[sentences[COLLECTED_HERE].notna(), "document"] if COLLECTED_HERE in sentences else ())
     offsets: list[tuple[int, int]] = []
     split: list[tuple[str, str, str, int, int]] = []
     for d, name in enumerate(order):
@@ -46,10 +47,12 @@ def build_corpus(
             if found is None:
                 joined[d], texts[d], blocks[d] = True, " ".join(given), []
                 found = _locate(given, [0] * len(given), texts[d]) or []
+            elif name in as_shown and not blocks[d]:
+                earlier[d] = splitter.is_earlier(texts[d], found)
             offsets.extend(found)
         elif text := texts[d]:
-            found = split_blocks(text, blocks[d], language()) if blocks[d] else split_sentences(text, language())
-            split.extend((name, str(i), text[start:end], start, end) for i, (start, end) in enumerate(found))
+            found, prefix, earlier[d] = splitter.split(name, text, blocks[d])
+            split.extend((name, f"{prefix}{i}", text[start:end], start, end) for i, (start, end) in enumerate(found))
     sentences[["start", "end"]] = np.array(offsets, dtype=np.int64).reshape(-1, 2)
     if split:
         made = pd.DataFrame(split, columns=["document", "sentence", "text", "start", "end"])
@@ -58,10 +61,10 @@ def build_corpus(
     sentences = sentences.astype({"start": np.int64, "end": np.int64}).reset_index(drop=True)
     sentences["position"] = sentences.groupby("document", sort=False).cumcount()
     documents["blocks"] = documents["blocks"].where(np.array(list(map(bool, blocks)), dtype=bool))
-    return documents.assign(text=pd.Series(texts, dtype="str"), **{JOINED: joined}), sentences
+    return documents.assign(text=pd.Series(texts, dtype="str"), **{JOINED: joined, EARLIER_SPLIT: earlier}), sentences
 
 
-def _blocks_of(cell: object, text: str) -> list[Block]:
+def blocks_of(cell: object, text: str) -> list[Block]:
     """Nothing unless the cell holds blocks of this text, in order: a stored table may have its own such column."""
     try:
         blocks = from_cell(cell)

@@ -10,6 +10,7 @@ from hlstudy.stats.arrays import Ints
 from hlstudy.study.cells import as_text
 from hlstudy.study.corpus import JOINED
 from hlstudy.study.cross_checks import refuse_contradicted_sentences, with_offsets_at_quotes
+from hlstudy.study.numbering import NEW_PREFIX, as_numbers
 from hlstudy.study.reading import Reading
 from hlstudy.text.quotes import QuoteFinder
 from hlstudy.text.spans import Stretches, covered_units
@@ -34,7 +35,7 @@ def sentence_rows(sentences: pd.DataFrame, frame: pd.DataFrame) -> Ints:
         wanted_codes, wanted = pd.factorize(frame[column], use_na_sentinel=False)
         found = names.get_indexer(wanted)
         if column == "sentence" and (found < 0).any():  # pandas and R save 3 as 3.0 in a column with blanks
-            numbers = pd.to_numeric(pd.Series(wanted).str.normalize("NFKC"), errors="coerce").astype(float)
+            numbers = as_numbers(pd.Series(wanted))
             found = np.where(found < 0, names.get_indexer(as_text(numbers.where(numbers % 1 == 0))), found)
         found = found[wanted_codes]
         known &= found >= 0
@@ -52,8 +53,22 @@ def refuse_unknown_sentences(
         has = f"its ids run from {ids.iloc[0]!r} to {ids.iloc[-1]!r}" if len(ids) else "it is empty"
         return f"document {row['document']!r} has no sentence {row['sentence']!r}: {has}"
 
+    if not np.any(unknown):
+        return frame
+    wrong = np.asarray(unknown)
+    first_id = frame["document"].map(sentences.groupby("document")["sentence"].first())
+    new_among_plain = frame["sentence"].str.fullmatch(rf"{NEW_PREFIX}\d+") & (first_id == "0")
+    plain_among_new = as_numbers(frame["sentence"]).notna() & (first_id == f"{NEW_PREFIX}0")
+    two_splits = (new_among_plain | plain_among_new).to_numpy()
+    remedy = (
+        "Where hlstudy splits a document, plain numbers count sentences as version 0.1.0 split it, and s0, s1, ... "
+        "as it is split today. A document has one split in all tables and responses. Use the ids in "
+        "study.sentences, or give the place as a quote."
+    )
+    reading.refuse(frame, wrong & two_splits, message, remedy)
     remedy = "Use the ids of the sentences table, one per row. Sentences that hlstudy splits count from 0."
-    return reading.refuse(frame, unknown, message, remedy)
+    reading.refuse(frame, wrong & ~two_splits, message, remedy)
+    return frame[~wrong]
 
 
 def resolve_places(

@@ -1,6 +1,6 @@
 """The splitter of hlstudy 0.1.0, which says what a plain sentence number in a stored table means.
 
-Frozen: any change here, or to the version of sentencex, moves people's marks. So it shares no code.
+Frozen: any change here, or to the version of sentencex, moves people's marks. So it imports nothing of ours.
 """
 
 import re

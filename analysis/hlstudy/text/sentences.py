@@ -1,86 +1,82 @@
-"""Sentence splitting that keeps offsets into the untouched text."""
+"""Sentence splitting that keeps offsets into the untouched text.
+
+Sentence ids depend on these rules: see "Changing the splitter" in docs/sentences.md.
+"""
 
 import re
+from collections.abc import Iterable
 from itertools import pairwise
 
-import sentencex
-
 from hlstudy.text.blocks import Block
+from hlstudy.text.earlier_sentences import split_as_earlier
+from hlstudy.text.lines import LIST_MARKER, passages
 
-_QUOTES = "\"“”„«»「」『』'‘’"
-_QUOTE = re.compile(r"[\"“”„«»「」『』]|(?<!\w)['‘’]|['‘’](?!\w)")
-_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n|\Z)")
-_CLOSED = re.compile(rf"[.!?。！？؟।][{_QUOTES})\]]*$")
-_GAP = re.compile(r"[”’」』\"'»“]*(?=\s|\Z)(?:\s»(?=\s|\Z))?|[”’」』]*")
-_WIDEST_WRAP = 130
+_OTHER_STOPS = re.compile("[。．！？؟।]")
+_NO_SPACE = re.compile(r"[.!?](?<=[A-Za-z][a-z]{2}.)(?=[A-Z][a-z]*,? )")
+_FOREIGN_CLOSING_QUOTE = re.compile(r"[“‘«»](?<=[.!?].)(?= )")
+_THAI_SPACE = re.compile(r"(?<=[ก-๎]{20}) +(?=[ก-๎]{20})")
+_QUOTED_IN_PASSING = re.compile(r"[\"“](?<=\w .)[^\"“”]{1,60}[\"”](?= [a-z])")
+_JAPANESE_QUOTATIVE = re.compile("(?<=[」』])(?:と|って)")
+_GERMAN_ORDINAL = re.compile(r"(?i)\b(?:d(?:er|ie|as|en|em|es)|[ai]m|vom|zu[mr]|beim|[ms]?eine?[mnrs]?) \d{1,3}\.$")
 
 
 def split_sentences(text: str, language: str = "en") -> list[tuple[int, int]]:
-    """The start and end of each sentence, in code points, without the space around it.
+    """The start and end of each sentence of plain text, in code points, without the space around it.
 
     A hard wrap does not end a sentence. A line break that the writer meant does, as does a full stop inside
     a quotation.
     """
-    cuts = [0]
-    for start, end in _blocks(text):
-        cuts.extend(start + cut for cut in _cuts(text[start:end], language))
-    spans: list[tuple[int, int]] = []
-    for start, end in pairwise(cuts):
-        piece = text[start:end]
-        if not (core := piece.strip()):
-            continue
-        start += len(piece) - len(piece.lstrip())
-        if spans and not any(map(str.isalnum, core)):
-            spans[-1] = (spans[-1][0], start + len(core))
-        else:
-            spans.append((start, start + len(core)))
-    return spans
+    return _sentences(text, passages(text), language)
 
 
 def split_blocks(text: str, blocks: list[Block], language: str = "en") -> list[tuple[int, int]]:
     """The sentences of a document that has blocks. A heading holds none, and a line break ends nothing."""
-    spans = []
-    for block in blocks:
-        if block.kind != "heading":
-            line = re.sub(r"[\r\n]", " ", text[block.start : block.end])
-            spans += [(block.start + start, block.start + end) for start, end in split_sentences(line, language)]
+    prose = (block for block in blocks if block.kind != "heading")
+    return [span for block in prose for span in _sentences(text, [(block.start, block.end)], language)]
+
+
+def _sentences(text: str, stretches: Iterable[tuple[int, int]], language: str) -> list[tuple[int, int]]:
+    """The sentences of adjoining stretches. Punctuation alone joins the sentence before it."""
+    spans: list[tuple[int, int]] = []
+    for first, last in stretches:
+        line = text[first:last].replace("\r", " ").replace("\n", " ")
+        for start, end in pairwise([0, *_cuts(line, language), len(line)]):
+            piece = line[start:end]
+            if not (core := piece.strip()):
+                continue
+            start += first + len(piece) - len(piece.lstrip())
+            if spans and not any(map(str.isalnum, core)):
+                spans[-1] = (spans[-1][0], start + len(core))
+            else:
+                spans.append((start, start + len(core)))
     return spans
 
 
-def _cuts(block: str, language: str) -> list[int]:
-    """Where sentences end. sentencex never splits a quotation, so it sees spaces for quotation marks."""
-    masked = _QUOTE.sub(" ", block).replace("\r", " ").replace("\n", " ")
-    cuts = []
-    for found in sentencex.get_sentence_boundaries(language, masked)[:-1]:
-        stop = found["start_index"] + len(found["text"].rstrip())
-        gap = _GAP.match(block, stop)
-        cut = gap.end() if gap else stop
-        reported_speech = cut > stop and block[cut : cut + 8].lstrip()[:1].islower()
-        if not reported_speech:
-            cuts.append(cut)
-    return [*cuts, len(block)]
+def _cuts(line: str, language: str) -> list[int]:
+    """Where one sentence ends and another begins: as a library says, less the places where they go wrong."""
+    language_alone = re.split("[-_]", language.lower())[0]
+    if language_alone == "en" and not _OTHER_STOPS.search(line):
+        cuts = _english_cuts(line)
+    else:
+        cuts = {end for _, end in split_as_earlier(line, language)[:-1]}
+    if language_alone == "th":  # Thai has no full stop. Short runs between spaces are names and listed things.
+        cuts.update(space.start() for space in _THAI_SPACE.finditer(line))
+    if language_alone == "de":
+        cuts = {cut for cut in cuts if not _GERMAN_ORDINAL.search(line, max(0, cut - 15), cut)}
+    if marker := LIST_MARKER.match(line):
+        cuts.difference_update(range(marker.end() + 1))
+    for quoted in _QUOTED_IN_PASSING.finditer(line):
+        cuts.difference_update(range(quoted.start() + 1, quoted.end() + 1))
+    return sorted(cut for cut in cuts if not _JAPANESE_QUOTATIVE.match(line, cut))
 
 
-def _blocks(text: str) -> list[tuple[int, int]]:
-    """Stretches between the line breaks that are not hard wraps."""
-    if "\n" not in text and "\r" not in text:
-        return [(0, len(text))]
-    matches = list(_LINE.finditer(text))
-    lines = [match.group().rstrip() for match in matches]
-    following = [(line.split(maxsplit=1) or [""])[0] for line in [*lines[1:], ""]]
-    width = max((len(line) for line in lines if " " in line), default=max(map(len, lines)))
-    full = [len(line) + 1 + len(word) > 0.9 * width for line, word in zip(lines, following, strict=True)]
-    open_lines = [i for i, line in enumerate(lines) if line and following[i] and not _CLOSED.search(line)]
-    runs_on = [word[:1].islower() for word in following]
-    wrapped = (
-        width <= _WIDEST_WRAP
-        and 2 * sum(full[i] for i in open_lines) >= len(open_lines)
-        and (width >= 60 or len(open_lines) >= 3 or any(runs_on[i] for i in open_lines))
-    )
-    cased = wrapped or not text.islower()
-    ends = [
-        match.end()
-        for i, match in enumerate(matches)
-        if not (lines[i] and following[i] and ((wrapped and full[i]) or (cased and runs_on[i])))
-    ]
-    return list(pairwise([0, *ends]))
+def _english_cuts(line: str) -> set[int]:
+    from nupunkt import sent_spans
+
+    line = _FOREIGN_CLOSING_QUOTE.sub("”", line)
+    cuts = {start + len(line[start:end].rstrip()) for start, end in sent_spans(line)[:-1]}
+    for stop in _NO_SPACE.finditer(line):  # Scraped text loses spaces. Would the stop end a sentence with one?
+        before, after = line[max(0, stop.end() - 30) : stop.end()], line[stop.end() : stop.end() + 30]
+        if len(sent_spans(f"{before.split()[-1]} {after.split()[0]}")) > 1:
+            cuts.add(stop.end())
+    return cuts
