@@ -68,6 +68,8 @@ def cited_by_number(given: Mapping[str, pd.DataFrame], reading: Reading) -> set[
 
 def note_earlier_splits(documents: pd.DataFrame, reading: Reading) -> None:
     """Say, beside the file that they came from, which documents keep the earlier split."""
+    if not documents[EARLIER_SPLIT].any():
+        return
     kept = documents[documents[EARLIER_SPLIT]].groupby(FILE)["document"].agg(list).to_dict()
     for place, part in enumerate(reading.parts):
         if part.table == "documents" and (names := kept.pop(part.file, None)):

@@ -53,9 +53,9 @@ def refuse_unknown_sentences(
         has = f"its ids run from {ids.iloc[0]!r} to {ids.iloc[-1]!r}" if len(ids) else "it is empty"
         return f"document {row['document']!r} has no sentence {row['sentence']!r}: {has}"
 
-    if not np.any(unknown):
-        return frame
     wrong = np.asarray(unknown)
+    if not wrong.any():
+        return frame
     first_id = frame["document"].map(sentences.groupby("document")["sentence"].first())
     new_among_plain = frame["sentence"].str.fullmatch(rf"{NEW_PREFIX}\d+") & (first_id == "0")
     plain_among_new = as_numbers(frame["sentence"]).notna() & (first_id == f"{NEW_PREFIX}0")
