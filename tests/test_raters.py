@@ -113,7 +113,7 @@ def test_plenty_of_answers_is_never_too_little_data():
     for given in (alone, ratings.assign(rating=5)):
         flags = hl.screen(study_of(ratings=given))
         assert set(flags["status"]) == {"nobody to compare with"}
-        assert hl.findings.screen(flags).startswith("None of the 3 people could be screened")
+        assert hl.findings.screen(flags).startswith("It cannot be checked: nobody could be screened")
 
 
 def test_ids_that_hold_within_a_document_are_not_counted_as_people():

@@ -82,7 +82,7 @@ def test_a_system_keeps_its_colour_and_simulated_data_says_so(simulated):
 
 
 def test_findings_say_not_separated(odd):
-    assert "not separated from" in hl.findings.compare(hl.scores(odd), hl.compare(odd))
+    assert "No system is clearly best" in hl.findings.compare(hl.scores(odd), hl.compare(odd))
 
 
 def test_the_methods_paragraph_has_the_real_counts(simulated):

@@ -72,7 +72,7 @@ def test_the_example_has_every_output(example):
     assert {f"tables/{name}.csv" for name in tables.split()} <= set(report)
     assert pd.read_csv(example / "report/tables/mean_agreement.csv")["alpha"][0] == pytest.approx(0.16, abs=0.01)
     page = report["index.html"].decode()
-    assert page.index("Simulated data") < page.index("Findings") < page.index("<img")
+    assert page.index("Simulated data") < page.index("Which system is best?") < page.index("<img")
     assert not re.search(r'(src|href)="(?!data:|#)|Skipped', page)
     assert not any(b"simulated-annotator" in content or b"simulated-rater" in content for content in report.values())
     for name in report.keys() & {f"notebooks/{path.name}" for path in (ROOT / "notebooks").iterdir()}:

@@ -62,5 +62,6 @@ from .views.planner import planner as planner
 from .views.results import side_by_side as side_by_side
 from .views.tables import to_latex as to_latex
 from .workbook.page import Page as Page
+from .workbook.recording import record as record
 
 __version__: str

@@ -1,30 +1,20 @@
 """Results as sentences. Each function takes the table of the measure that it is named after."""
 
-from hlstudy.findings.highlights import (
+from hlstudy.findings.agreeing import (
     agreement,
-    annotators_needed,
+    at_chance,
     group_agreement,
     label_agreement,
-    leaderboard,
-    overlap,
+    label_confusion,
     position,
-    span_scores,
-    versus_people,
-)
-from hlstudy.findings.people import intentions, overview, survey_shift
-from hlstudy.findings.screening import at_chance, screen, with_and_without
-from hlstudy.findings.systems import (
-    compare,
-    metric_agreement,
-    paper_tests,
-    plan,
-    rank,
     rater_agreement,
-    rouge,
-    rouge_check,
-    side_bias,
-    wins,
 )
+from hlstudy.findings.highlights import leaderboard, overlap, span_scores, versus_people
+from hlstudy.findings.metrics import metric_agreement, rouge, rouge_check
+from hlstudy.findings.people import intentions, overview, survey_shift
+from hlstudy.findings.planning import annotators_needed, plan
+from hlstudy.findings.screening import screen, with_and_without
+from hlstudy.findings.systems import compare, paper_tests, rank, side_bias, wins
 
 __all__ = [
     "agreement",
@@ -34,6 +24,7 @@ __all__ = [
     "group_agreement",
     "intentions",
     "label_agreement",
+    "label_confusion",
     "leaderboard",
     "metric_agreement",
     "overlap",

@@ -1,130 +1,97 @@
-"""Findings about what people highlighted."""
+"""Findings about how close systems come to what people marked."""
 
-import numpy as np
 import pandas as pd
 
+from hlstudy.findings.claims import Claim
+from hlstudy.findings.finding import Clauses, Finding, Interval, Sentence, finding
+from hlstudy.findings.standing import tied_at_top
 from hlstudy.highlighters.registry import FROM_MARKS
 from hlstudy.measures.picks import AS_BUILT_IN
-from hlstudy.views.words import count, estimate, listed, p_value, unit_of
+from hlstudy.views.words import unit_of
 
-_HIT_RATE = ("hit_rate_low", "hit_rate_high")
-
-
-def agreement(mean: pd.DataFrame, unit: str | None = None) -> str:
-    """From `mean_agreement`."""
-    row = mean.iloc[0]
-    unit = unit or unit_of(row)
-    if np.isnan(row["alpha"]):
-        return f"Agreement cannot be measured: {row['note']}."
-    verdict = "Annotators' agreement is not separated from chance"
-    if np.isnan(row["ci_low"]):
-        verdict = "Annotators' agreement was measured"
-    elif row["ci_low"] > 0 or row["ci_high"] < 0:
-        verdict = f"Annotators agree {'more' if row['ci_low'] > 0 else 'less'} than chance"
-    undefined = f" Alpha is undefined in {count(row['undefined'], 'more document')}." * bool(row["undefined"])
-    return (
-        f"{verdict} on which {unit}s to mark: mean alpha is {estimate(row, 'alpha', '.3f')} over "
-        f"{count(row['documents'], 'document')}, where 0 is chance and 1 is perfect. Two people treat "
-        f"{row['raw_agreement']:.0%} of {unit}s alike, and each marks {row['share_marked']:.0%}.{undefined}"
-    )
+_SAME_AMOUNT = 1.25
+"""Systems pick different amounts if one picks more than this many times as much as another."""
 
 
-def position(mean: pd.DataFrame) -> str:
-    """From `mean_agreement`."""
-    row = mean.iloc[0]
-    if np.isnan(row["position_alpha"]):
-        return "The effect of position needs two documents with an alpha."
-    return f"Position alone would give an alpha of {row['position_alpha']:.3f}, against {row['alpha']:.3f} observed."
+def _named(table: pd.DataFrame, *methods: str) -> pd.Series:
+    return table["system"].str.removesuffix(AS_BUILT_IN).isin(methods)
 
 
-def group_agreement(table: pd.DataFrame) -> str:
-    sentences = []
-    for _, row in table[table["pairs"] == "within - between"].head(6).iterrows():
-        verdict = "are not separated from other pairs"
-        if row["p_adjusted"] < 0.05:
-            verdict = f"agree {'more' if row['alpha'] > 0 else 'less'} than other pairs"
-        sentences.append(
-            f"People with the same “{row['by']}” {verdict}: the gap in alpha is {estimate(row, 'alpha', '+.3f')}, "
-            f"{p_value(row['p_adjusted'])} after Holm."
-        )
-    return " ".join(sentences)
+def _closest(systems: pd.DataFrame, column: str, bounds: tuple[str, str], name: str, spec: str) -> list[Finding]:
+    """The leader, and those whose intervals reach into its own. There is no test, so nobody is called behind."""
+    leaders = tied_at_top(systems, column)
+    best, others = systems.loc[systems[column].idxmax()], systems[~systems["system"].isin(leaders)]
+    each = " each" if len(leaders) > 1 else ""
+    clauses = [finding(Claim.CLOSEST, leaders, name=name, value=best[column], spec=spec, each=each)]
+    rivals = others.loc[~(others[bounds[1]] < best[bounds[0]]), "system"]
+    return [*clauses, finding(Claim.MAY_BE_AS_GOOD, rivals)] if len(rivals) else clauses
 
 
-def overlap(table: pd.DataFrame) -> str:
-    others = table[~table["system"].isin(["crowd", "crowd" + AS_BUILT_IN])].dropna(subset="crowd_overlap")
-    others = others[others["comparable"]]
-    if others.empty:
-        return "No system has highlights in a document that people annotated."
-    best = others.loc[others["crowd_overlap"].idxmax()]
-    shared = estimate(best, "crowd_overlap", ".0%", ("crowd_overlap_low", "crowd_overlap_high"))
-    return (
-        f"The highest overlap with the crowd's {unit_of(table)}s is that of {best['system']}: {shared}, "
-        f"where chance is {best['crowd_overlap_chance']:.0%}."
-    )
-
-
-def leaderboard(table: pd.DataFrame) -> str:
-    lines = table[table["source"] == "reference"]
-    from_marks = table["system"].str.removesuffix(AS_BUILT_IN).isin(FROM_MARKS)
-    ranked = table[(table["source"] != "reference") & ~from_marks & table["comparable"]].dropna(subset="hit_rate")
-    sentences = []
-    for source, among in (("study", "this study's systems"), ("built-in", "the built-in methods")):
-        if len(found := ranked[ranked["source"] == source]):
-            best = found.iloc[0]
-            close = found["system"].iloc[1:][found["hit_rate_high"].iloc[1:] >= best["hit_rate"]]
-            sentences.append(
-                f"Of {among}, {best['system']} has the highest hit rate: {estimate(best, 'hit_rate', '.0%', _HIT_RATE)}"
-                + f", which is within the interval of {listed(close)}" * bool(len(close))
-                + "."
-            )
-    against = listed(
-        f"{line.hit_rate:.0%} for {line.system.replace('crowd', 'the crowd')}" for line in lines.itertuples()
-    )
-    return " ".join(
-        [*sentences, f"A hit rate is the share of annotators who marked a picked {unit_of(table)}: it is {against}."]
-    )
-
-
-def versus_people(table: pd.DataFrame) -> str:
-    verdicts = {
-        "better": "Better than a held-out annotator",
-        "as good": f"As good as an annotator, within {table['margin'].iloc[0]:g} in hit rate",
-        "behind": "Below an annotator, though perhaps within the margin",
-        "undecided": "Too close to call",
-        "worse": "Worse than an annotator by more than the margin",
+def _standings(table: pd.DataFrame, column: str, bounds: tuple[str, str], name: str, spec: str) -> list[Clauses]:
+    """The leader of the whole table, then of each narrower group whose leader is not yet named."""
+    systems = table[table["source"] != "reference"].dropna(subset=column)
+    ranked = systems[systems["comparable"]]
+    if _named(ranked, "random", *FROM_MARKS)[ranked["source"] == "built-in"].sum() == len(ranked):
+        ranked = ranked[:0]  # These are yardsticks, and there is nothing to hold against them.
+    groups = {
+        None: ranked,
+        Claim.OF_THE_REST: ranked[~_named(ranked, *FROM_MARKS)],
+        Claim.OF_THIS_STUDY: ranked[ranked["source"] == "study"],
     }
-    groups = table.groupby("verdict")["system"]
-    return " ".join(
-        f"{text}: {listed(groups.get_group(key))}." for key, text in verdicts.items() if key in groups.groups
-    )
+    sentences: list[Clauses] = []
+    named: set[str] = set()
+    for among, group in groups.items():
+        if len(group) and not named.intersection(leaders := tied_at_top(group, column)):
+            named.update(leaders)
+            lead = _closest(group, column, bounds, name, spec)
+            sentences.append([finding(among), *lead] if among else lead)
+    if not systems["comparable"].all():
+        sentences.append(finding(Claim.FEW_DOCUMENTS, systems.loc[~systems["comparable"], "system"]))
+    return sentences
 
 
-def annotators_needed(table: pd.DataFrame) -> str:
-    first = table.iloc[0]
-    basis = f"{'this study’s' if first['source'] == 'this study' else 'an assumed'} alpha of {first['alpha']:.2f}"
-    if np.isinf(first["annotators"]):
-        return f"At {basis}, no number of annotators gives a reliable consensus."
-    row = table.loc[(table["reliability"] - 0.8).abs().idxmin()]
-    span = "" if np.isnan(row["ci_low"]) else f" (95% interval {row['ci_low']:,.0f} to {row['ci_high']:,.0f})"
-    return (
-        f"At {basis}, a consensus with reliability {row['reliability']:g} needs "
-        f"{count(row['annotators'], 'annotator')} per document{span.replace('inf', 'any number')}."
-    )
+def leaderboard(table: pd.DataFrame) -> Sentence:
+    sentences = _standings(table, "hit_rate", ("hit_rate_low", "hit_rate_high"), "a hit rate", ".0%")
+    answers = "best" if sentences else ""
+    references = table[table["source"] == "reference"].itertuples()
+    lines = tuple(f"{line.hit_rate:.0%} for {line.system.replace('crowd', 'the crowd')}" for line in references)
+    if lines:
+        sentences.append(finding(Claim.HIT_RATE_LINES, unit=unit_of(table), lines=lines))
+    return Sentence(sentences, "leaderboard", answers)
 
 
-def span_scores(table: pd.DataFrame) -> str:
-    systems, person = table[(table["source"] != "reference") & table["comparable"]], table.iloc[-1]
-    sentences = []
-    if len(systems):
-        best = systems.iloc[0]
-        sentences.append(f"The highest F1 on {unit_of(table)}s is that of {best['system']}: {estimate(best, 'f1')}.")
-    if person["source"] == "reference":
-        sentences.append(f"One person's F1 against another is {estimate(person, 'f1')}.")
-    return " ".join(sentences)
+def span_scores(table: pd.DataFrame) -> Sentence:
+    """It answers which system is best where systems pick different amounts, since a hit rate would not be fair."""
+    sentences = _standings(table, "f1", ("ci_low", "ci_high"), "an F1", ".2f")
+    amounts = table.loc[(table["source"] != "reference") & table["comparable"], "share_picked"]
+    differ = amounts.max() > _SAME_AMOUNT * amounts.min() or unit_of(table) == "word"
+    answers = "best" if sentences and differ else ""
+    for _, person in table[table["source"] == "reference"].dropna(subset="f1").iterrows():
+        f1 = finding(Claim.PERSON_F1, f1=Interval.of(person, "f1"))
+        sentences.append([f1, finding(Claim.CHANCE_F1, chance=person["f1_chance"])])
+    return Sentence(sentences, "span_scores", answers)
 
 
-def label_agreement(table: pd.DataFrame) -> str:
-    row = table[table["question"] == "which label"].iloc[0]
-    if np.isnan(row["alpha"]):
-        return "Agreement on which label to give cannot be measured."
-    return f"Where two people mark the same {unit_of(table)}, alpha on its label is {estimate(row, 'alpha')}."
+def overlap(table: pd.DataFrame) -> Sentence:
+    others = table[~_named(table, "crowd") & table["comparable"]].dropna(subset="crowd_overlap")
+    if others.empty:
+        return Sentence([finding(Claim.NOT_TRACKED)], "overlap")
+    best = others.loc[others["crowd_overlap"].idxmax()]
+    shared = Interval.of(best, "crowd_overlap", "crowd_overlap_low", "crowd_overlap_high")
+    lead = finding(Claim.MOST_OVERLAP, tied_at_top(others, "crowd_overlap"), unit=unit_of(table), overlap=shared)
+    return Sentence([lead], "overlap")
+
+
+def versus_people(table: pd.DataFrame) -> Sentence:
+    claims = {
+        "better": Claim.BETTER,
+        "as good": Claim.AS_GOOD,
+        "behind": Claim.BELOW,
+        "worse": Claim.WORSE,
+        "undecided": Claim.UNDECIDED,
+    }
+    ranked, margin = table[table["comparable"]], table["margin"].iloc[0]
+    groups = {claim: ranked.loc[ranked["verdict"] == verdict, "system"] for verdict, claim in claims.items()}
+    groups[Claim.FEW_DOCUMENTS] = table.loc[~table["comparable"], "system"]
+    sentences = [finding(claim, systems, margin=margin) for claim, systems in groups.items() if len(systems)]
+    return Sentence(sentences, "versus_people")

@@ -1,79 +1,83 @@
 """Findings about a study's size and its people."""
 
+import numpy as np
 import pandas as pd
 
+from hlstudy.findings.claims import Claim
+from hlstudy.findings.finding import Finding, Interval, Sentence, finding
 from hlstudy.measures.judgements import judged_by
 from hlstudy.study.model import Study
-from hlstudy.views.words import count, estimate, listed, p_value
+from hlstudy.views.words import count
+
+_MOST_ITEMS = 4
 
 
-def overview(study: Study) -> str:
+def overview(study: Study) -> Sentence:
     """From the study itself."""
-    sentences = ["This study is simulated: no person took part."] if study.settings.simulated else []
-    people_are_known = not study.settings.ids_per_document
+    sentences = [finding(Claim.SIMULATED)] if study.settings.simulated else []
+    sentences += _work(study)
+    if study.systems_in_order:
+        sentences.append(finding(Claim.SYSTEMS, study.systems_in_order))
+    if study.has("documents") or study.has("references") or study.has("summaries"):
+        why = "set in study.toml" if study.settings.language else "detected"
+        sentences.append(finding(Claim.LANGUAGE, language=study.language, why=why))
+    if kept := int(np.sum(study.documents.get("earlier_split", 0))):
+        sentences.append(finding(Claim.EARLIER_SPLIT, documents=kept))
+    if study.has("documents"):
+        judged = {name for by in judged_by(study) for name in getattr(study, f"{by}s")["document"].unique()}
+        if strangers := judged.difference(study.documents["document"]):
+            sentences.append(finding(Claim.WITHOUT_TEXT, judged=len(judged), strangers=len(strangers)))
+    left_out = len(study.dropped)
+    sentences.append(finding(Claim.LEFT_OUT, entries=left_out) if left_out else finding(Claim.NOTHING_LEFT_OUT))
+    return Sentence(sentences, "overview")
+
+
+def _work(study: Study) -> list[Finding]:
+    """Who did what."""
+    counted = not study.settings.ids_per_document
+    sentences = []
     if study.has("highlights"):
         passes = study.assignments
-        who = count(passes["annotator"].nunique(), "person", "people") if people_are_known else "People"
-        sentences.append(
-            f"{who} highlighted {count(passes['document'].nunique(), 'document')}, "
-            f"{passes.groupby('document').size().median():g} per document at the median."
-        )
+        sizes = passes.groupby("document").size()
+        # Many published sets number their anonymous annotators anew in each document.
+        counted = counted and not (len(sizes) >= 20 and passes["annotator"].is_unique)
+        who = count(passes["annotator"].nunique(), "person", "people") if counted else "People"
+        sentences.append(finding(Claim.HIGHLIGHTED, who=who, documents=len(sizes), median=sizes.median()))
         why = "set in study.toml" if study.settings.unit else "chosen from the size of the marks"
-        sentences.append(f"The unit is the {study.unit} ({why}).")
+        sentences.append(finding(Claim.UNIT, unit=study.unit, why=why))
     elif study.has("documents"):
-        sentences.append(f"It has {count(len(study.documents), 'document')}.")
+        sentences.append(finding(Claim.DOCUMENTS, documents=len(study.documents)))
+    if not counted:
+        sentences.append(finding(Claim.ANSWERS_NOT_PEOPLE))
     if kinds := judged_by(study):
         answers = {by: getattr(study, f"{by}s") for by in kinds}
         raters = {rater for table in answers.values() for rater in table["annotator"].unique()}
-        given = listed(count(len(table), "rank" if by == "ranking" else by) for by, table in answers.items())
-        sentences.append(f"{count(len(raters), 'rater') if people_are_known else 'Raters'} gave {given}.")
+        who = "Raters" if study.settings.ids_per_document else count(len(raters), "rater")
+        given = tuple(count(len(table), "rank" if by == "ranking" else by) for by, table in answers.items())
+        sentences.append(finding(Claim.GAVE, who=who, answers=given))
         if named := {name: None for by in kinds for name in study.judged(by) if name != by}:
-            sentences.append(f"Criteria: {listed(named)}.")
-    if not people_are_known:
-        sentences.append("Ids hold within one document only, so answers are counted, not people.")
-    if systems := study.systems_in_order:
-        sentences.append(f"Systems: {listed(systems)}.")
-    if study.has("documents") or study.has("references") or study.has("summaries"):
-        sentences.append(
-            f"Language: {study.language} ({'set in study.toml' if study.settings.language else 'detected'})."
-        )
-    sentences += _judged_without_text(study)
-    left_out = len(study.dropped)
-    sentences.append(
-        f"Left out, with reasons: {count(left_out, 'entry', 'entries')}." if left_out else "Nothing was left out."
-    )
-    return " ".join(sentences)
+            sentences.append(finding(Claim.CRITERIA, names=tuple(named)))
+    return sentences
 
 
-def _judged_without_text(study: Study) -> list[str]:
-    if not study.has("documents") or not judged_by(study):
-        return []
-    judged = {name for by in judged_by(study) for name in getattr(study, f"{by}s")["document"].unique()}
-    if strangers := judged.difference(study.documents["document"]):
-        return [f"Of {count(len(judged), 'judged document')}, {len(strangers):,} match none of the study's documents."]
-    return []
-
-
-def intentions(table: pd.DataFrame) -> str:
-    coded = table[table["category"] != "uncoded"]
-    total = count(table["answers"].sum(), "answer")
+def intentions(table: pd.DataFrame) -> Sentence:
+    coded, answers = table[table["category"] != "uncoded"], table["answers"].sum()
     if coded.empty:
-        return f"None of the {total} fits a category. Add a category column, or a [codebook] to study.toml."
-    top = listed(f"“{row.category}” ({row.share:.0%})" for row in coded.head(3).itertuples())
-    uncoded = table.loc[table["category"] == "uncoded", "share"].sum()
-    return f"Among {total} on why people chose as they did, the most common: {top}. Uncoded: {uncoded:.0%}."
+        return Sentence([finding(Claim.NO_CATEGORY, answers=answers)], "intentions")
+    top = tuple(f"“{row.category}” ({row.share:.0%})" for row in coded.head(3).itertuples())
+    uncoded = [finding(Claim.UNCODED, share=share) for share in table.loc[table["category"] == "uncoded", "share"]]
+    return Sentence([finding(Claim.REASONS, answers=answers, top=top), *uncoded], "intentions")
 
 
-def survey_shift(table: pd.DataFrame) -> str:
+def survey_shift(table: pd.DataFrame) -> Sentence:
     moved = table[~table["direction"].isin(["no clear change", "not tested"])]
     sentences = [
-        f"Answers on “{row['item']}” were {row['direction']} after than before: the mean changed by "
-        f"{estimate(row, 'change', '+.2f')}, {p_value(row['p_adjusted'])} after Holm."
-        for _, row in moved.head(4).iterrows()
+        finding(Claim.SHIFTED, item=row["item"], direction=row["direction"], change=Interval.of(row, "change"))
+        for _, row in moved.head(_MOST_ITEMS).iterrows()
     ]
-    if len(moved) > 4:
-        sentences.append(f"{count(len(moved) - 4, 'more item')} changed.")
-    for direction, text in (("no clear change", "No clear change"), ("not tested", "Not numbers, so not tested")):
+    if len(moved) > _MOST_ITEMS:
+        sentences.append(finding(Claim.MORE_SHIFTED, items=len(moved) - _MOST_ITEMS))
+    for direction, claim in (("no clear change", Claim.NO_SHIFT), ("not tested", Claim.NOT_NUMBERS)):
         if len(items := table.loc[table["direction"] == direction, "item"]):
-            sentences.append(f"{text}: {listed(f'“{item}”' for item in items)}.")
-    return " ".join(sentences)
+            sentences.append(finding(claim, items=tuple(f"“{item}”" for item in items)))
+    return Sentence(sentences, "survey_shift")

@@ -3,107 +3,82 @@
 import numpy as np
 import pandas as pd
 
+from hlstudy.findings.claims import Claim
+from hlstudy.findings.finding import Clauses, Finding, Sentence, finding
 from hlstudy.stats.careless import Status
-from hlstudy.views.words import count, listed
+from hlstudy.study.kinds import KINDS
+from hlstudy.views.words import count
 
 _UNJUDGED = {
-    Status.TOO_LITTLE: "There is too little data to judge {}.",
-    Status.ALONE: "For {}, there is nobody to compare with: others judged too few of the same items, or never "
-    "varied their answers.",
-    Status.WEAK_AGREEMENT: "The others agree too little among themselves to judge {}.",
+    Status.TOO_LITTLE: Claim.TOO_LITTLE,
+    Status.ALONE: Claim.ALONE,
+    Status.WEAK_AGREEMENT: Claim.WEAK_AGREEMENT,
 }
+FEW_FLAGGED = 0.1
 _MOST_CLAUSES = 6
 
 
-def at_chance(table: pd.DataFrame) -> str:
-    """From `rater_agreement`: a warning to put before all results, or "" if none is called for."""
-    chance = table[table["at_chance"]]
-    if chance.empty:
-        return ""
-    named = listed(
-        f"{_judgements(row['by'], row['criterion'])} (alpha {row['alpha']:.2f})" for _, row in chance.iterrows()
-    )
-    scope = "any result" if len(chance) == len(table) else "the results from those"
-    return (
-        f"Raters agree no better than chance on {named}. Before relying on {scope}, check whether answers were "
-        "given at random, matched to the wrong items, or given on a scale that some read the other way round."
-    )
-
-
-def _judgements(by: str, criterion: str) -> str:
-    return f"{by}s" if criterion == by else f"{criterion} {by}s"
-
-
-def screen(table: pd.DataFrame) -> str:
-    flagged, statuses = table[table["flagged"]], table["status"].value_counts()
-    noun = ("person", "people")
-    if "annotator_ids" in table and table["annotator_ids"].eq("per_document").any():
-        noun = ("set of answers", "sets of answers")  # Nobody knows how many people gave them.
-    everyone = count(len(table), *noun)
-    if len(table) == 1 and flagged.empty and Status.OK not in statuses:
-        return f"The only {noun[0]} cannot be screened: {statuses.index[0]}."
-    if statuses.get(Status.TOO_LITTLE) == len(table):
-        return f"There is too little data on each of the {everyone} to screen anyone."
-    sentences = []
-    if chance := statuses.get(Status.AT_CHANCE):
-        sentences.append(
-            f"For {chance:,} of {everyone}, agreement among raters is no better than chance, so the careful "
-            "cannot be told from the careless."
-        )
+def screen(table: pd.DataFrame) -> Sentence:
+    flagged, statuses, people = table[table["flagged"]], table["status"].value_counts(), len(table)
+    per_document = "annotator_ids" in table and table["annotator_ids"].iloc[0] == "per_document"
+    everyone = count(people, "set of answers", "sets of answers") if per_document else count(people, "person", "people")
+    if statuses.get(Status.TOO_LITTLE) == people:
+        return Sentence([finding(Claim.TRUST_UNKNOWN)], "screen", "trust")
+    sentences: list[Clauses] = []
+    if at_chance := statuses.get(Status.AT_CHANCE):
+        sentences.append(finding(Claim.TRUST_NO, raters=at_chance))
     if len(flagged):
         reasons = flagged["reasons"].str.split("; ").explode().str.partition(":")[0]
         kinds = reasons.groupby(reasons).apply(lambda same: same.index.nunique()).sort_values(ascending=False)
-        sentences.append(
-            f"{len(flagged):,} of {everyone} {'is' if len(flagged) == 1 else 'are'} flagged: "
-            f"{listed(count(n, str(kind)) for kind, n in kinds.items())}. Up to 3% of honest people are flagged by "
-            "chance, and nobody has been excluded for it."
-        )
-    elif not chance:
+        verdict = Claim.TRUST_MOSTLY if len(flagged) <= FEW_FLAGGED * people else Claim.TRUST_WITH_CARE
+        how_many = finding(Claim.FLAGGED, flagged=len(flagged), everyone=everyone)
+        sentences.append(how_many if at_chance else [finding(verdict), how_many])
+        sentences.append(finding(Claim.FLAGS, kinds=tuple(count(n, str(kind)) for kind, n in kinds.items())))
+        sentences.append(finding(Claim.BY_CHANCE))
+    elif not at_chance:
         cleared = statuses.get(Status.OK, 0)
-        if cleared == len(table):
-            sentences.append(f"None of the {everyone} is flagged as careless.")
-        elif cleared:
-            sentences.append(f"Of {everyone}, {cleared:,} could be screened, and none is flagged as careless.")
-        else:
-            sentences.append(f"None of the {everyone} could be screened.")
-    sentences += [text.format(f"{statuses[status]:,}") for status, text in _UNJUDGED.items() if status in statuses]
-    return " ".join(sentences)
+        claim = Claim.TRUST_YES if cleared == people else Claim.TRUST_SOME if cleared else Claim.NOBODY_SCREENED
+        sentences.append(finding(claim, everyone=everyone, cleared=cleared))
+    sentences += [finding(claim, people=statuses[status]) for status, claim in _UNJUDGED.items() if status in statuses]
+    return Sentence(sentences, "screen", "trust")
 
 
-def with_and_without(table: pd.DataFrame) -> str:
+def with_and_without(table: pd.DataFrame) -> Sentence:
     parts = [part for _, part in table.groupby(["measure", "criterion"], sort=False)]
     changes = [_change(part, table["sample"].unique()[0]) for part in parts]
     if len(changes) > _MOST_CLAUSES:  # A change of leader matters most, so those are the last to be cut.
-        changes.sort(key=lambda change: not change[1])
-    clauses = [clause for clause, _ in changes[:_MOST_CLAUSES]]
-    more = len(changes) - len(clauses)
-    rest = f" The table has {count(more, 'more criterion', 'more criteria')}." if more else ""
-    return f"Without those flagged, {'; '.join(clauses)}.{rest}"
+        changes.sort(key=lambda clauses: clauses[-1].claim not in (Claim.OLD_LEADER, Claim.NOTHING_LEFT))
+    clauses = [finding(Claim.WITHOUT_FLAGGED)]
+    for change in changes[:_MOST_CLAUSES]:
+        clauses += [*change, finding(Claim.AND)]
+    more = [finding(Claim.MORE_CRITERIA, more=len(changes) - _MOST_CLAUSES)] if len(changes) > _MOST_CLAUSES else []
+    return Sentence([clauses[:-1], *more], "with_and_without")
 
 
-def _change(part: pd.DataFrame, everyone: str) -> tuple[str, bool]:
-    """What becomes of one measure on one criterion, and whether its leader changes."""
+def _change(part: pd.DataFrame, everyone: str) -> list[Finding]:
+    """What becomes of one measure on one criterion."""
     name, criterion, best = part[["measure", "criterion", "best"]].iloc[0]
-    if criterion not in ("", "rating", "vote", "preference", "ranking"):
+    if criterion not in ("", *KINDS):
         name = f"{name} for {criterion}"
     values = part.dropna(subset="value").set_index("system")
     before, after = (values.loc[rows, "value"] for rows in (values["sample"] == everyone, values["sample"] != everyone))
     moved = (after - before).abs().max()
     if np.isnan(moved):
-        return f"no {name} is left", True
+        return [finding(Claim.NOTHING_LEFT, name=name)]
     if name == "mean alpha":
-        return f"mean alpha goes from {before.iloc[0]:.3f} to {after.iloc[0]:.3f}", False
+        return [finding(Claim.ALPHA_MOVES, before=before.iloc[0], after=after.iloc[0])]
 
-    clause = f"no {name} changes" if moved < 1e-12 else f"no {name} moves by more than {_rounded_up(moved):g}"
+    unmoved = moved < 1e-12
+    clauses = [
+        finding(Claim.UNMOVED, name=name) if unmoved else finding(Claim.MOVES, name=name, bound=_rounded_up(moved))
+    ]
     if lost := sorted(set(before.index) - set(after.index)):
-        clause += f", nothing is left on {listed(lost)}"
+        clauses.append(finding(Claim.LOST, lost))
     was, now = _leaders(before, best), _leaders(after, best)
     end = "highest" if best == "high" else "best (lowest)"
     if was != now:
-        return f"{clause}, and the {end} is that of {listed(now)}, where it was that of {listed(was)}", True
-    if moved < 1e-12:
-        return clause, False
-    return f"{clause}, and the {end} is still that of {listed(now)}", False
+        return [*clauses, finding(Claim.NEW_LEADER, now, end=end), finding(Claim.OLD_LEADER, was)]
+    return clauses if unmoved else [*clauses, finding(Claim.SAME_LEADER, now, end=end)]
 
 
 def _leaders(means: pd.Series, best: str) -> list[str]:

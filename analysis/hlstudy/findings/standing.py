@@ -1,9 +1,13 @@
 """Where the leader of one table of means stands against the others, as a value that sentences are made from."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+
+from hlstudy.findings.claims import Claim
+from hlstudy.findings.finding import Clauses, Finding, finding
 
 
 @dataclass(frozen=True)
@@ -46,3 +50,31 @@ def standing(means: pd.DataFrame, tests: pd.DataFrame, best: str = "high") -> St
         else:
             groups["rivals"].append(system)
     return Standing(tuple(leaders), **{name: tuple(systems) for name, systems in groups.items()})
+
+
+def tied_at_top(table: pd.DataFrame, column: str) -> list[str]:
+    return list(table.loc[np.isclose(table[column], table[column].max(), rtol=0, atol=1e-9), "system"])
+
+
+def against_the_others(lead: list[Finding], found: Standing) -> list[Clauses]:
+    """The sentence that names the leader, finished, and any sentences on the rest."""
+    if found.ahead:
+        lead = [*lead, finding(Claim.OVERTAKEN, found.ahead)]
+    elif found.rivals:
+        lead = [*lead, finding(Claim.MAY_BE_AS_GOOD, found.rivals)]
+    elif found.behind and not found.untested:
+        return [[*lead, finding(Claim.AHEAD_OF_ALL, others="the other" if len(found.behind) == 1 else "all others")]]
+    rest = {Claim.BEHIND: found.behind, Claim.UNTESTED: found.untested}
+    return [lead, *(finding(claim, systems) for claim, systems in rest.items() if systems)]
+
+
+def each_criterion(table: pd.DataFrame, find: Callable[[pd.DataFrame], list[Clauses]]) -> list[Clauses]:
+    """Findings for each criterion, the first of them led by its name if it has one."""
+    sentences: list[Clauses] = []
+    for criterion, part in table.groupby("criterion", sort=False):
+        own = find(part)
+        if own and criterion != part["by"].iloc[0]:
+            first = [own[0]] if isinstance(own[0], Finding) else own[0]
+            own[0] = [finding(Claim.ON, criterion=criterion), *first]
+        sentences += own
+    return sentences

@@ -12,6 +12,7 @@ from hlstudy.stats.arrays import Ints
 from hlstudy.stats.intervals import Estimate, holm, share_interval
 from hlstudy.study.marks import Marks
 from hlstudy.study.model import Study
+from hlstudy.watching import announce
 
 P = ParamSpec("P")
 
@@ -34,6 +35,7 @@ def measure(function: Callable[P, pd.DataFrame]) -> Callable[P, pd.DataFrame]:
             table.attrs |= {"simulated": source.settings.simulated, "systems": source.systems_in_order}
         elif isinstance(source, pd.DataFrame):
             table.attrs |= source.attrs
+        announce(function.__name__, args, kwargs, table)
         return table
 
     return labelled

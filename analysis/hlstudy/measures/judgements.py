@@ -67,7 +67,9 @@ def per_criterion(
         tables.append(table.assign(criterion=judged.criterion, **about))
     if not tables:
         raise reasons[0]
-    return pd.concat(tables, ignore_index=True)
+    stacked = pd.concat(tables, ignore_index=True)
+    stacked.attrs["one_of_several"] = len(study.judged(judged.kind.name)) > 1  # for the names of files
+    return stacked
 
 
 @measure

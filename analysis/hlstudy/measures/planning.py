@@ -1,7 +1,9 @@
 """How many annotators, raters and documents does a study need?"""
 
 import math
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -19,6 +21,9 @@ from hlstudy.study.model import Study
 from hlstudy.study.settings import PlanSettings
 
 ASSUMED_ALPHA = 0.16
+ENOUGH_POWER = 0.8
+_USUAL_RATERS = (10, 20, 40, 80, 160, 320)
+_MOST_RATERS = 20_000
 _ASSUMED_SYSTEMS = 5
 _DEFAULT_GAP = 0.25
 """In standard deviations of one score."""
@@ -72,7 +77,7 @@ def plan(
     criterion: str | None = None,
     gap: float | None = None,
     documents: int | Sequence[int] = (10, 20, 40, 80),
-    raters: int | Sequence[int] = (10, 20, 40, 80, 160, 320),
+    raters: int | Sequence[int] | None = None,
     per_rater: int = 5,
     systems: int | None = None,
     assume: Variation | None = None,
@@ -85,6 +90,8 @@ def plan(
 
     Parameters
     ----------
+    raters : int or list of int, optional
+        By default 10 to 320, and for each number of documents also the fewest that give 80% power over all pairs.
     gap : float, optional
         The true difference, in the score's units. By default a quarter of one score's standard deviation.
 
@@ -94,7 +101,9 @@ def plan(
         documents, raters, comparisons, power (one planned pair), power_all_pairs (at least, after Holm
         over every pair), cost, gap, systems, source, and criterion if the study has judgements.
     """
-    mixes = list(product(np.atleast_1d(documents).tolist(), np.atleast_1d(raters).tolist()))
+    mixes = list(
+        product(np.atleast_1d(documents).tolist(), np.atleast_1d(_USUAL_RATERS if raters is None else raters).tolist())
+    )
     if min(min(mix) for mix in mixes) < 2 or per_rater < 1 or (systems is not None and systems < 2):
         raise StudyError("A plan needs at least 2 systems, 2 documents, 2 raters and 1 comparison per rater.")
     prices = study.settings.plan if study else PlanSettings()
@@ -103,8 +112,14 @@ def plan(
         sought = _default_gap(parts) if gap is None else gap
         if not parts.by_document + parts.by_rater + parts.noise > 1e-9:
             raise MissingData("The scores do not vary, so there is nothing to plan from. Give assume=Variation(...).")
+        corrected = level / math.comb(count, 2)
+        fewest = []
+        if raters is None:
+            for d in dict.fromkeys(d for d, _ in mixes):
+                power_of = partial(power, parts, sought, count, d, per_rater=min(per_rater, d), level=corrected)
+                fewest += [(d, r) for r in _fewest_raters(power_of) if (d, r) not in mixes]
         rows = []
-        for d, r in mixes:
+        for d, r in [*mixes, *fewest]:
             design = (parts, sought, count, d, r, min(per_rater, d))
             comparisons = r * min(per_rater, d)
             rows.append(
@@ -113,8 +128,9 @@ def plan(
                     "raters": r,
                     "comparisons": comparisons,
                     "power": power(*design, level),
-                    "power_all_pairs": power(*design, level / math.comb(count, 2)),
+                    "power_all_pairs": power(*design, corrected),
                     "cost": comparisons * prices.cost_per_judgement + d * prices.cost_per_document,
+                    "in_grid": (d, r) in mixes,
                 }
             )
         return pd.DataFrame(rows).assign(gap=sought, systems=count, source=source)
@@ -132,6 +148,13 @@ def plan(
         return table(parts, f"this study's {judged.kind.table}", count)
 
     return per_criterion(study, by, criterion, from_judgements)
+
+
+def _fewest_raters(power_of: Callable[[int], float]) -> list[int]:
+    """The smallest number with enough power, or nothing if the documents are too few for any."""
+    numbers = range(2, _MOST_RATERS)
+    place = bisect_left(numbers, True, key=lambda raters: power_of(raters) >= ENOUGH_POWER)
+    return list(numbers[place : place + 1])
 
 
 def _default_gap(parts: Variation) -> float:

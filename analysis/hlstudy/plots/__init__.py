@@ -21,6 +21,7 @@ from hlstudy.plots.closeness import (
 from hlstudy.plots.judgements import compare, rank, scores, vote_boxplots, win_deltas, win_rates
 from hlstudy.plots.people import annotator_quality, intentions, participants, survey_shift
 from hlstudy.plots.planning import annotators_needed, power, split_half
+from hlstudy.plots.results import results
 
 __all__ = [
     "alpha_by_document",
@@ -41,6 +42,7 @@ __all__ = [
     "position_profile",
     "power",
     "rank",
+    "results",
     "rouge",
     "scores",
     "span_scores",

@@ -58,13 +58,13 @@ def split_half(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
 @per_criterion
 def power(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """From `plan`: the power of each mix of documents and raters, with its cost."""
-    ax = canvas(ax)
+    ax, table = canvas(ax), table[table["in_grid"]]
     text = table.assign(
-        text=[f"{p:.0%}\ncost {cost:,.0f}" for p, cost in zip(table["power"], table["cost"], strict=True)]
+        text=[f"{p:.0%}\ncost {cost:,.0f}" for p, cost in zip(table["power_all_pairs"], table["cost"], strict=True)]
     )
     grid = text.pivot(index="documents", columns="raters")
     sns.heatmap(
-        grid["power"].astype(float),
+        grid["power_all_pairs"].astype(float),
         annot=grid["text"],
         fmt="",
         annot_kws={"fontsize": 8},
@@ -76,7 +76,10 @@ def power(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
         ax=ax,
     )
     first = table.iloc[0]
-    ax.set(xlabel=f"Raters (power to find a gap of {first['gap']:g}; variation: {first['source']})", ylabel="Documents")
+    ax.set(
+        xlabel=f"Raters (power over all pairs, for a gap of {first['gap']:g}; variation: {first['source']})",
+        ylabel="Documents",
+    )
     ax.tick_params(length=0, labelrotation=0)
     ax.invert_yaxis()
     return ax

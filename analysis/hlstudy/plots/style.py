@@ -11,6 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.text import Text
 
 from hlstudy.errors import MissingData
+from hlstudy.watching import announce
 
 P = ParamSpec("P")
 INK, GREY, PALE = "#222222", "#767676", "#d9d9d9"
@@ -63,6 +64,7 @@ def plot(draw: Callable[Concatenate[pd.DataFrame, P], Axes]) -> Callable[Concate
             ours = ax if kwargs.get("ax") else ax.figure
             for text in ours.findobj(Text):
                 text.set_parse_math(False)
+        announce(draw.__name__, (table, *args), kwargs, ax)
         return ax
 
     return styled

@@ -14,7 +14,7 @@ from hlstudy.study.model import Study
 from hlstudy.views.words import count, listed
 
 
-def methods_paragraph(study: Study, *, rouge: pd.DataFrame | None = None) -> str:
+def methods_paragraph(study: Study, *, rouge: pd.DataFrame | None = None, with_rouge: bool = True) -> str:
     """What the workbook does to this study, as plain text, with the settings of the ``rouge`` table if given."""
     sentences = ["All responses are simulated; no person took part."] * study.settings.simulated
     if study.has("highlights"):
@@ -48,7 +48,7 @@ def methods_paragraph(study: Study, *, rouge: pd.DataFrame | None = None) -> str
                 "Since the raters are few, the variance of their tastes is pooled over systems (Satterthwaite's "
                 "degrees of freedom); results for these raters alone, with raters fixed, are given too."
             )
-    if study.has("references"):
+    if with_rouge and study.has("references"):
         used = {} if rouge is None else rouge_settings(rouge)
         sentences.append(
             f"ROUGE-1, ROUGE-2 and ROUGE-L follow rouge-score {version('rouge-score')} "

@@ -3,9 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from hlstudy.measures.columns import measure
 from hlstudy.views.words import decimals_for
 
 
+@measure
 def side_by_side(results: pd.DataFrame) -> pd.DataFrame:
     """A row for each system and a column for each criterion, whose cells read ``4.18 [4.02, 4.33] ab``.
 
@@ -24,5 +26,5 @@ def side_by_side(results: pd.DataFrame) -> pd.DataFrame:
             header += " (low is best)"
         columns.append(pd.Series(cells, part["system"].array, name=header).reindex(systems))
     table = pd.concat(columns, axis=1).reset_index(drop=True)
-    table.attrs = results.attrs
+    table.attrs = {name: results[name].iloc[0] for name in ("by", "raters", "confidence_level")}
     return table

@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from hlstudy.views.words import interval_name
+
 _FORMULA = r"(?s)\s*[=+\-@].*|[\t\r].*"
 _NUMBER = r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?"
 _LATEX = {
@@ -24,10 +26,39 @@ _BEYOND_PDFLATEX = re.compile(
     r"[^\x20-\x7e\xa1-\xaa\xac-\xba\xbc-\xcf\xd1-\xdd\xdf-\xef\xf1-\xfd\xff–—‘’“”…ŁłŒœŠšŽžČčŘřĆćŃńŚśŹźŻżŞşĞğİıŐőŰűĚěŮů]"
 )
 _MOST_CHARACTERS = 300
+_HEADERS = {
+    "n": "count",
+    "p_adjusted": "p, corrected",
+    "system_a": "system",
+    "system_b": "against",
+    "limited_by": "short of",
+    "group": "letters",
+    "by": "judgement",
+    "views": "pairs",
+    "f1_chance": "F1 by chance",
+    "hit_rate_chance": "hit rate by chance",
+    "crowd_overlap_chance": "overlap by chance",
+    "power_all_pairs": "power over all pairs",
+    "random_z": "agreement (z)",
+    "pearson": "Pearson's r",
+    "rouge_score_f1": "F1 from rouge-score",
+}
 _SETTINGS = (
     *("by", "score_name", "best", "raters", "n_raters", "comparable", "component", "confidence_level"),
     *("stopwords", "stem", "tokens", "unit"),
 )
+
+
+def with_row_labels(table: pd.DataFrame | pd.Series) -> pd.DataFrame:
+    """With its index as columns, unless that only numbers the rows, and with one row of column names."""
+    frame = table.to_frame() if isinstance(table, pd.Series) else table
+    if isinstance(frame.columns, pd.MultiIndex):
+        frame = frame.set_axis([" ".join(filter(None, map(str, parts))) for parts in frame.columns], axis=1)
+    numbers_the_rows = frame.index.names == [None] and pd.api.types.is_integer_dtype(frame.index)
+    repeats_columns = set(frame.index.names) <= set(frame.columns)
+    if numbers_the_rows or repeats_columns:
+        return frame
+    return frame.reset_index(allow_duplicates=False)
 
 
 def to_csv(table: pd.DataFrame) -> str:
@@ -43,8 +74,8 @@ def to_csv(table: pd.DataFrame) -> str:
 
 def to_html(table: pd.DataFrame, *, rows: int) -> str:
     """The first ``rows`` rows, rounded for display."""
-    shown, align = _for_display(table.head(rows))
-    head = "".join(f'<th style="text-align:{a}">{escape(str(c))}</th>' for c, a in zip(shown, align, strict=True))
+    shown, align = _for_display(table.head(rows), joined=True)
+    head = "".join(f'<th style="text-align:{a}">{escape(_header(c))}</th>' for c, a in zip(shown, align, strict=True))
     body = "".join(
         "<tr>"
         + "".join(
@@ -59,7 +90,7 @@ def to_html(table: pd.DataFrame, *, rows: int) -> str:
 def to_latex(table: pd.DataFrame, caption: str) -> str:
     r"""A ``table`` environment for pdfLaTeX, XeLaTeX or LuaLaTeX. It needs ``\usepackage{booktabs}``."""
     shown, align = _for_display(table.drop(columns=["note", "method", "limited_by"], errors="ignore"))
-    header = [str(column).replace("ci_", "CI ").replace("_", " ") for column in shown]
+    header = list(map(_header, shown))
 
     def line(cells: Any) -> str:
         return " & ".join(re.sub(r"^-(?=\d)", "$-$", latex_text(cell)) for cell in cells) + r" \\"
@@ -87,13 +118,35 @@ def latex_text(text: str) -> str:
     return _BEYOND_PDFLATEX.sub(guarded, visible.translate(str.maketrans(_LATEX)))
 
 
-def _for_display(table: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
-    """Cells as text, without empty columns, and each column's alignment."""
+def _for_display(table: pd.DataFrame, *, joined: bool = False) -> tuple[pd.DataFrame, list[str]]:
+    """Cells as text, without empty columns, and each column's alignment. ``joined`` makes an interval one cell."""
+    interval = interval_name(table) if "confidence_level" in table and len(table) else "interval"
     table = _without_settings(table)
     cells = {name: [_cell(value, str(name), column) for value in column.tolist()] for name, column in table.items()}
     cells = {name: column for name, column in cells.items() if any(column) or table.empty}
     numeric = table.select_dtypes("number").columns
+    if joined:
+        cells = _with_joined_intervals(cells, interval)
     return pd.DataFrame(cells, dtype=object), ["right" if name in numeric else "left" for name in cells]
+
+
+def _with_joined_intervals(cells: dict[Any, list[str]], interval: str) -> dict[Any, list[str]]:
+    joined = {}
+    for name, column in cells.items():
+        stem, _, end = str(name).rpartition("_")
+        if end == "low" and f"{stem}_high" in cells:
+            header = interval if stem == "ci" else f"{stem}: {interval}"
+            joined[header] = [
+                low and f"{low}\u00a0to\u00a0{high}" for low, high in zip(column, cells[f"{stem}_high"], strict=True)
+            ]
+        elif not (end == "high" and f"{stem}_low" in cells):
+            joined[name] = column
+    return joined
+
+
+def _header(name: object) -> str:
+    text = _HEADERS.get(str(name), str(name).replace("ci_", "CI ").replace("_", " "))
+    return text if text.startswith("p") and text[1:2] in ("", ",") else text[:1].upper() + text[1:]
 
 
 def _without_settings(table: pd.DataFrame) -> pd.DataFrame:

@@ -42,14 +42,6 @@ def decimals_for(means: Any) -> int:
     return 1 if np.nanmax(np.abs(np.asarray(means, dtype=float)), initial=0) >= 20 else 2
 
 
-def estimate(row: Any, column: str, spec: str = ".2f", bounds: tuple[str, str] = ("ci_low", "ci_high")) -> str:
-    """ "0.16 (95% interval 0.12 to 0.20)", or the value and why it has no interval."""
-    value, low, high = (row[name] for name in (column, *bounds))
-    if np.isnan(low):
-        return f"{value:{spec}} (no interval{': ' + row['note'] if row.get('note') else ''})"
-    return f"{value:{spec}} ({interval_name(row)} {low:{spec}} to {high:{spec}})"
-
-
 def slug(name: str) -> str:
     """A criterion as part of a file's name. Names that had to change get a checksum, so two stay apart."""
     safe = re.sub(r"[^\w-]+", "-", name).strip("-")[:40]

@@ -2,11 +2,12 @@
 
 import io
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from html import escape
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import matplotlib.pyplot as plt
 import pandas as pd
@@ -14,10 +15,11 @@ from IPython.display import display
 from matplotlib.axes import Axes
 
 from hlstudy.errors import MissingData, StudyError
+from hlstudy.findings.finding import Sentence
 from hlstudy.plots.style import settings
-from hlstudy.views.tables import latex_text, to_csv, to_html, to_latex
+from hlstudy.views.tables import latex_text, to_csv, to_html, to_latex, with_row_labels
 from hlstudy.views.words import slug
-from hlstudy.workbook.report import FINDING, SKIPPED
+from hlstudy.workbook.report import FIGURE, HEADLINE, SKIPPED, TABLE
 
 _DOTS_PER_INCH = 200
 _MOST_LATEX_ROWS = 50
@@ -36,16 +38,17 @@ class Page:
         try:
             yield
         except MissingData as reason:
-            html = f'<p class="skipped" style="color:#767676"><i>Skipped. {escape(str(reason))}</i></p>'
-            _show(html, str(reason), {SKIPPED: str(reason)})
+            show_skipped(str(reason))
 
     def say(self, finding: str, *, headline: bool = True) -> None:
         """Show a result in words. A ``headline`` also goes at the top of the report."""
-        html = f'<p class="finding" style="border-left:3px solid #e69f00;padding-left:.7em">{escape(finding)}</p>'
-        _show(html, finding, {FINDING: finding} if headline else {})
+        text = finding.html if isinstance(finding, Sentence) else escape(finding)
+        html = f'<p class="finding" style="border-left:3px solid #e69f00;padding-left:.7em">{text}</p>'
+        _show(html, str(finding), {HEADLINE: text} if headline else {})
 
     def table(self, table: pd.DataFrame, name: str, *, rows: int = 12, latex: str | None = None) -> None:
         """Show the first ``rows``, and save all as ``tables/<name>.csv``, and as LaTeX under that caption."""
+        table = with_row_labels(table)
         self._save(f"tables/{name}.csv", to_csv(table).encode())
         if latex and len(table) <= _MOST_LATEX_ROWS:
             self._save(f"tables/{name}.tex", to_latex(table, latex).encode())
@@ -54,16 +57,11 @@ class Page:
                 if len(part) <= _MOST_LATEX_ROWS:
                     caption = f"{latex} Criterion: {criterion}."
                     self._save(f"tables/{name}{suffix}.tex", to_latex(part.drop(columns="criterion"), caption).encode())
-        if rows and table.empty:
-            _show("<p><i>None.</i></p>", "None.")
-        elif rows:
-            rows = len(table) if len(table) <= 2 * rows else rows
-            size = f"First {rows} of {len(table):,} rows. " * (len(table) > rows)
-            about = escape(f"{'Simulated data. ' * bool(table.attrs.get('simulated'))}{size}tables/{name}.csv")
-            html = f'<div class="table" style="overflow-x:auto">{to_html(table, rows=rows)}</div><small>{about}</small>'
-            _show(html, about)
+        if rows:
+            data, metadata = table_bundle(table, rows, name if self._output else None)
+            display(data, metadata=metadata, raw=True)
 
-    def figure(self, ax: Axes, name: str, *, by: str | None = None) -> None:
+    def figure(self, ax: Axes, name: str, *, by: str | None = None, caption: str = "") -> None:
         """Show a figure, and save it as ``figures/<name>.png`` and PDF. A name used again gets ``_<by>``."""
         name = f"{name}_{by}" if name in self._figures and by else name
         self._figures.add(name)
@@ -79,13 +77,9 @@ class Page:
         plt.close(figure)
         self._save(f"figures/{name}.png", png.getvalue())
         self._save(f"figures/{name}.pdf", pdf.getvalue())
-        size = {"image/png": {"width": round(100 * figure.get_figwidth())}}
-        display({"image/png": png.getvalue(), "text/plain": f"figures/{name}.png"}, metadata=size, raw=True)
-
-    def figures(self, plot: Callable[[pd.DataFrame], Axes], table: pd.DataFrame, name: str) -> None:
-        """`figure` for each criterion of the table. If it has several, each name ends in ``_<criterion>``."""
-        for _, suffix, part in _several_criteria(table) or [("", "", table)]:
-            self.figure(plot(part), name + suffix)
+        size: dict[str, Any] = {"image/png": {"width": round(100 * figure.get_figwidth())}}
+        about = {FIGURE: {"name": name, "caption": caption, "saved": bool(self._output)}}
+        display({"image/png": png.getvalue(), "text/plain": caption or name}, metadata=size | about, raw=True)
 
     def paragraph(self, text: str, name: str) -> None:
         """Show a paragraph for a paper, and save it as ``tables/<name>.txt`` and LaTeX."""
@@ -99,6 +93,28 @@ class Page:
         if self._output:
             (self._output / name).parent.mkdir(parents=True, exist_ok=True)
             (self._output / name).write_bytes(content)
+
+
+def show_skipped(reason: str) -> None:
+    _show(f'<p class="skipped" style="color:#767676"><i>Skipped. {escape(reason)}</i></p>', reason, {SKIPPED: reason})
+
+
+def table_bundle(table: pd.DataFrame, rows: int, name: str | None) -> tuple[dict[str, str], dict[str, Any]]:
+    """The display of a table's first rows, or of all if it has only a few more. ``name`` is that of its file."""
+    table = with_row_labels(table)
+    if table.empty:
+        return {"text/html": "<p><i>None.</i></p>", "text/plain": "None."}, {TABLE: "empty"}
+    rows = len(table) if len(table) <= 2 * rows else rows
+    notes = ["Simulated data."] if table.attrs.get("simulated") else []
+    if len(table) > rows:
+        notes.append(f"First {rows} of {len(table):,} rows.")
+    if name:
+        notes.append(f"tables/{name}.csv")
+    html = (
+        f'<div class="table tex2jax_ignore mathjax_ignore" style="overflow-x:auto">{to_html(table, rows=rows)}</div>'
+        f"<small>{escape(' '.join(notes))}</small>"
+    )
+    return {"text/html": html, "text/plain": " ".join(notes) or "A table"}, {TABLE: name or ""}
 
 
 def _several_criteria(table: pd.DataFrame) -> list[tuple[str, str, pd.DataFrame]]:

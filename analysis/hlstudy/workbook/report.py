@@ -2,64 +2,171 @@
 
 import json
 import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from html import escape
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import jinja2
-from markdown_it import MarkdownIt
 
 from hlstudy import __version__
+from hlstudy.findings.finding import FINDING
 from hlstudy.study.settings import Settings
+from hlstudy.workbook.rendering import output_html, prose_html
 
-FINDING = "hlstudy_finding"
-"""The metadata key of an output that goes at the top of the report."""
-SKIPPED = "hlstudy_skipped"
-"""That of a skipped step. Its reason goes at the top if every step was skipped."""
-_MARKDOWN = MarkdownIt("js-default")
+HEADLINE, SKIPPED, TABLE, FIGURE = "hlstudy_finding", "hlstudy_skipped", "hlstudy_table", "hlstudy_figure"
+"""Metadata keys of outputs. A headline goes at the top of the report."""
+
+_QUESTIONS = {
+    "agree": ("Do people agree?", "Alpha is 0 for chance agreement and 1 for perfect agreement."),
+    "best": ("Which system is best?", ""),
+    "rouge": (
+        "Does ROUGE say the same?",
+        "ROUGE-1 F1 is word overlap with a reference summary. A correlation of 1 is a perfect match, and 0 is none.",
+    ),
+    "trust": ("Can the data be trusted?", ""),
+}
+_BEST = {
+    "compare": ("results", ""),
+    "span_scores": ("span_scores", "F1 is the overlap with a person's marks, from 0 to 1."),
+    "leaderboard": ("leaderboard", "A hit rate is the share of annotators who marked what the system picked."),
+}
+"""The findings that can say which system is best, strongest evidence first, each with its picture and its term."""
 
 
-class Section(NamedTuple):
+class Chapter(NamedTuple):
+    """One notebook."""
+
     name: str
     title: str
     executed: Path | None
+    folder: Path
     reason: str
     """Why it was not run, if it was not."""
 
 
-def render_report(title: str, settings: Settings, sections: list[Section]) -> str:
+@dataclass(eq=False)
+class _Block:
+    html: str
+    metadata: dict[str, Any] = field(default_factory=dict)
+    is_prose: bool = False
+
+    @property
+    def finding(self) -> dict[str, str]:
+        return dict(self.metadata.get(FINDING, {}))
+
+    @property
+    def figure(self) -> dict[str, Any]:
+        return dict(self.metadata.get(FIGURE, {}))
+
+    @property
+    def is_table(self) -> bool:
+        return TABLE in self.metadata
+
+
+@dataclass
+class _Part:
+    """What stands under one of a notebook's headings."""
+
+    heading: str = ""
+    blocks: list[_Block] = field(default_factory=list)
+    code: list[str] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)
+
+    @property
+    def has_output(self) -> bool:
+        return any(not block.is_prose for block in self.blocks)
+
+    @property
+    def answers(self) -> bool:
+        return any(block.finding.get("answers") in _QUESTIONS for block in self.blocks)
+
+
+def render_report(
+    title: str, settings: Settings, chapters: list[Chapter], changed: Mapping[str, Any], methods: str
+) -> str:
+    """``changed`` has the notebook parameters that are not at their defaults."""
+    sections = [_section(chapter, chapter.executed) for chapter in chapters if chapter.executed]
+    not_shown = [(chapter.title, chapter.reason) for chapter in chapters if not chapter.executed]
+    not_shown += [(section["title"], section["reason"]) for section in sections if not section["parts"]]
+    sections = [section for section in sections if section["parts"]]
+    blocks = [(section["name"], block) for section in sections for part in section["parts"] for block in part.blocks]
     templates = jinja2.Environment(loader=jinja2.PackageLoader("hlstudy", "workbook"), autoescape=True)
     return templates.get_template("report.html").render(
         title=title,
         settings=settings,
         version=__version__,
-        sections=[_rendered(section) for section in sections if section.executed],
-        skipped=[section for section in sections if not section.executed],
+        changed={name: json.dumps(value, default=str) for name, value in changed.items()},
+        methods=methods,
+        sections=sections,
+        not_shown=not_shown,
+        **_first_screen(blocks),
     )
 
 
-def _rendered(section: Section) -> dict[str, Any]:
-    assert section.executed
-    metadata, blocks = [], []
-    for cell in json.loads(section.executed.read_bytes())["cells"]:
+def _first_screen(blocks: list[tuple[str, _Block]]) -> dict[str, Any]:
+    found: dict[str, tuple[str, dict[str, str]]] = {}
+    for name, block in blocks:
+        if block.finding and (block.finding["answers"] or block.finding["topic"] == "overview"):
+            found.setdefault(block.finding["topic"], (name, block.finding))
+    best = next((topic for topic in _BEST if topic in found), None)
+    answers = []
+    for key, (question, term) in _QUESTIONS.items():
+        own = [(name, finding) for name, finding in found.values() if finding["answers"] == key]
+        if key == "best" and best:
+            own, term = [found[best]], _BEST[best][1]
+        if own:
+            answers.append(
+                {"question": question, "term": term, "link": own[0][0], "texts": [f["first"] for _, f in own[:2]]}
+            )
+    figures = [block for _, block in blocks if block.figure]
+    wanted = [*([_BEST[best][0]] if best else []), "highlight_map"]
+    return {
+        "answers": answers,
+        "picture": next((block for name in wanted for block in figures if block.figure["name"].startswith(name)), None),
+        "overview": found["overview"][1]["first"] if "overview" in found else "",
+        "warning": found["at_chance"][1]["all"] if "at_chance" in found else "",
+        "headlines": list(dict.fromkeys(block.metadata[HEADLINE] for _, block in blocks if HEADLINE in block.metadata)),
+    }
+
+
+def _section(chapter: Chapter, executed: Path) -> dict[str, Any]:
+    notebook = json.loads(executed.read_bytes())
+    intro, *parts = everything = list(_parts(notebook["cells"], chapter.folder))
+    about = notebook["metadata"].get("hlstudy", {})
+    # Our own notebooks show one part and fold the rest, and leave out what does not apply. A user's shows all.
+    folded = bool(about.get("folded"))
+    if folded:
+        parts = [part for part in parts if part.has_output]
+        main = next((part for part in parts if part.answers), next(iter(parts), None))
+        parts.sort(key=lambda part: part is not main)
+        parts = [intro, *parts] if parts or intro.has_output else []
+    else:
+        for part in everything:
+            part.blocks += [_Block(f"<p><i>Skipped. {escape(reason)}</i></p>") for reason in part.skipped]
+        parts = [part for part in everything if part.blocks]
+    reasons = dict.fromkeys(reason for part in everything for reason in part.skipped)
+    short = about.get("short", chapter.title) if folded else chapter.title
+    return {**chapter._asdict(), "short": short, "folded": folded, "parts": parts, "reason": " ".join(reasons)}
+
+
+def _parts(cells: list[dict[str, Any]], folder: Path) -> Iterator[_Part]:
+    part = _Part()
+    for cell in cells:
         source = "".join(cell["source"])
         if cell["cell_type"] == "markdown":
-            below_title = _MARKDOWN.render(re.sub(r"\A# .+", "", source))
-            blocks.append({"html": re.sub(r"<(/?)h([1-5])>", lambda h: f"<{h[1]}h{int(h[2]) + 1}>", below_title)})
-        elif cell["cell_type"] == "code" and cell["outputs"]:
-            metadata += [output.get("metadata", {}) for output in cell["outputs"]]
-            blocks.append({"html": "".join(map(_output, cell["outputs"])), "code": source})
-    key = SKIPPED if all(SKIPPED in about for about in metadata) else FINDING
-    findings = list(dict.fromkeys(about[key] for about in metadata if key in about))
-    return {**section._asdict(), "findings": findings, "blocks": blocks}
-
-
-def _output(output: dict[str, Any]) -> str:
-    data = {kind: "".join(content) for kind, content in output.get("data", {}).items()}
-    text = escape("".join(output.get("text", data.get("text/plain", ""))))
-    if "text/html" in data:
-        return data["text/html"]
-    if "image/png" in data:
-        source = f"data:image/png;base64,{escape(data['image/png'].strip())}"
-        return f'<figure><img src="{source}" alt="{text}"><figcaption>{text}</figcaption></figure>'
-    return _MARKDOWN.render(data["text/markdown"]) if "text/markdown" in data else f"<pre>{text}</pre>"
+            source = re.sub(r"\A# .+", "", source)
+            if heading := re.match(r"## (.+)", source):
+                yield part
+                part, source = _Part(heading[1]), source[heading.end() :]
+            if source.strip():
+                part.blocks.append(_Block(prose_html(source, cell, folder), is_prose=True))
+        elif cell["cell_type"] == "code":
+            outputs = [_Block(output_html(output), output.get("metadata", {})) for output in cell["outputs"]]
+            part.skipped += [block.metadata[SKIPPED] for block in outputs if SKIPPED in block.metadata]
+            shown = [b for b in outputs if b.html and SKIPPED not in b.metadata and b.metadata.get(TABLE) != "empty"]
+            part.blocks += shown
+            if shown:
+                part.code.append(source)
+    yield part

@@ -61,8 +61,9 @@ class Run:
 
         pool.start_up()
         from hlstudy.readers.load import load
-        from hlstudy.workbook.report import Section, render_report
-        from hlstudy.workbook.snapshot import save_snapshot
+        from hlstudy.workbook.assembly import assemble, changed_parameters
+        from hlstudy.workbook.report import Chapter
+        from hlstudy.workbook.snapshot import Snapshot, save_snapshot
 
         self.say("Reading the study")
         study = load(self.paths.path)
@@ -99,14 +100,17 @@ class Run:
             results[name] = Result(self._keys[name], {read: digests[read] for read in reads}, list(files), seconds)
             new |= files
 
-        sections = []
+        chapters = []
         for notebook in self._notebooks:
             copy = f"notebooks/{notebook.path.name}"
             executed = None if notebook.name in reasons else new.get(copy, self.out / copy)
-            sections.append(Section(notebook.name, notebook.title, executed, reasons.get(notebook.name, "")))
-        title = settings.title or (self.paths.path.name if self.paths.path.is_dir() else "Highlighting study")
-        new[INDEX] = scratch / INDEX
-        new[INDEX].write_text(render_report(title, settings, sections), encoding="utf-8")
+            reason = reasons.get(notebook.name, "")
+            chapters.append(Chapter(notebook.name, notebook.title, executed, notebook.path.parent, reason))
+        shown = [notebook for notebook in self._notebooks if notebook.name not in reasons]
+        files = {name: new.get(name, self.out / name) for notebook in shown for name in results[notebook.name].files}
+        folder_name = self.paths.path.name if self.paths.path.is_dir() else "Highlighting study"
+        changed = changed_parameters(shown, self.parameters)
+        new |= assemble(Snapshot(scratch / "study").study(), folder_name, chapters, changed, files, scratch)
         complete = _OUT_OF_DATE not in reasons.values()
         self._output.publish(new, inputs if complete else "", results, force=self.force)
 
@@ -136,4 +140,4 @@ def _effort(notebook: Notebook, results: dict[str, Result]) -> float:
     """Its last run's seconds, or a guess from its figures. Starting the longest first ends the run soonest."""
     if notebook.name in results:
         return results[notebook.name].seconds
-    return sum(source.count(".figure(") * (1 + source.count("for by in")) for _, source, _ in notebook.cells)
+    return sum(source.count("hl.plots.") * (1 + source.count("for ")) for _, source, _ in notebook.cells)

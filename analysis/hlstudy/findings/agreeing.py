@@ -1,0 +1,127 @@
+"""Findings about whether people agree."""
+
+import numpy as np
+import pandas as pd
+
+from hlstudy.findings.claims import Claim
+from hlstudy.findings.finding import Clauses, Finding, Interval, Sentence, finding
+from hlstudy.views.words import unit_of
+
+RELIABLE, PARTLY = 0.667, 0.33
+"""Krippendorff's lowest alpha for drawing conclusions, and half of it."""
+_ENOUGH_UNITS = 30
+
+
+def _strength(lowest: float, highest: float) -> Claim:
+    if lowest >= RELIABLE:
+        return Claim.AGREE_YES
+    return Claim.AGREE_PARTLY if highest >= PARTLY else Claim.AGREE_A_LITTLE
+
+
+def agreement(mean: pd.DataFrame, unit: str | None = None) -> Sentence:
+    """From `mean_agreement`."""
+    row = mean.iloc[0]
+    unit = unit or unit_of(row)
+    if np.isnan(row["alpha"]):
+        return Sentence([finding(Claim.ALPHA_UNDEFINED, what=f"{unit}s", why=row["note"])], "agreement", "agree")
+    same_throughout = np.isnan(row["ci_low"]) and row["documents"] >= 5
+    if row["ci_low"] > 0 or (same_throughout and row["alpha"] > 0):
+        verdict = _strength(row["alpha"], row["alpha"])
+    elif row["ci_high"] < 0:
+        verdict = Claim.AGREE_LESS
+    else:
+        verdict = Claim.AGREE_NO if row["ci_high"] < PARTLY or same_throughout else Claim.AGREE_UNKNOWN
+    label = f" as “{row['label']}”" if row["label"] else ""
+    sentences: list[Clauses] = [
+        [finding(verdict), finding(Claim.ALPHA_OF_MARKS, unit=unit, label=label, alpha=row["alpha"])],
+        finding(Claim.MEAN_ALPHA, documents=row["documents"], alpha=Interval.of(row, "alpha")),
+        finding(Claim.RAW_AGREEMENT, unit=unit, alike=row["raw_agreement"], marked=row["share_marked"]),
+    ]
+    if row["undefined"]:
+        sentences.append(finding(Claim.ALPHA_UNDEFINED_IN, documents=row["undefined"]))
+    return Sentence(sentences, "agreement", "agree")
+
+
+def position(mean: pd.DataFrame) -> Sentence:
+    """From `mean_agreement`."""
+    row = mean.iloc[0]
+    if np.isnan(row["position_alpha"]):
+        return Sentence([finding(Claim.POSITION_UNKNOWN)], "position")
+    return Sentence([finding(Claim.POSITION, position=row["position_alpha"], alpha=row["alpha"])], "position")
+
+
+def group_agreement(table: pd.DataFrame) -> Sentence:
+    gaps = table[table["pairs"] == "within - between"]
+    clear = gaps["p_adjusted"] < 1 - gaps["confidence_level"]
+    sentences = [
+        finding(Claim.GROUP_MORE if row["alpha"] > 0 else Claim.GROUP_LESS, by=row["by"], gap=Interval.of(row, "alpha"))
+        for _, row in gaps[clear].iterrows()
+    ]
+    if not clear.all():
+        sentences.append(finding(Claim.GROUP_NO_SIGN, by=tuple(f"“{by}”" for by in gaps.loc[~clear, "by"])))
+    return Sentence(sentences, "group_agreement")
+
+
+def label_agreement(table: pd.DataFrame) -> Sentence:
+    row = table[table["question"] == "which label"].iloc[0]
+    if np.isnan(row["alpha"]):
+        sentences = [finding(Claim.ALPHA_UNDEFINED, what="which label to give", why=row["note"] or "no variation")]
+    else:
+        sentences = [finding(Claim.WHICH_LABEL, unit=unit_of(row), alpha=Interval.of(row, "alpha"))]
+    single = table[table["label"] != ""].dropna(subset="alpha").sort_values("alpha")
+    if single["alpha"].nunique() > 1:
+        (lowest, low), (highest, high) = single[["label", "alpha"]].iloc[[0, -1]].to_numpy()
+        sentences.append(finding(Claim.LABEL_RANGE, low=low, lowest=lowest, high=high, highest=highest))
+    return Sentence(sentences, "label_agreement", "agree" if np.isfinite(row["alpha"]) else "")
+
+
+def label_confusion(table: pd.DataFrame) -> Sentence:
+    mixed = table[(table["label"] != table["other"]) & (table["pairs"] > 0)]
+    if mixed.empty:
+        return Sentence([finding(Claim.NEVER_CONFUSED)], "label_confusion")
+    row = mixed.loc[mixed["pairs"].idxmax()]
+    return Sentence([finding(Claim.CONFUSED, label=row["label"], other=row["other"])], "label_confusion")
+
+
+def _judgements(row: pd.Series) -> str:
+    return f"{row['by']}s" if row["criterion"] == row["by"] else f"{row['criterion']} {row['by']}s"
+
+
+def rater_agreement(table: pd.DataFrame) -> Sentence:
+    """The first sentence is about the first kind of judgement that has an alpha."""
+    sentences: list[Clauses] = []
+    measured = table.dropna(subset="alpha")
+    if len(measured):
+        sentences.append(_raters_verdict(measured[measured["by"] == measured["by"].iloc[0]].sort_values("alpha")))
+    for _, row in table.iterrows():
+        if np.isnan(row["alpha"]):
+            sentences.append(finding(Claim.ALPHA_UNDEFINED, what=_judgements(row), why=row["note"] or "no variation"))
+        else:
+            numbers = {"alpha": Interval.of(row, "alpha"), "alike": row["raw_agreement"]}
+            sentences.append(finding(Claim.RATER_ALPHA, level=row["level"], what=_judgements(row), **numbers))
+    return Sentence(sentences, "rater_agreement", "agree")
+
+
+def _raters_verdict(ascending: pd.DataFrame) -> list[Finding]:
+    low, high = ascending.iloc[0], ascending.iloc[-1]
+    if ascending["at_chance"].all():
+        verdict = Claim.AGREE_NO
+    elif high["alpha"] <= 0 or not (high["ci_low"] > 0 or high["units"] >= _ENOUGH_UNITS):
+        verdict = Claim.AGREE_NO if high["units"] >= _ENOUGH_UNITS else Claim.AGREE_UNKNOWN
+    else:
+        verdict = _strength(low["alpha"], high["alpha"])
+    if len(ascending) == 1:
+        return [finding(verdict), finding(Claim.ALPHA_OF_RATERS, what=_judgements(low), alpha=low["alpha"])]
+    ends = {"low": low["alpha"], "lowest": low["criterion"], "high": high["alpha"], "highest": high["criterion"]}
+    return [finding(verdict), finding(Claim.ALPHA_RANGE, **ends)]
+
+
+def at_chance(table: pd.DataFrame) -> Sentence:
+    """From `rater_agreement`: a warning to put before all results, or an empty sentence if none is called for."""
+    chance = table[table["at_chance"]]
+    if chance.empty:
+        return Sentence()
+    what = tuple(f"{_judgements(row)} (alpha {row['alpha']:z.2f})" for _, row in chance.iterrows())
+    scope = "any result" if len(chance) == len(table) else "the results from those"
+    sentences = [finding(Claim.AT_CHANCE, what=what), finding(Claim.CHECK_THE_BATCH, scope=scope)]
+    return Sentence(sentences, "at_chance", "warning")

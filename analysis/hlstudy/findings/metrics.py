@@ -1,0 +1,86 @@
+"""Findings about ROUGE and other metrics."""
+
+import numpy as np
+import pandas as pd
+
+from hlstudy.findings.claims import Claim
+from hlstudy.findings.finding import Clauses, Finding, Interval, Sentence, finding
+from hlstudy.findings.standing import against_the_others, each_criterion, standing, tied_at_top
+from hlstudy.views.words import listed, metric_label
+
+CLOSE = 0.8
+"""A metric says the same as people from this correlation up, if that is also separated from none."""
+_HOW_WELL = {Claim.TRACKS_YES: "closely", Claim.TRACKS_PARTLY: "partly", Claim.TRACKS_NO: "not demonstrably"}
+
+
+def rouge(means: pd.DataFrame, tests: pd.DataFrame | None = None) -> Sentence:
+    """From `rouge_means` and `rouge_tests`, for the first metric."""
+    metric = means["metric"].iloc[0]
+    means = means[means["metric"] == metric]
+    f1 = means[means["measure"] == "f1"]
+    leaders = tied_at_top(f1, "mean")
+    lead = [finding(Claim.TOP_ROUGE, leaders, metric=metric_label(metric, "f1"), value=f1["mean"].max())]
+    sentences: list[Clauses] = [lead]
+    if tests is not None:
+        sentences = against_the_others(lead, standing(f1, tests[tests["metric"] == metric]))
+    for measure, part in means.groupby("measure"):
+        top = tied_at_top(part, "mean")
+        if len(top) == 1 and top[0] not in leaders:
+            sentences.append(finding(Claim.LEADS_ON, top, measure=measure))
+    return Sentence(sentences, "rouge")
+
+
+def rouge_check(table: pd.DataFrame) -> Sentence:
+    largest = table["difference"].abs().max()
+    return Sentence([finding(Claim.ROUGE_CHECK, scores=len(table), largest=largest)], "rouge_check")
+
+
+def metric_agreement(table: pd.DataFrame) -> Sentence:
+    """The verdict is on ROUGE-1 F1, chosen in advance. The closest of all metrics follows, as one of many."""
+    rouge1 = table[(table["metric"] == "rouge1") & (table["measure"] == "f1")]
+    sentences = each_criterion(rouge1, lambda part: [_rouge_verdict(part)])
+    verdicts = {name: _verdict(part) for name, part in rouge1.groupby("criterion", sort=False)}
+    if len(verdicts) > 1 and None not in verdicts.values():
+        overall = set(verdicts.values()).pop() if len(set(verdicts.values())) == 1 else Claim.TRACKS_PARTLY
+        groups = {how: [name for name in verdicts if verdicts[name] is claim] for claim, how in _HOW_WELL.items()}
+        parts = tuple(f"{how} on {listed(names)}" for how, names in groups.items() if names)
+        summary = finding(Claim.TRACKS_BY_CRITERION, metric="ROUGE-1 F1", verdicts=parts)
+        sentences.insert(0, [finding(overall or Claim.TRACKS_PARTLY), summary])
+    sentences += each_criterion(table, _closest)
+    if len(table.drop_duplicates(["metric", "measure"])) > 1 and table["pearson"].notna().any():
+        sentences.append(finding(Claim.FLATTERED))
+    return Sentence(sentences, "metric_agreement", "rouge" if len(rouge1) else "")
+
+
+def _verdict(levels: pd.DataFrame) -> Claim | None:
+    """Over systems if there are enough of them for a correlation, and otherwise within documents."""
+    r = levels.set_index("level")["pearson"].reindex(["system", "document"]).dropna()
+    if r.empty:
+        return None
+    same_throughout = (levels["level"] == "document") & (levels["pearson"] > 1 - 1e-9) & (levels["n"] >= 6)
+    if not ((levels["ci_low"] > 0) | same_throughout).any():
+        return Claim.TRACKS_NO
+    return Claim.TRACKS_YES if r.iloc[0] >= CLOSE else Claim.TRACKS_PARTLY
+
+
+def _rouge_verdict(levels: pd.DataFrame) -> list[Finding]:
+    about, verdict = {"metric": "ROUGE-1 F1", "by": levels["by"].iloc[0]}, _verdict(levels)
+    if verdict is None:
+        return [finding(Claim.TRACKS_UNKNOWN, **about)]
+    systems, documents = (levels[levels["level"] == level].iloc[0] for level in ("system", "document"))
+    if np.isnan(systems["pearson"]):
+        return [finding(verdict), finding(Claim.WITHIN_DOCUMENTS, r=documents["pearson"], **about)]
+    clauses = [finding(verdict), finding(Claim.OVER_SYSTEMS, r=systems["pearson"], n=systems["n"], **about)]
+    return clauses if np.isnan(documents["pearson"]) else [*clauses, finding(Claim.WITHIN_TOO, r=documents["pearson"])]
+
+
+def _closest(table: pd.DataFrame) -> list[Clauses]:
+    sentences: list[Clauses] = []
+    for level, scope in (("system", "over systems"), ("document", "within documents")):
+        found = table[table["level"] == level].dropna(subset="pearson")
+        if len(found):
+            best = found.loc[found["pearson"].idxmax()]
+            claim = Claim.BEST_OF_MANY if len(found) > 1 else Claim.ONLY_METRIC
+            name = metric_label(best["metric"], best["measure"])
+            sentences.append(finding(claim, tried=len(found), metric=name, scope=scope, r=Interval.of(best, "pearson")))
+    return sentences or [finding(Claim.NO_CORRELATION)]

@@ -1,0 +1,46 @@
+"""Systems by criteria in one picture."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from hlstudy.plots.judgements import scores
+from hlstudy.plots.style import INK, canvas, plot, short
+from hlstudy.views.words import decimals_for
+
+_MOST_SYSTEMS = 25
+
+
+@plot
+def results(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """Means and letters, darker where better within each criterion. With one criterion, this is `scores`."""
+    if table["criterion"].nunique() == 1:
+        return scores(table, ax=ax)
+    everyone, criteria = pd.Index(table["system"].unique()), pd.Index(table["criterion"].unique())
+    systems = everyone[:_MOST_SYSTEMS]
+    ax = canvas(ax, rows=len(systems))
+    shades, names = np.full((len(systems), len(criteria)), np.nan), []
+    for column, (criterion, part) in enumerate(table.groupby("criterion", sort=False)):
+        low_is_best = part["best"].iloc[0] == "low"
+        merit = -part["mean"] if low_is_best else part["mean"]
+        shade = ((merit - merit.min()) / (np.ptp(merit) or 1)).where(part["comparable"])
+        names.append(short(criterion, 18) + ("\n(low is best)" if low_is_best else ""))
+        for row, darkness, mean, letters in zip(
+            systems.get_indexer(part["system"]), shade, part["mean"], part["group"], strict=True
+        ):
+            if row >= 0:
+                shades[row, column] = darkness
+                text = f"{mean:z.{decimals_for(part['mean'])}f} {short(letters, 14)}"
+                weight = "bold" if darkness == 1 else "normal"
+                ax.text(column, row, text, ha="center", va="center", color=INK, fontweight=weight)
+    edges = (np.arange(len(labels) + 1) - 0.5 for labels in (criteria, systems))
+    ax.pcolormesh(*edges, shades, cmap="Blues", vmin=-0.1, vmax=1.9, edgecolors="white", linewidth=1)
+    ax.set_xticks(range(len(criteria)), names, rotation=0 if len(criteria) <= 5 else 30)
+    ax.set_yticks(range(len(systems)), [short(name, 26) for name in systems])
+    rest = f"; the first {len(systems)} of {len(everyone)} systems" if len(systems) < len(everyone) else ""
+    ax.set(
+        ylim=(len(systems) - 0.5, -0.5), xlabel=f"{table['score_name'].iloc[0].capitalize()}; darker is better{rest}"
+    )
+    ax.tick_params(length=0, labeltop=True, labelbottom=False)
+    ax.spines[:].set_visible(False)
+    return ax

@@ -1,0 +1,60 @@
+"""The files that speak for a whole run: the report's page, and the methods paragraph."""
+
+import ast
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from hlstudy.paths import bundled
+from hlstudy.study.model import Study
+from hlstudy.study.privacy import Pseudonyms
+from hlstudy.views.methods import methods_paragraph
+from hlstudy.views.tables import latex_text
+from hlstudy.workbook.notebooks import RUNNER_PARAMETERS, Notebook
+from hlstudy.workbook.output import INDEX
+from hlstudy.workbook.report import Chapter, render_report
+
+
+def assemble(
+    study: Study, name: str, chapters: list[Chapter], changed: dict[str, Any], files: dict[str, Path], scratch: Path
+) -> dict[str, Path]:
+    """Write them to ``scratch``. ``files`` are the notebooks' current outputs, which say what was computed."""
+    scores = files.get("tables/rouge.csv")
+    rouge = pd.read_csv(scores, nrows=1) if scores else None
+    methods = methods_paragraph(study, rouge=rouge, with_rouge=rouge is not None)
+    title = Pseudonyms([study.identities["original"]], enabled=study.settings.anonymize).in_text(name)
+    texts = {
+        INDEX: render_report(study.settings.title or title, study.settings, chapters, changed, methods),
+        "tables/methods.txt": f"{methods}\n",
+        "tables/methods.tex": f"{latex_text(methods)}\n",
+    }
+    written = {path: scratch / path.replace("/", "-") for path in texts}
+    for path, text in texts.items():
+        written[path].write_bytes(text.encode())
+    return written
+
+
+def changed_parameters(notebooks: list[Notebook], given: dict[str, Any]) -> dict[str, Any]:
+    """The parameters that differ from the bundled defaults, by ``--set`` or by an edit to a notebook's copy."""
+    changed: dict[str, Any] = {}
+    for notebook in notebooks:
+        original = bundled("notebooks") / notebook.path.name
+        defaults = _values(Notebook(original) if original.is_file() else notebook)
+        used = _values(notebook) | {name: given[name] for name in notebook.parameters if name in given}
+        changed |= {name: value for name, value in used.items() if defaults.get(name, value) != value}
+    return {name: value for name, value in changed.items() if name not in RUNNER_PARAMETERS}
+
+
+def _values(notebook: Notebook) -> dict[str, Any]:
+    values = {}
+    for source in (source for _, source, tags in notebook.cells if "parameters" in tags):
+        with suppress(SyntaxError):
+            for line in ast.parse(source).body:
+                if isinstance(line, ast.Assign) and isinstance(line.targets[0], ast.Name):
+                    try:
+                        values[line.targets[0].id] = ast.literal_eval(line.value)
+                    except ValueError:
+                        values[line.targets[0].id] = ast.unparse(line.value)
+    return values
