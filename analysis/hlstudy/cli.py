@@ -92,13 +92,13 @@ def _parser() -> argparse.ArgumentParser:
         "lab", "open the study's notebooks in JupyterLab"
     ).epilog = "Other options, such as --no-browser or --port=8890, go to JupyterLab."
 
-    highlight = command("highlight", "write a text file as a highlighted HTML page", study=False)
+    highlight = command("highlight", "highlight a text, web page, Markdown, Word file or PDF", study=False)
     highlight.add_argument("file", type=Path)
     highlight.add_argument("--method", default="coverage", help="a built-in method (default: coverage)")
     highlight.add_argument("--budget", type=float, default=0.2, help="the share of sentences (default: 0.2)")
     highlight.add_argument("--language", help="a code such as en (default: detected)")
     highlight.add_argument("--study", type=Path, help="the study that the method 'learned' learns from")
-    highlight.add_argument("--out", "-o", type=Path, metavar="FILE", help="default: beside the text, as .html")
+    highlight.add_argument("--out", "-o", type=Path, metavar="FILE", help="default: beside it, as .html or .pdf")
 
     serve = command("serve", "serve an annotation task, and store the responses in the study's raw/")
     serve.add_argument("--task", choices=["highlight", "compare"], required=True)

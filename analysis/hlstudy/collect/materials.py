@@ -7,6 +7,7 @@ from hlstudy.measures.highlight import highlight_one
 from hlstudy.study.kinds import TASK_TABLES
 from hlstudy.study.model import Study
 from hlstudy.study.responses import COLLECTED, RETIRED
+from hlstudy.text.blocks import Block, from_cell
 
 _PAPERS_METHODS = ("frequency", "coverage", "facts", "crowd", "uncommon")
 
@@ -31,6 +32,9 @@ class Materials:
         places = self._study.rows_of("sentences", document)[["sentence", "start", "end"]]
         title = row["title"] if isinstance(row["title"], str) else None
         return Text(document, title, row["text"], [(s, int(a), int(b)) for s, a, b in places.to_numpy()])
+
+    def blocks(self, document: str) -> list[Block]:
+        return from_cell(self._study.rows_of("documents", document)["blocks"].iloc[0])
 
     def budget(self, document: str) -> int:
         return int(self._study.layout.budget[self._study.layout.index_of(document)])

@@ -3,6 +3,7 @@
 import json
 import sqlite3
 import time
+from bisect import bisect_left
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,6 +13,7 @@ from hlstudy.collect.rules import MAX_TEXT, Refused, checked
 from hlstudy.collect.store import Step, Store, Text
 from hlstudy.errors import StudyError
 from hlstudy.study.model import Study
+from hlstudy.text.blocks import Block
 from hlstudy.text.language import direction
 
 Screen = dict[str, Any]
@@ -101,6 +103,8 @@ class Task:
         document = loads.document(eligible)
         text, name = self.materials.text(document), f"document-{number}"
         content: dict[str, Any] = {"n": number, "total": total, "size": len(text.sentences)}
+        if blocks := self.materials.blocks(document):
+            content["blocks"] = _outline(text, blocks)
         if self.name == "highlight":
             return Step(name, "highlight", content | {"budget": self.materials.budget(document)}, text)
         systems = loads.sides(document, self.materials.systems[document])
@@ -125,6 +129,20 @@ class Task:
         screen = {"step": step.name, "kind": step.kind, "task": self.name, "most_characters": MAX_TEXT}
         shown = _pieces(step.text) if step.text and step.kind != "why" else {}
         return screen | {"wording": self.settings.wording.model_dump()} | step.content | shown
+
+
+def _outline(text: Text, blocks: list[Block]) -> list[Screen]:
+    """Each block with the positions of its sentences, or else, as for a heading, with its own text."""
+    starts = [start for _, start, _ in text.sentences]
+    outline: list[Screen] = []
+    for block in blocks:
+        positions = list(range(bisect_left(starts, block.start), bisect_left(starts, block.end)))
+        own = "" if positions or block.kind != "heading" else text.text[block.start : block.end]
+        is_title = not outline and own == text.title  # which is shown above the text anyway
+        if positions or (own and not is_title):
+            shape = {"kind": block.kind, "level": block.level, "marker": block.marker}
+            outline.append(shape | {"positions": positions, "text": own})
+    return outline
 
 
 def _pieces(text: Text) -> Screen:

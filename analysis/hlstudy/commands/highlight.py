@@ -2,14 +2,18 @@
 
 from argparse import Namespace
 from html import escape
+from pathlib import Path
 
 import pandas as pd
 
+from hlstudy.documents.model import Document
 from hlstudy.errors import StudyError
 from hlstudy.highlighters.registry import FROM_MARKS
 from hlstudy.measures.highlight import highlight
-from hlstudy.readers.files import read_file
+from hlstudy.readers.documents import read_document, within_limits
+from hlstudy.readers.files import File, read_file
 from hlstudy.study.model import Study
+from hlstudy.text.blocks import to_cell
 from hlstudy.views.passages import Passage
 
 _GENERATOR = '<meta name="generator" content="hlstudy">'
@@ -21,35 +25,80 @@ _PAGE = """<!doctype html>
 <body style="max-width:46rem;margin:2rem auto;padding:0 1rem">{passage}</body>
 </html>
 """
+_OTHER_FORMATS = (".doc", ".odt", ".rtf", ".epub", ".pptx", ".xlsx", ".zip", ".png", ".jpg")
 
 
 def main(options: Namespace) -> None:
-    file = options.file
-    out = options.out or file.with_suffix(".html")
-    if out.resolve() == file.resolve():
-        raise StudyError(f"The page would replace {file}. Give --out another name.")
-    if not options.out and out.exists() and _GENERATOR.encode() not in out.read_bytes():
-        raise StudyError(f"{out} exists, and hlstudy did not write it. Give --out.")
+    file = read_file(options.file, options.file.name)
+    if file.suffix in _OTHER_FORMATS:
+        raise StudyError(f"hlstudy does not read {file.suffix} files. Save it as PDF, DOCX, HTML, Markdown or text.")
+    out = options.out or _default_out(options.file)
+    as_pdf = out.suffix.lower() == ".pdf"
+    if out.exists() and out.samefile(options.file):
+        raise StudyError(f"The page would replace {options.file}. Give --out another name.")
+    if as_pdf and file.suffix != ".pdf":
+        raise StudyError("Only a PDF can be highlighted as a PDF. Give --out a name that ends in .html.")
+    if out.exists() and (as_pdf or not options.out) and not _is_ours(out):
+        raise StudyError(f"{out} exists, and hlstudy did not write it as it is now. Give --out another name.")
     if options.method in FROM_MARKS or (options.method == "learned" and not options.study):
         raise StudyError(f"The method {options.method!r} needs people's marks. Use --method learned --study STUDY.")
-    name = file.name
-    tables = {"documents": pd.DataFrame({"document": [name], "text": [read_file(file, name).text]})}
-    settings = {"language": options.language}
-    if options.study:
-        from hlstudy.readers.load import load
-
-        teacher = load(options.study)
-        teacher.require("highlights")
-        while name in teacher.layout.documents:
-            name += " (new)"
-        tables = {
-            "documents": pd.concat([teacher.documents, tables["documents"].assign(document=name, title=file.name)]),
-            "sentences": teacher.sentences,
-            "highlights": teacher.assignments.merge(teacher.highlights[["annotator", "document", "sentence"]], "left"),
-        }
-        settings = {"language": options.language or teacher.language, "embeddings": teacher.settings.embeddings}
-    study = Study.from_frames(**tables, **settings)
-    passage = Passage(study, name).by_picks(highlight(study, options.method, budget=options.budget))
-    page = _PAGE.format(language=study.language, generator=_GENERATOR, title=escape(file.name), passage=passage)
-    out.write_text(page, encoding="utf-8")
+    out.write_bytes(_as_pdf(file, options) if as_pdf else _as_page(file, options))
     print(f"Wrote {out}")
+
+
+def _default_out(path: Path) -> Path:
+    if path.suffix.lower() in (".pdf", ".html", ".htm"):
+        return path.with_stem(f"{path.stem}.highlighted")
+    return path.with_suffix(".html")
+
+
+def _is_ours(out: Path) -> bool:
+    if out.suffix.lower() != ".pdf":
+        return _GENERATOR.encode() in out.read_bytes()
+    from hlstudy.documents.pdf_marks import is_our_copy
+
+    return is_our_copy(out.read_bytes())
+
+
+def _as_page(file: File, options: Namespace) -> bytes:
+    document = read_document(file)
+    study, name = _study_with(document, file.name, options)
+    passage = Passage(study, name).by_picks(highlight(study, options.method, budget=options.budget))
+    title = escape(document.title or file.name)
+    return _PAGE.format(language=study.language, generator=_GENERATOR, title=title, passage=passage).encode()
+
+
+def _as_pdf(file: File, options: Namespace) -> bytes:
+    from hlstudy.documents.pdf import read_pdf
+    from hlstudy.documents.pdf_marks import highlighted
+
+    with within_limits(file):
+        document, places = read_pdf(file.data)
+        study, name = _study_with(document, file.name, options)
+        picks = highlight(study, options.method, budget=options.budget)
+        sentences = study.rows_of("sentences", name)
+        picked = sentences[sentences["sentence"].isin(picks.loc[picks["document"] == name, "sentence"])]
+        stretches = [slice(start, end) for start, end in zip(picked["start"], picked["end"], strict=True)]
+        return highlighted(file.data, [(document.text[at], places[at]) for at in stretches])
+
+
+def _study_with(document: Document, name: str, options: Namespace) -> tuple[Study, str]:
+    """A study that holds the document, beside any that it is to learn from, and the document's id there."""
+    blocks = to_cell(document.blocks) if document.blocks else None
+    own = pd.DataFrame({"document": [name], "text": [document.text], "title": [document.title], "blocks": [blocks]})
+    if not options.study:
+        return Study.from_frames(documents=own, language=options.language), name
+    from hlstudy.readers.load import load
+
+    teacher = load(options.study)
+    teacher.require("highlights")
+    while name in teacher.layout.documents:
+        name += " (new)"
+    study = Study.from_frames(
+        documents=pd.concat([teacher.documents, own.assign(document=name)]),
+        sentences=teacher.sentences,
+        highlights=teacher.assignments.merge(teacher.highlights[["annotator", "document", "sentence"]], "left"),
+        language=options.language or teacher.language,
+        embeddings=teacher.settings.embeddings,
+    )
+    return study, name

@@ -11,6 +11,7 @@ from hlstudy.readers import (
     brat,
     collected,
     doccano,
+    documents,
     duc,
     inception,
     label_studio,
@@ -116,7 +117,8 @@ def _read_inputs(paths: StudyPaths, context: Context) -> None:
                 context.reading.problems.append(Problem(SETTINGS_FILE, None, message, suggest(pattern, names)))
     # The analyst's own documents come first, so that every export takes their ids.
     stores = [file for file in files if collected.is_store(file)]
-    files = [file for file in files if not collected.is_store(file)]
+    structured = [file for file in files if documents.is_structured(file)]
+    files = [file for file in files if not collected.is_store(file) and not documents.is_structured(file)]
     own = [f for f in files if tables.table_named(f.name) == "documents" and f.suffix in (*ROW_FORMATS, ".txt")]
     first = set(own)
     for batch in (own, [file for file in files if file not in first]):
@@ -141,6 +143,8 @@ def _read_inputs(paths: StudyPaths, context: Context) -> None:
                 context.leave_out(export.sheet.name, "a sheet that is not a table or an export")
             else:
                 context.reading.problems.append(not_understood(export))
+    # After the tables and exports, whose own text of a document is the one that their marks refer to.
+    documents.read_structured(structured, context)
     context.reading.problems.extend(unshared_documents(context))
     for file in stores:  # last, since it checks what people saw against the other files
         with _as_problems(file.name, context):

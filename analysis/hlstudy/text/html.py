@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from hlstudy.text.offsets import from_utf16
 
 _UNSEEN = re.compile(r"script|style|title|template|noscript|iframe")
-_BLOCK = re.compile(
+BLOCK = re.compile(
     r"address|article|aside|blockquote|br|caption|d[dlt]|details|div|fieldset|figcaption|figure|footer|form|h[1-6]"
     r"|header|hr|legend|li|main|nav|[ou]l|p|pre|section|summary|table|t[dhr]"
 )
@@ -74,10 +74,10 @@ class Page:
             if node.is_text_node:
                 self._write(text, seen, verbatim)
             elif node.is_element_node:
-                seen = seen and not _is_hidden(node)
+                seen = seen and not is_hidden(node)
                 if name == "br":
                     self._offsets.append(self._length)
-                if seen and _BLOCK.fullmatch(name):
+                if seen and BLOCK.fullmatch(name):
                     self._separator = _GAP
                     stack.append((None, parent, seen, verbatim))
                 children = reversed(list(node.iter(include_text=True)))
@@ -98,7 +98,7 @@ class Page:
             self._separator = ""
 
 
-def _is_hidden(node: LexborNode) -> bool:
+def is_hidden(node: LexborNode) -> bool:
     attributes = node.attributes
     by_style = _HIDING_STYLE.search(attributes.get("style") or "")
     return bool(_UNSEEN.fullmatch(str(node.tag)) or "hidden" in attributes or by_style)

@@ -40,9 +40,27 @@ function radios(legend, options, choose, kind) {
 function passage(screen, control) {
   const controls = [];
   const text = h("div", { class: "hl-text", dir: screen.direction });
+  const homes = new Map(); // the heading, item or paragraph of each sentence, if the document has such
+  let list = null;
+  for (const { kind, level, marker, positions, text: own } of screen.blocks ?? []) {
+    const tag = { heading: `h${Math.min(level + 2, 6)}`, item: "li" }[kind] ?? "p";
+    const block = h(tag, {}, own);
+    positions.forEach((position) => homes.set(position, block));
+    if (kind === "item") {
+      block.dataset.marker = marker || "•";
+      block.style.marginInlineStart = `${1.6 * Math.min(level, 6)}em`;
+      list ??= text.appendChild(h("ul"));
+      list.append(block);
+    } else {
+      list = null;
+      text.append(block);
+    }
+  }
+  let home = text;
   screen.sentences.forEach(([gap, sentence], position) => {
     const element = control(sentence, position);
-    text.append(gap, element ?? sentence);
+    home = homes.get(position) ?? home;
+    home.append(home.hasChildNodes() ? gap : "", element ?? sentence);
     if (!element) return;
     element.tabIndex = controls.length ? -1 : 0;
     controls.push(element);

@@ -1,0 +1,1 @@
+"""Web pages, Markdown, Word files and PDFs as text, with their headings, lists and paragraphs."""

@@ -1,0 +1,51 @@
+"""What every format is read into."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from hlstudy.errors import StudyError
+from hlstudy.text.blocks import Block, BlockKind
+
+GAP = "\n\n"
+
+
+class Unusable(StudyError):
+    """A file that gives no document."""
+
+    def __init__(self, reason: str, remedy: str) -> None:
+        super().__init__(f"{reason}. {remedy}")
+        self.reason, self.remedy = reason, remedy
+
+
+class Piece(NamedTuple):
+    """A block that has no place in a text yet."""
+
+    text: str
+    kind: BlockKind = "paragraph"
+    level: int = 0
+    marker: str = ""
+
+
+class Document(NamedTuple):
+    text: str
+    blocks: list[Block]
+    title: str | None
+
+
+def assemble(pieces: Iterable[Piece], title: str | None = None) -> Document:
+    """The pieces, parted by blank lines. With no title given, the first heading is the title."""
+    pieces = list(pieces)
+    if all(piece.kind == "heading" for piece in pieces):
+        remedy = "If scripts draw its text, save it from a browser as a complete page. Or save the text as .txt."
+        raise Unusable("has no text besides headings, menus and code", remedy)
+    blocks, start = [], 0
+    for piece in pieces:
+        blocks.append(Block(start, start + len(piece.text), piece.kind, piece.level, piece.marker))
+        start += len(piece.text) + len(GAP)
+    first_heading = next((piece.text for piece in pieces if piece.kind == "heading"), None)
+    return Document(GAP.join(piece.text for piece in pieces), blocks, title or first_heading)
+
+
+def check_size(size: int, mebibytes: int, verb: str = "is") -> None:
+    if size > mebibytes * 2**20:
+        raise Unusable(f"{verb} more than the limit of {mebibytes} MiB", "Split it, or save it without its pictures.")

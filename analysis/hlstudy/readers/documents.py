@@ -1,0 +1,86 @@
+"""Files that are one document each: web pages, Markdown, Word files and PDFs."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import pandas as pd
+
+from hlstudy.documents.model import Document, Unusable, check_size
+from hlstudy.errors import Problem
+from hlstudy.readers.context import Context
+from hlstudy.readers.files import File, Unreadable
+from hlstudy.readers.sheets import Sheet
+from hlstudy.readers.tables import add_table
+from hlstudy.study.cells import typed_table
+from hlstudy.study.reading import Reading
+from hlstudy.study.schema import ROW
+from hlstudy.text.blocks import to_cell
+
+MAX_MIB = {".html": 20, ".htm": 20, ".md": 5, ".markdown": 5, ".docx": 100, ".pdf": 100}
+"""The formats that have structure, and the largest file of each."""
+
+
+def is_structured(file: File) -> bool:
+    return file.suffix in MAX_MIB and file.place.parent.name.lower() == "documents"
+
+
+@contextmanager
+def within_limits(file: File) -> Iterator[None]:
+    """Check the file's size, and name it in any refusal."""
+    try:
+        if file.suffix in MAX_MIB:
+            check_size(len(file.data), MAX_MIB[file.suffix])
+        yield
+    except Unusable as error:
+        raise Unreadable(file.name, error.reason, error.remedy) from None
+
+
+def read_document(file: File) -> Document:
+    """Any other ending is plain text, which stays as typed. Each format's library loads when it is first needed."""
+    with within_limits(file):
+        if file.suffix == ".pdf":
+            from hlstudy.documents.pdf import read_pdf
+
+            return read_pdf(file.data)[0]
+        if file.suffix == ".docx":
+            from hlstudy.documents.docx import read_docx
+
+            return read_docx(file.data)
+        if file.suffix in (".md", ".markdown"):
+            from hlstudy.documents.markdown import read_markdown
+
+            return read_markdown(file.text)
+        if file.suffix in (".html", ".htm"):
+            from hlstudy.documents.html import read_html
+
+            return read_html(file.text)
+    return Document(file.text, [], None)
+
+
+def read_structured(files: list[File], context: Context) -> None:
+    """Add each file as a document, unless the study already has a text with its id, which marks may refer to."""
+    if not files:
+        return
+    given: set[str] = set()
+    for table in ("documents", "sentences"):
+        if (rows := typed_table(table, Reading(context.reading.parts))) is not None:
+            given.update(rows["document"])
+    first_with: dict[str, str] = {}
+    folders: dict[str, list[tuple[str, str, str | None, str, None]]] = {}
+    for file in files:
+        name = file.place.stem
+        if name in given:
+            context.leave_out(file.name, f"the study has the text of document {name!r} from another file")
+        elif first_with.setdefault(name, file.name) != file.name:
+            message = f"{first_with[name]} is also document {name!r}"
+            context.reading.problems.append(Problem(file.name, None, message, "Rename or remove one of them."))
+        else:
+            try:
+                text, blocks, title = read_document(file)
+            except Unreadable as error:
+                context.reading.problems.extend(error.problems)
+            else:
+                folders.setdefault(f"{file.place.parent}/", []).append((name, text, title, to_cell(blocks), None))
+    for folder, found in folders.items():
+        frame = pd.DataFrame(found, columns=["document", "text", "title", "blocks", ROW])
+        add_table(Sheet(folder, frame), "documents", context)
