@@ -161,7 +161,12 @@ HOLDS = {
     C.TOP_ROUGE: lambda f, m, t: set(f.systems) == leaders(m),
     C.TRACKS_YES: lambda f, t: (rouge1(t).groupby("criterion")["pearson"].first() >= 0.8).all(),
     C.TRACKS_PARTLY: lambda f, t: (rouge1(t)["pearson"] > 0).any(),
-    C.TRACKS_NO: lambda f, t: not (rouge1(t)["ci_low"] > 0).any(),
+    C.TRACKS_NO: lambda f, t: (
+        not any(
+            (part["ci_low"] > 0).any() and part["pearson"].dropna().iloc[0] >= 0.3
+            for _, part in rouge1(t).groupby("criterion")
+        )
+    ),
     C.BEST_OF_MANY: lambda f, t: f.numbers["r"].value in set(t.groupby("level")["pearson"].max()),
     C.ENOUGH: lambda f, t: f.numbers["power"] >= 0.8 and f.numbers["power"] in set(t["power_all_pairs"]),
     C.NOT_ENOUGH: lambda f, t: t["power_all_pairs"].max() < 0.8,

@@ -88,7 +88,7 @@ class Claim(Enum):
     NEVER_CONFUSED = "no two people gave different labels to the same place"
 
     # Systems against people's marks
-    CLOSEST = "{systems} {many:?comes/come} closest to people, with {name} of {value:{spec}}{each}"
+    CLOSEST = "{systems} {many:?comes/come} closest to people by {name} ({value:{spec}}{each})"
     OF_THE_REST = "of the systems not made from people's marks, "
     OF_THIS_STUDY = "of this study's own systems, "
     NOT_TRACKED = "no system has highlights in a document that people marked"
@@ -122,9 +122,10 @@ class Claim(Enum):
 
     # Planning
     NEEDS = (
-        "at {basis} alpha of {alpha:.2f}, a consensus with reliability {reliability:g} needs "
-        "{annotators:,.0f} annotators per document"
+        "at {basis} alpha of {alpha:.2f}, a consensus with reliability {reliability:g} needs {n:#annotator} "
+        "per document"
     )
+    NEEDS_RANGE = " ({interval} {low:,.0f} to {high})"
     NEVER_RELIABLE = "at {basis} alpha of {alpha:z.2f}, no number of annotators gives a reliable consensus"
     TO_FIND = "to find a gap of {gap:g} {unit} {among}, with {basis}, "
     ENOUGH = "the cheapest mix tried that has 80% power is {documents:#document} and {raters:#rater}"
@@ -173,7 +174,7 @@ class Claim(Enum):
         "in {documents:#document} cited by sentence number, sentences are split as in hlstudy 0.1, so that "
         "no mark moves"
     )
-    GAVE = "{who} gave {answers}"
+    GAVE = "{who} gave {answers} on {documents:#document}"
     CRITERIA = "criteria: {names}"
     ANSWERS_NOT_PEOPLE = "no id links two documents, so answers are counted, not people"
     SYSTEMS = "systems: {systems}"

@@ -59,7 +59,7 @@ class _Words(string.Formatter):
             return format(value, format_spec)
         if np.isnan(value.low):
             return f"{value.value:{format_spec}} (no interval can be given)"
-        low, high = (format(end, format_spec).replace("inf", "any number") for end in (value.low, value.high))
+        low, high = (format(end, format_spec) for end in (value.low, value.high))
         return f"{value.value:{format_spec}} ({percent(value.level)} interval {low} to {high})"
 
 

@@ -17,6 +17,11 @@ def _named(table: pd.DataFrame, *methods: str) -> pd.Series:
     return table["system"].str.removesuffix(AS_BUILT_IN).isin(methods)
 
 
+def _only_yardsticks(table: pd.DataFrame) -> bool:
+    """If so, there is no system to hold against them, and none of them is a winner."""
+    return bool((_named(table, "random", *FROM_MARKS) & (table["source"] == "built-in")).all())
+
+
 def _closest(systems: pd.DataFrame, column: str, bounds: tuple[str, str], name: str, spec: str) -> list[Finding]:
     """The leader, and those whose intervals reach into its own. There is no test, so nobody is called behind."""
     leaders = tied_at_top(systems, column)
@@ -31,8 +36,8 @@ def _standings(table: pd.DataFrame, column: str, bounds: tuple[str, str], name: 
     """The leader of the whole table, then of each narrower group whose leader is not yet named."""
     systems = table[table["source"] != "reference"].dropna(subset=column)
     ranked = systems[systems["comparable"]]
-    if _named(ranked, "random", *FROM_MARKS)[ranked["source"] == "built-in"].sum() == len(ranked):
-        ranked = ranked[:0]  # These are yardsticks, and there is nothing to hold against them.
+    if _only_yardsticks(ranked):
+        ranked = ranked[:0]
     groups = {
         None: ranked,
         Claim.OF_THE_REST: ranked[~_named(ranked, *FROM_MARKS)],
@@ -51,7 +56,7 @@ def _standings(table: pd.DataFrame, column: str, bounds: tuple[str, str], name: 
 
 
 def leaderboard(table: pd.DataFrame) -> Sentence:
-    sentences = _standings(table, "hit_rate", ("hit_rate_low", "hit_rate_high"), "a hit rate", ".0%")
+    sentences = _standings(table, "hit_rate", ("hit_rate_low", "hit_rate_high"), "hit rate", ".0%")
     answers = "best" if sentences else ""
     references = table[table["source"] == "reference"].itertuples()
     lines = tuple(f"{line.hit_rate:.0%} for {line.system.replace('crowd', 'the crowd')}" for line in references)
@@ -62,7 +67,7 @@ def leaderboard(table: pd.DataFrame) -> Sentence:
 
 def span_scores(table: pd.DataFrame) -> Sentence:
     """It answers which system is best where systems pick different amounts, since a hit rate would not be fair."""
-    sentences = _standings(table, "f1", ("ci_low", "ci_high"), "an F1", ".2f")
+    sentences = _standings(table, "f1", ("ci_low", "ci_high"), "F1", ".2f")
     amounts = table.loc[(table["source"] != "reference") & table["comparable"], "share_picked"]
     differ = amounts.max() > _SAME_AMOUNT * amounts.min() or unit_of(table) == "word"
     answers = "best" if sentences and differ else ""
@@ -76,6 +81,8 @@ def overlap(table: pd.DataFrame) -> Sentence:
     others = table[~_named(table, "crowd") & table["comparable"]].dropna(subset="crowd_overlap")
     if others.empty:
         return Sentence([finding(Claim.NOT_TRACKED)], "overlap")
+    if _only_yardsticks(others):
+        return Sentence()
     best = others.loc[others["crowd_overlap"].idxmax()]
     shared = Interval.of(best, "crowd_overlap", "crowd_overlap_low", "crowd_overlap_high")
     lead = finding(Claim.MOST_OVERLAP, tied_at_top(others, "crowd_overlap"), unit=unit_of(table), overlap=shared)

@@ -8,9 +8,9 @@ from hlstudy.findings.finding import Clauses, Finding, Interval, Sentence, findi
 from hlstudy.findings.standing import against_the_others, each_criterion, standing, tied_at_top
 from hlstudy.views.words import listed, metric_label
 
-CLOSE = 0.8
-"""A metric says the same as people from this correlation up, if that is also separated from none."""
-_HOW_WELL = {Claim.TRACKS_YES: "closely", Claim.TRACKS_PARTLY: "partly", Claim.TRACKS_NO: "not demonstrably"}
+CLOSE, FAINT = 0.8, 0.3
+"""The correlations from which a metric says the same as people, or partly, if also separated from none."""
+_HOW_WELL = {Claim.TRACKS_YES: "closely", Claim.TRACKS_PARTLY: "partly", Claim.TRACKS_NO: "hardly, if at all,"}
 
 
 def rouge(means: pd.DataFrame, tests: pd.DataFrame | None = None) -> Sentence:
@@ -58,7 +58,7 @@ def _verdict(levels: pd.DataFrame) -> Claim | None:
     if r.empty:
         return None
     same_throughout = (levels["level"] == "document") & (levels["pearson"] > 1 - 1e-9) & (levels["n"] >= 6)
-    if not ((levels["ci_low"] > 0) | same_throughout).any():
+    if not ((levels["ci_low"] > 0) | same_throughout).any() or r.iloc[0] < FAINT:
         return Claim.TRACKS_NO
     return Claim.TRACKS_YES if r.iloc[0] >= CLOSE else Claim.TRACKS_PARTLY
 

@@ -10,6 +10,7 @@ from hlstudy.study.model import Study
 from hlstudy.views.words import count
 
 _MOST_ITEMS = 4
+_MANY_DOCUMENTS = 20
 
 
 def overview(study: Study) -> Sentence:
@@ -40,21 +41,23 @@ def _work(study: Study) -> list[Finding]:
         passes = study.assignments
         sizes = passes.groupby("document").size()
         # Many published sets number their anonymous annotators anew in each document.
-        counted = counted and not (len(sizes) >= 20 and passes["annotator"].is_unique)
+        counted = counted and not (len(sizes) >= _MANY_DOCUMENTS and passes["annotator"].is_unique)
         who = count(passes["annotator"].nunique(), "person", "people") if counted else "People"
         sentences.append(finding(Claim.HIGHLIGHTED, who=who, documents=len(sizes), median=sizes.median()))
         why = "set in study.toml" if study.settings.unit else "chosen from the size of the marks"
         sentences.append(finding(Claim.UNIT, unit=study.unit, why=why))
-    elif study.has("documents"):
+    elif study.has("documents") and not judged_by(study):
         sentences.append(finding(Claim.DOCUMENTS, documents=len(study.documents)))
     if not counted:
         sentences.append(finding(Claim.ANSWERS_NOT_PEOPLE))
     if kinds := judged_by(study):
         answers = {by: getattr(study, f"{by}s") for by in kinds}
         raters = {rater for table in answers.values() for rater in table["annotator"].unique()}
-        who = "Raters" if study.settings.ids_per_document else count(len(raters), "rater")
+        one_each = len(raters) == sum(map(len, answers.values())) >= _MANY_DOCUMENTS
+        who = "Raters" if study.settings.ids_per_document or one_each else count(len(raters), "rater")
+        documents = len({name for table in answers.values() for name in table["document"].unique()})
         given = tuple(count(len(table), "rank" if by == "ranking" else by) for by, table in answers.items())
-        sentences.append(finding(Claim.GAVE, who=who, answers=given))
+        sentences.append(finding(Claim.GAVE, who=who, answers=given, documents=documents))
         if named := {name: None for by in kinds for name in study.judged(by) if name != by}:
             sentences.append(finding(Claim.CRITERIA, names=tuple(named)))
     return sentences

@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 
 from hlstudy.findings.claims import Claim
-from hlstudy.findings.finding import Clauses, Interval, Sentence, finding
+from hlstudy.findings.finding import Clauses, Sentence, finding
 from hlstudy.findings.standing import each_criterion
 from hlstudy.measures.planning import ENOUGH_POWER
+from hlstudy.views.words import interval_name
 
 
 def annotators_needed(table: pd.DataFrame) -> Sentence:
@@ -14,10 +15,11 @@ def annotators_needed(table: pd.DataFrame) -> Sentence:
     about = {"basis": "this study’s" if row["source"] == "this study" else "an assumed", "alpha": row["alpha"]}
     if np.isinf(row["annotators"]):
         return Sentence([finding(Claim.NEVER_RELIABLE, **about)], "annotators_needed")
-    needed = row["annotators"] if np.isnan(row["ci_low"]) else Interval.of(row, "annotators")
-    return Sentence(
-        [finding(Claim.NEEDS, reliability=row["reliability"], annotators=needed, **about)], "annotators_needed"
-    )
+    clauses = [finding(Claim.NEEDS, reliability=row["reliability"], n=row["annotators"], **about)]
+    if not np.isnan(row["ci_low"]):
+        high = f"{row['ci_high']:,.0f}" if np.isfinite(row["ci_high"]) else "any number"
+        clauses.append(finding(Claim.NEEDS_RANGE, interval=interval_name(row), low=row["ci_low"], high=high))
+    return Sentence([clauses], "annotators_needed")
 
 
 def plan(table: pd.DataFrame) -> Sentence:
