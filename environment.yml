@@ -10,7 +10,6 @@ dependencies:
   - matplotlib-base>=3.10
   - pandas>=3.0
   - papermill>=2.6
-  - scikit-learn>=1.6
   - scipy>=1.15
   - seaborn-base>=0.13.2
   - pip
