@@ -44,7 +44,7 @@ function passage(screen, control) {
   let list = null;
   for (const { kind, level, marker, positions, text: own } of screen.blocks ?? []) {
     const tag = { heading: `h${Math.min(level + 2, 6)}`, item: "li" }[kind] ?? "p";
-    const block = h(tag, {}, own);
+    const block = h(tag, {}, own || null);
     positions.forEach((position) => homes.set(position, block));
     if (kind === "item") {
       block.dataset.marker = marker || "•";
