@@ -10,6 +10,7 @@ from hlstudy.views.words import unit_of
 RELIABLE, PARTLY = 0.667, 0.33
 """Krippendorff's lowest alpha for drawing conclusions, and half of it."""
 _ENOUGH_UNITS = 30
+_MOST_SPELT_OUT = 3
 
 
 def _strength(lowest: float, highest: float) -> Claim:
@@ -96,7 +97,7 @@ def rater_agreement(table: pd.DataFrame) -> Sentence:
     for _, row in table.iterrows():
         if np.isnan(row["alpha"]):
             sentences.append(finding(Claim.ALPHA_UNDEFINED, what=_judgements(row), why=row["note"] or "no variation"))
-        else:
+        elif len(table) <= _MOST_SPELT_OUT:
             numbers = {"alpha": Interval.of(row, "alpha"), "alike": row["raw_agreement"]}
             sentences.append(finding(Claim.RATER_ALPHA, level=row["level"], what=_judgements(row), **numbers))
     return Sentence(sentences, "rater_agreement", "agree")

@@ -75,7 +75,8 @@ class Sentence(str):
     """The function that made it."""
     answers: str
     """The report's question that its first sentence answers, if any: agree, best, rouge, trust or warning."""
-    _sentences: list[str]
+    _first: str
+    html: str
 
     def __new__(cls, sentences: Iterable[Clauses] = (), topic: str = "", answers: str = "") -> Self:
         groups = [[clauses] if isinstance(clauses, Finding) else clauses for clauses in sentences]
@@ -83,22 +84,22 @@ class Sentence(str):
         worded = [sentence[0].upper() + sentence[1:] for sentence in worded]
         self = super().__new__(cls, " ".join(worded).replace(_OPEN, "").replace(_CLOSE, ""))
         self.findings = tuple(clause for clauses in groups for clause in clauses)
-        self.topic, self.answers, self._sentences = topic, answers, worded
+        self.topic, self.answers, self._first = topic, answers, _as_html("".join(worded[:1]))
+        # Each criterion starts a line.
+        gaps = ["<br>" if clauses[0].claim is Claim.ON else " " for clauses in groups]
+        self.html = "".join(gap + _as_html(text) for gap, text in zip(gaps, worded, strict=True))
+        self.html = self.html.removeprefix("<br>").lstrip()
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:
         return str, (str(self),)
 
-    @property
-    def html(self) -> str:
-        return _as_html(" ".join(self._sentences))
-
     def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, str], dict[str, Any]]:
         if not self:
-            return {"text/plain": ""}, {}
+            return {"text/html": ""}, {}
         style = "border-left:3px solid #e69f00;padding-left:.7em"
         html = f'<p class="finding tex2jax_ignore mathjax_ignore" style="{style}">{self.html}</p>'
-        about = {"topic": self.topic, "answers": self.answers, "first": _as_html(self._sentences[0]), "all": self.html}
+        about = {"topic": self.topic, "answers": self.answers, "first": self._first, "all": self.html}
         return {"text/plain": str(self), "text/html": html}, {FINDING: about}
 
 
