@@ -135,3 +135,16 @@ def test_an_answer_waits_for_a_restarted_server(browser, tmp_path):
     with serving(study, "highlight", address.rstrip("/").rpartition(":")[2]):
         page.wait_for_selector("[data-step=profile]")
         assert page.inner_text("h1") == "About you"
+
+
+def test_pages_turn_by_click_and_key_and_print_the_first(browser, simulated):
+    page = browser.new_context(java_script_enabled=False).new_page()
+    page.set_content(hl.pages(simulated).html)
+    counter = page.locator(".hl-pages > label span:visible")
+    page.locator(".hl-pages > label").nth(1).click()
+    assert counter.inner_text() == "Document 2 of 6"
+    page.keyboard.press("ArrowRight")
+    assert counter.inner_text() == "Document 3 of 6"
+    assert page.locator(".passage:visible").count() == 1
+    page.emulate_media(media="print")
+    assert [passage.is_visible() for passage in page.locator(".passage").all()] == [True] + [False] * 5

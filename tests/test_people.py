@@ -109,3 +109,20 @@ def test_simulation_is_seeded_labelled_and_hits_its_alpha(simulated):
     assert "simulated" in repr(simulated)
     assert hl.mean_agreement(hl.simulate(alpha=0.3, raters=0))["alpha"][0] == pytest.approx(0.3, abs=0.01)
     assert simulated.ratings.groupby("comparison")["rating"].nunique().eq(2).all()
+
+
+def test_a_negated_keyword_does_not_count():
+    expected = {
+        "Not very helpful": "uncoded",
+        "It isn’t useful or relevant": "uncoded",
+        "doesnt explain": "uncoded",
+        "unhelpful, un-important": "uncoded",
+        "The methods used": "uncoded",
+        "Not important, but helpful": "relevant",
+        "Not only helpful": "relevant",
+        "A key point that is never made": "important",
+    }
+    answers = frame("annotator document text", *((f"p{n}", "d", text) for n, text in enumerate(expected)))
+    assert dict(rows(hl.coded_intentions(study_of(intentions=answers)), "text category")) == expected
+    own = study_of(intentions=answers[:1], codebook={"good": ["helpful"], "bad": ["not very helpful"]})
+    assert hl.coded_intentions(own)["category"].tolist() == ["bad"]

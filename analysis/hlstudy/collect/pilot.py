@@ -13,6 +13,7 @@ from hlstudy.study.model import Study
 
 _STATIC = files("hlstudy.collect") / "static"
 _NOT_LIVE = "In JupyterLab, the task runs here as participants will see it."
+_THE_END = "That is the end of the pilot. Nothing was written to disk: .responses() has your answers."
 
 
 class Pilot(anywidget.AnyWidget):
@@ -39,6 +40,8 @@ class Pilot(anywidget.AnyWidget):
             screen = self._task.reply("pilot", request["message"])
         except Refused as refusal:
             screen = {"error": str(refusal)}
+        if screen.get("kind") == "done":
+            screen["wording"] = screen["wording"] | {"done": _THE_END}
         self.send({"id": request["id"], "screen": screen})
 
     def _repr_mimebundle_(self, **options: Any) -> Any:

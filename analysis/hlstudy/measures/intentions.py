@@ -1,5 +1,7 @@
 """Why did people choose as they did?"""
 
+import re
+
 import pandas as pd
 
 from hlstudy.measures.columns import measure
@@ -17,6 +19,24 @@ DEFAULT_CODEBOOK = {
     "interesting": ("interesting", "surprising", "striking", "stood out", "stand out", "attention", "unusual"),
     "story": ("story", "narrative", "timeline", "sequence", "happened", "quote"),
 }
+_AS_WRITTEN = {"useful", "helpful", "informative"}
+"""Keywords of the default codebook whose stems are those of other words: "used", "help", "information"."""
+
+_CLAUSE_END = re.compile(
+    r"[.,;:!?()\n–—]|\s-+\s|\b(?:but|however|though|although|yet|because|since|so(?= (?:it|i|this|that)\b)|whereas"
+    r"|while|and|therefore)\b",
+    re.IGNORECASE,
+)
+_NEGATION = re.compile(
+    r"\b(?:not(?! (?:only|just)\b)|no(?! doubt\b)|never|neither|nor|none|nothing(?! but\b)|cannot|without|hardly|barely"
+    r"|scarcely|lack(?:s|ed|ing)?|non|un|\w+n['’`]t|(?:do|does|did|is|was|are|were|ca|wo|would|could|should|has|have)nt)\b",
+    re.IGNORECASE,
+)
+
+
+def _affirmed(text: str) -> list[str]:
+    """Each clause of an English answer, up to its first negation. "Unhelpful" is another word than "helpful"."""
+    return [_NEGATION.split(clause, maxsplit=1)[0] for clause in _CLAUSE_END.split(text)]
 
 
 @measure
@@ -25,6 +45,7 @@ def coded_intentions(study: Study) -> pd.DataFrame:
 
     A keyword matches any form of the word. The category with most matches wins, then the one named first
     in the answer. The default codebook, which is English, applies only if the analyst coded nothing.
+    In English, a keyword after a negation in its clause ("not very helpful") does not count.
 
     Returns
     -------
@@ -35,16 +56,25 @@ def coded_intentions(study: Study) -> pd.DataFrame:
     answers = study.intentions[["annotator", "document", "text", "category"]]
     given = answers["category"].notna()
     codebook = study.settings.codebook or ({} if given.any() else DEFAULT_CODEBOOK)
-    stems = word_filter(study.language if study.settings.codebook else "en", drop_stopwords=False, stem=True)
+    language = study.language if study.settings.codebook else "en"
+    stems = word_filter(language, drop_stopwords=False, stem=True)
+    as_written = set() if study.settings.codebook else _AS_WRITTEN
 
     def spaced(text: str) -> str:
-        return f" {' '.join(stems(words(text)))} "
+        forms = (word if word in as_written else " ".join(stems([word])) for word in words(text))
+        return f" {' '.join(forms)} "
 
     keywords = {name: {spaced(key) for key in keys if words(key)} for name, keys in codebook.items()}
+    # A keyword such as "not helpful" or "short and clear" is looked for in the answer as it stands.
+    whole = {spaced(key) for keys in codebook.values() for key in keys if _affirmed(key) != [key]}
 
     def code(text: str) -> str:
         answer = spaced(text)
-        found = {name: [answer.find(key) for key in keys if key in answer] for name, keys in keywords.items()}
+        affirmed = "|".join(map(spaced, _affirmed(text))) if language == "en" else answer
+        found = {
+            name: [answer.find(key) for key in keys if key in (answer if key in whole else affirmed)]
+            for name, keys in keywords.items()
+        }
         return min(
             (name for name in found if found[name]), key=lambda n: (-len(found[n]), min(found[n])), default=UNCODED
         )

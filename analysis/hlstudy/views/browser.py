@@ -10,6 +10,7 @@ from hlstudy.measures.picks import AS_BUILT_IN
 from hlstudy.study.model import Study
 from hlstudy.views.panel import Panel
 from hlstudy.views.passages import Passage
+from hlstudy.views.words import count
 
 View = Literal["crowd", "annotator", "systems"]
 _LABELS = {"crowd": "The crowd", "annotator": "One annotator", "systems": "Two systems"}
@@ -43,23 +44,32 @@ class _Browser:
             document = next(name for name in firsts if (self._names == name).any())
         listed = dict.fromkeys([*self._names.head(_MOST_LISTED), str(document)])
         self._document = widgets.Dropdown(description="Document", options=list(listed), value=str(document))
-        self._search = widgets.Text(placeholder=f"Search the ids of {len(self._names):,} documents")
+        self._search = widgets.Text(placeholder="Search ids, titles and text", continuous_update=False)
+        self._listing = widgets.Label(_listing(len(self._names), ""))
         self._view = widgets.ToggleButtons(options=[(_LABELS[name], name) for name in views], value=view)
         self._annotator = widgets.Dropdown(description="Annotator")
         self._sides = [widgets.Dropdown(description=side) for side in ("Left", "Right")]
-        self._budget = widgets.FloatSlider(
-            study.settings.budget, min=0.01, max=1, step=0.01, description="Budget", readout_format=".0%"
-        )
-        finder = [self._search] * (len(self._names) > _MOST_LISTED)
-        self.rows = [[self._document, *finder], [self._view], [self._annotator, *self._sides, self._budget]]
+        # In percent, because a slider reads a typed "50%" as 50.
+        self._first_budget = max(round(100 * study.settings.budget), 1)
+        self._budget = widgets.IntSlider(self._first_budget, min=1, max=100, description="Budget (%)")
+        self.rows = [
+            [self._document, self._search, self._listing],
+            [self._view],
+            [self._annotator, *self._sides, self._budget],
+        ]
 
     def draw(self) -> str:
         if self._search.value != self._searched:
             self._searched = self._search.value
-            found = self._names[self._names.str.contains(self._searched, case=False, regex=False)]
+            fields = self._study.documents[["document", "title", "text"]].fillna("")
+            holds = fields.apply(lambda field: field.str.contains(self._searched.strip(), case=False, regex=False))
+            is_the_id = self._names == self._searched.strip()
+            found = self._names[holds.any(axis=1)]
+            found = found.loc[is_the_id[found.index].sort_values(ascending=False, kind="stable").index]
+            self._listing.value = _listing(len(found), self._searched)
             _offer(self._document, found.head(_MOST_LISTED).tolist())
         if self._document.value is None:
-            return "<p>No document has such an id.</p>"
+            return "<p>No document has that in its id, title or text.</p>"
         passage, view = Passage(self._study, self._document.value), self._view.value
         _show(view == "annotator", self._annotator)
         _show(view == "systems", *self._sides, self._budget)
@@ -71,14 +81,19 @@ class _Browser:
                 _offer(side, [*passage.systems, *(method + AS_BUILT_IN for method in methods)], place)
             chosen = [side.value for side in self._sides]
             self._budget.disabled = all(name in passage.systems for name in chosen)
-            moved = self._budget.value != self._study.settings.budget
-            return passage.by_systems(*chosen, budget=self._budget.value if moved else None)
+            moved = self._budget.value != self._first_budget
+            return passage.by_systems(*chosen, budget=self._budget.value / 100 if moved else None)
         if not passage.annotators:
             return passage.frame("<p>Nobody read this document.</p>")
         if view == "crowd":
             return passage.by_crowd()
         _offer(self._annotator, passage.annotators)
         return passage.by_annotator(self._annotator.value)
+
+
+def _listing(found: int, searched: str) -> str:
+    documents = count(found, "matching document" if searched else "document")
+    return f"The first {_MOST_LISTED} of {documents}. Search for the rest." if found > _MOST_LISTED else documents
 
 
 def _offer(dropdown: Any, options: list[str], default: int = 0) -> None:

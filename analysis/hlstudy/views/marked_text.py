@@ -22,8 +22,18 @@ class Tint(NamedTuple):
     """Shown on hovering."""
 
 
-def marked_text(text: str, tints: Sequence[Tint], blocks: Sequence[Block], sentences: Sequence[tuple[int, int]]) -> str:
-    """Where tints overlap, the shorter one shows."""
+def marked_text(
+    text: str,
+    tints: Sequence[Tint],
+    blocks: Sequence[Block],
+    sentences: Sequence[tuple[int, int]],
+    most: int | None = None,
+) -> str:
+    """Where tints overlap, the shorter one shows. Text past ``most`` characters gives way to an ellipsis."""
+    if most is not None and most < len(text):
+        tints = [tint._replace(end=min(tint.end, most)) for tint in tints if tint.start < most]
+        blocks = [block._replace(end=min(block.end, most)) for block in blocks if block.start < most]
+        return marked_text(text[:most], tints, blocks, [span for span in sentences if span[0] < most]) + " …"
     # A line break within a sentence is a hard wrap. Offsets stay as they are, and HTML joins the spaces.
     characters = list(text)
     for start, end in sentences:

@@ -1,5 +1,6 @@
 """One document as highlighted HTML: by an annotator, by the crowd, or by systems with their votes."""
 
+from collections import Counter, defaultdict
 from functools import cached_property
 from html import escape
 
@@ -23,6 +24,7 @@ _BOX = (
 )
 _TEXT = "white-space:pre-line;overflow-wrap:anywhere;font:15px/1.7 Georgia,serif;text-align:start"
 _SMALL = "font:12px system-ui,sans-serif;color:#555"
+_LONGEST_TITLE = 500
 
 _LABEL_COLOURS = ("#9ccff0", "#f5cb70", "#8fdcc4", "#eebbd8", "#f2ac85", "#f3ec8a", "#c5bdee", "#cfcfcf")
 """Okabe and Ito's hues, pale enough to read on. Any further labels share the last."""
@@ -31,12 +33,14 @@ _LABEL_COLOURS = ("#9ccff0", "#f5cb70", "#8fdcc4", "#eebbd8", "#f2ac85", "#f3ec8
 class Passage:
     """One document of a study. Only that document's rows are read, so it opens at once in any study."""
 
-    def __init__(self, study: Study, document: str) -> None:
+    def __init__(self, study: Study, document: str, *, most_characters: int | None = None) -> None:
         self._study, self.name = study, str(document)
         self._document = self._rows("documents")
         if self._document.empty:
             raise StudyError(f"No document {document!r}. {suggest(self.name, study.documents['document'])}")
         self._sentences = self._rows("sentences")
+        self._length = len(self._document["text"].iloc[0])
+        self._shown = min(self._length, most_characters or self._length)
 
     @cached_property
     def annotators(self) -> list[str]:
@@ -53,16 +57,22 @@ class Passage:
         return self.frame(self._box(heading, tints))
 
     def by_crowd(self) -> str:
-        people, unit = len(self.annotators), self._study.unit
-        marked = self._marked_words() if unit == "word" else self._at_sentences(self._rows("highlights"))
-        tints = []
-        for (start, end), marks in marked.groupby(["start", "end"]):
-            n, labels = marks["annotator"].nunique(), marks["label"].value_counts()
-            colour = self._colour(labels.index[0]) if self._coloured and len(labels) else _ORANGE
-            shade = f"{colour}{round(255 * (0.15 + 0.8 * n / people)):02x}"
-            title = ", ".join([f"{n} of {people}", *(f"{label} {times}" for label, times in labels.items())])
-            tints.append(Tint(start, end, shade, f"{n}" if unit == "sentence" else "", title))
-        return self.frame(self._box(f"{count(people, 'annotator')}: the darker a {unit}, the more marked it", tints))
+        return self.frame(self._crowd())
+
+    def by_everyone(self, most_systems: int) -> str:
+        """The crowd, if anyone read the document, and then each system that ran on it."""
+        systems = self.systems[:most_systems]
+        boxes = [self._crowd()] if self.annotators else []
+        boxes += [self._box(*self._picks(system, None)) for system in systems]
+        notes = []
+        if len(boxes) > 1:
+            who = f"The crowd and {count(len(systems), 'system')}" if self.annotators else f"{len(systems)} systems"
+            notes.append(f'<span class="hl-hint">{who}, side by side: scroll across.</span>')
+        if len(systems) < len(self.systems):
+            notes.append(f"Only the first {len(systems)} of {len(self.systems)} systems are shown.")
+        if self._shown < self._length:
+            notes.append(f"Cut to the first {self._shown:,} of {self._length:,} characters.")
+        return self.frame("".join(boxes), f'<p style="{_SMALL};margin:.4em 0">{" ".join(notes)}</p>' if notes else "")
 
     def by_systems(self, *systems: str, budget: float | None = None) -> str:
         """Side by side. A name that ends in " (built-in)" is a method, run at that ``budget``."""
@@ -73,16 +83,35 @@ class Passage:
         own = self._at_sentences(picks[picks["document"] == self.name])
         return self.frame(self._box(f"{len(own)} of {count(len(self._sentences), 'sentence')}", self._tints(own)))
 
-    def frame(self, boxes: str) -> str:
+    def frame(self, boxes: str, note: str = "") -> str:
         title = self._document["title"].fillna(self.name).iloc[0]
+        if len(title) > _LONGEST_TITLE:
+            title = title[:_LONGEST_TITLE] + "…"
         simulated = ""
         if self._study.settings.simulated:
             simulated = ' <span style="color:#b34700;font-weight:400">Simulated data</span>'
         return (
             '<div class="passage tex2jax_ignore mathjax_ignore" style="line-height:1.4">'
             f'<p style="font:600 15px system-ui,sans-serif;margin:.6em 0"><bdi>{escape(title)}</bdi>{simulated}</p>'
-            f'{self._key()}<div style="display:flex;flex-wrap:wrap;gap:1em">{boxes}</div></div>'
+            f'{note}{self._key()}<div style="display:flex;flex-wrap:wrap;gap:1em">{boxes}</div></div>'
         )
+
+    def _crowd(self) -> str:
+        people, unit = len(self.annotators), self._study.unit
+        marked = self._marked_words() if unit == "word" else self._at_sentences(self._rows("highlights"))
+        marked = marked.loc[marked["start"] < self._shown, ["start", "end", "annotator", "label"]]
+        at = defaultdict(list)
+        for start, end, annotator, label in marked.to_numpy().tolist():
+            at[start, end].append((annotator, label))
+        tints = []
+        for (start, end), marks in at.items():
+            n = len({annotator for annotator, _ in marks})
+            labels = Counter(label for _, label in marks if pd.notna(label)).most_common()
+            colour = self._colour(labels[0][0]) if self._coloured and labels else _ORANGE
+            shade = f"{colour}{round(255 * (0.15 + 0.8 * n / people)):02x}"
+            title = ", ".join([f"{n} of {people}", *(f"{label} {times}" for label, times in labels)])
+            tints.append(Tint(start, end, shade, f"{n}" if unit == "sentence" else "", title))
+        return self._box(f"{count(people, 'annotator')}: the darker a {unit}, the more marked it", tints)
 
     def _rows(self, table: str) -> pd.DataFrame:
         return self._study.rows_of(table, self.name)
@@ -142,7 +171,8 @@ class Passage:
             return system, self._tints(highlight_one(self._study, self.name, method, budget, self._study.unit))
         tints = self._own("system", system, "systems", "system_spans")
         votes = self._rows("votes")
-        votes = self._at_sentences(votes[votes["system"] == system])
+        if not votes.empty:
+            votes = self._at_sentences(votes[votes["system"] == system])
         if votes.empty:
             return system, tints
         heading = f"{system}: green if most votes are up ▲, red if most are down ▼"
@@ -157,7 +187,8 @@ class Passage:
 
     def _box(self, heading: str, tints: list[Tint]) -> str:
         text, blocks = self._document[["text", "blocks"]].iloc[0]
-        html = marked_text(text, tints, from_cell(blocks), self._sentences[["start", "end"]].to_numpy().tolist())
+        sentences = self._sentences[["start", "end"]].to_numpy().tolist()
+        html = marked_text(text, tints, from_cell(blocks), sentences, self._shown)
         return (
             f'<div style="{_BOX}"><div style="{_SMALL};margin-bottom:.5em">{escape(heading)}</div>'
             f'<div dir="{direction(text)}" style="{_TEXT}">{html}</div></div>'

@@ -154,6 +154,8 @@ def _section(chapter: Chapter, executed: Path) -> dict[str, Any]:
 def _parts(cells: list[dict[str, Any]], folder: Path) -> Iterator[_Part]:
     part = _Part()
     for cell in cells:
+        if "lab-only" in cell.get("metadata", {}).get("tags", []):
+            continue
         source = "".join(cell["source"])
         if cell["cell_type"] == "markdown":
             source = re.sub(r"\A# .+", "", source)

@@ -316,7 +316,12 @@ export default {
     const waiting = new Map();
     const receive = ({ id, screen }) => waiting.get(id)?.(screen);
     model.on("msg:custom", receive);
-    const root = h("div", { class: "hl-widget", "data-lm-suppress-shortcuts": true });
+    // JupyterLab reads keys as commands (D twice deletes the cell) once the focus is on the cell. So a click on plain
+    // text focuses the task, and the notebook hears of no key or change of focus that would make it take the focus back.
+    const root = h("div", { class: "hl-widget", tabindex: -1, "data-lm-suppress-shortcuts": true });
+    for (const kind of ["keydown", "mousedown", "focusin", "focusout"]) {
+      root.addEventListener(kind, (event) => event.stopPropagation());
+    }
     el.append(root);
     mount(root, (message) => new Promise((resolve) => {
       const id = Math.random().toString(36);

@@ -1,0 +1,116 @@
+"""A study's highlighted documents as HTML that can be paged through with no script and no kernel."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hlstudy.errors import MissingData
+from hlstudy.study.model import Study
+from hlstudy.views.passages import Passage
+from hlstudy.views.words import count
+
+_MOST_BYTES, _MOST_BYTES_EACH = 590_000, 60_000
+_MOST_DOCUMENTS, _MOST_SYSTEMS, _MOST_CHARACTERS = 100, 30, 12_000
+_PROBES = 5
+
+# Each document follows a label that holds its radio button. The chosen label is the counter, and its neighbours are
+# Previous and Next. The rest stay in the page, unseen, so that the arrow keys reach them. Nothing has an id, so
+# several of these can share a page.
+_STYLE = """<style>
+.hl-pages { position: relative; padding-top: 3em; font: 14px system-ui, sans-serif; }
+.hl-pages > label { position: absolute; top: 0; box-sizing: border-box; width: 0; height: 2.8em; overflow: hidden;
+  border-radius: 6px; line-height: 2.7em; text-align: center; white-space: nowrap; }
+.hl-pages > label input { position: absolute; top: 0; left: 0; opacity: 0; pointer-events: none; }
+.hl-pages > label span, .hl-pages > div { display: none; }
+.hl-pages > label:has(:checked) { left: 27%; width: 46%; }
+.hl-pages > label:has(:checked) span { display: inline; }
+.hl-pages > label:has(:focus-visible) { outline: 2px solid #00609a; }
+.hl-pages > label:has(:checked) + div { display: block; }
+.hl-pages > label:has(+ div + label :checked), .hl-pages > label:has(:checked) + div + label {
+  width: 26%; border: 1px solid #c5cad0; background: #f6f8fa; color: #00609a; cursor: pointer; user-select: none; }
+.hl-pages > label:has(+ div + label :checked) { left: 0; }
+.hl-pages > label:has(+ div + label :checked)::before { content: "← Previous"; }
+.hl-pages > label:has(:checked) + div + label { right: 0; }
+.hl-pages > label:has(:checked) + div + label::before { content: "Next →"; }
+@media screen {
+  .hl-pages .passage > div { flex-wrap: nowrap !important; align-items: flex-start; max-height: 65vh; overflow: auto; }
+  .hl-pages .passage > div > div { box-sizing: border-box; flex: 1 0 min(23em, 85%) !important; }
+}
+@media print {
+  .hl-pages { padding: 0; }
+  .hl-pages > label, .hl-pages > div, .hl-pages .hl-hint { display: none !important; }
+  .hl-pages > div:first-of-type { display: block !important; }
+}
+</style>"""
+
+
+@dataclass(frozen=True, repr=False)
+class Pages:
+    """Shows itself in a notebook. ``html`` needs nothing from elsewhere."""
+
+    html: str
+    documents: list[str]
+
+    def _repr_html_(self) -> str:
+        return self.html
+
+    def __repr__(self) -> str:
+        return f"{count(len(self.documents), 'document')} to page through"
+
+
+def pages(study: Study) -> Pages:
+    """The documents with the crowd's and each system's highlights, one at a time, as static HTML.
+
+    It stays within 600 KB. A larger study gives an even sample and a very long document is cut, and it says so.
+    """
+    if not study.has("documents"):
+        raise MissingData("The study has no documents or sentences table.")
+    if all(getattr(study, table).empty for table in ("highlights", "spans", "systems", "system_spans")):
+        raise MissingData("Nothing is highlighted in the study's documents.")
+    every = study.documents["document"]
+    names = every[every.isin(study.assignments["document"]) | every.isin(study.system_runs["document"])].tolist()
+    if not names:
+        raise MissingData("Nothing is highlighted in the study's documents.")
+
+    drawn = {name: _page(study, name) for name in _evenly(names, _PROBES)}
+    usual = np.mean([len(page.encode()) for page in drawn.values()])
+    chosen = _evenly(names, min(_MOST_DOCUMENTS, max(int(_MOST_BYTES / usual), 1)))
+    drawn |= {name: _page(study, name) for name in chosen if name not in drawn}
+    for number in range(len(chosen), 0, -1):
+        shown = _evenly(chosen, number)
+        html = _joined([drawn[name] for name in shown], len(names), len(every))
+        if len(html.encode()) <= _MOST_BYTES:
+            break
+    return Pages(html, shown)
+
+
+def _evenly(names: list[str], number: int) -> list[str]:
+    places = np.linspace(0, len(names) - 1, min(number, len(names))).round().astype(int)
+    return [names[place] for place in places]
+
+
+def _page(study: Study, name: str) -> str:
+    most = _MOST_CHARACTERS
+    while True:
+        html = Passage(study, name, most_characters=most).by_everyone(_MOST_SYSTEMS)
+        size = len(html.encode())
+        if size <= _MOST_BYTES_EACH or most <= 100:
+            return html
+        length = len(study.rows_of("documents", name)["text"].iloc[0])
+        most = max(int(0.8 * min(most, length) * _MOST_BYTES_EACH / size), 100)
+
+
+def _joined(drawn: list[str], highlighted: int, total: int) -> str:
+    notes = []
+    if len(drawn) < highlighted:
+        notes.append(f"An even sample: {len(drawn)} of {highlighted:,} documents.")
+    if highlighted < total:
+        notes.append(f"Left out: {count(total - highlighted, 'document')} that no person or system worked on.")
+    note = f'<p style="font:13px system-ui,sans-serif">{" ".join(notes)}</p>' if notes else ""
+    parts = []
+    for number, page in enumerate(drawn, 1):
+        place, checked = f"Document {number} of {len(drawn)}", " checked" if number == 1 else ""
+        radio = f'<input type="radio" name="document" aria-label="{place}"{checked}>'
+        parts.append(f"<label>{radio}<span>{place}</span></label><div>{page}</div>")
+    # The form keeps these radio buttons apart from any others. Its attribute stops JupyterLab taking the arrow keys.
+    return f'{_STYLE}{note}<form class="hl-pages" method="dialog" data-lm-suppress-shortcuts>{"".join(parts)}</form>'
