@@ -41,6 +41,9 @@ with tempfile.TemporaryDirectory() as folder:
     subprocess.run([HLSTUDY, "init", "study", "--from", "example"], cwd=folder, check=True)
     subprocess.run([HLSTUDY, "run", "study"], cwd=folder, check=True)
     assert Path(folder, "study/report/figures/win_rates.pdf").is_file()
+    report = Path(folder, "study/report/index.html").read_text("utf-8")
+    assert report.index("Which system is best?") < report.index("<img")
+    assert Path(folder, "study/report/tables/methods.txt").is_file()
     with started("serve", "study", "--task", "compare", "--port", "0", folder=folder) as address:
         assert b"export function mount" in fetch(f"{address}/task.js").read()
     lab = ("--no-browser", "--allow-root", "--ip=127.0.0.1", "--IdentityProvider.token=check")

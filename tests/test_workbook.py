@@ -40,6 +40,7 @@ def run(*arguments, **options):
     done = command("run", *arguments, **options)
     assert done.returncode == 0, done.stderr
     assert "Warning" not in done.stderr
+    assert 'class="stderr"' not in Path(done.stdout.rpartition("Report: ")[2].strip()).read_text("utf-8")
     return sorted(re.findall(r"(\d\d)_\w+: ran", done.stdout))
 
 
@@ -73,7 +74,7 @@ def test_the_example_has_every_output(example):
     assert pd.read_csv(example / "report/tables/mean_agreement.csv")["alpha"][0] == pytest.approx(0.16, abs=0.01)
     page = report["index.html"].decode()
     assert page.index("Simulated data") < page.index("Which system is best?") < page.index("<img")
-    assert not re.search(r'(src|href)="(?!data:|#)|Skipped', page)
+    assert not re.search(r'(src|href)="(?!data:|#)|Skipped|class="stderr"', page)
     assert not any(b"simulated-annotator" in content or b"simulated-rater" in content for content in report.values())
     for name in report.keys() & {f"notebooks/{path.name}" for path in (ROOT / "notebooks").iterdir()}:
         nbformat.validate(nbformat.reads(report[name].decode(), 4))
@@ -107,7 +108,9 @@ def test_only_what_is_out_of_date_runs(example, tmp_path):
     assert run(study) == ["00", "02", "07"]
     (study / "report/tables/plan.csv").write_text("edited")
     assert run(study, "--set", "stem=true") == ["06", "08"]
+    assert (study / "report/tables/plan.edited.csv").read_text() == "edited"
     assert run(study, "--only", "00", "--force") == ["00"]
+    assert not (study / "report/tables/rouge.csv").exists()
     assert "Not run on the current data" in (study / "report/index.html").read_text("utf-8")
 
 
@@ -177,7 +180,9 @@ def test_no_state_passes_and_an_interrupted_run_leaves_the_report_whole(tmp_path
     assert run(tmp_path, "--only", "10,11,12") == ["10", "11", "12"]
     good = contents(tmp_path / "report")
     assert b"&lt;kept&gt;" in good["index.html"]
-    add_notebook(tmp_path, "10_a", "import sys, time\nprint('waiting', file=sys.stderr, flush=True)\ntime.sleep(60)")
+    add_notebook(
+        tmp_path, "10_a", "import sys, time\nprint('waiting', file=sys.__stderr__, flush=True)\ntime.sleep(60)"
+    )
     with subprocess.Popen([*COMMAND, "run", tmp_path, "--only", "10"], stderr=subprocess.PIPE, text=True) as process:
         assert process.stderr.readline() == "waiting\n"
         process.send_signal(signal.SIGTERM)

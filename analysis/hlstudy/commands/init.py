@@ -1,4 +1,4 @@
-"""`hlstudy init`. It adds what is missing, and replaces nothing."""
+"""`hlstudy init`. It adds what is missing, and loses nothing."""
 
 import json
 import shutil
@@ -8,6 +8,9 @@ from urllib.parse import urlsplit
 
 from hlstudy.errors import StudyError, suggest
 from hlstudy.paths import StudyPaths, bundled
+from hlstudy.workbook import copies
+from hlstudy.workbook.notebooks import Notebook
+from hlstudy.workbook.output import free_name
 
 _SETTINGS = """\
 # Every key is optional. docs/inputs.md lists them all.
@@ -16,7 +19,6 @@ title = {title}
 budget = 0.2  # the share of a document's sentences that a system highlights
 seed = 0
 """
-_DEFAULT_STUDY = '"../data/example"'
 
 
 def main(options: Namespace) -> None:
@@ -41,14 +43,29 @@ def main(options: Namespace) -> None:
 
 
 def copy_notebooks(paths: StudyPaths) -> None:
-    """Give the study its own copy of each notebook that it has none of, pointing at the study."""
+    """Give the study its own copy of each notebook, and renew the unedited copies from other releases."""
     folder = paths.folder / "notebooks"
     folder.mkdir(exist_ok=True)
-    relative = json.dumps(Path("..", paths.path.relative_to(paths.folder)).as_posix())
-    for original in bundled("notebooks").glob("*.ipynb"):
-        if not (copy := folder / original.name).exists():
-            before, after = (json.dumps(literal)[1:-1] for literal in (_DEFAULT_STUDY, relative))
-            copy.write_text(original.read_text("utf-8").replace(before, after), "utf-8")
+    relative = json.dumps(Path("..", paths.path.relative_to(paths.folder)).as_posix(), ensure_ascii=False)
+    for original in sorted(bundled("notebooks").glob("*.ipynb")):
+        copy = folder / original.name
+        content = _renew(copy) if copy.exists() else copies.copy_of(copies.read(original), {"study_path": relative})
+        if content:
+            copy.write_text(json.dumps(content, indent=1) + "\n", "utf-8")
+
+
+def _renew(copy: Path) -> copies.Content | None:
+    """If the copy has a successor, set it aside with its outputs and comments, and return the successor."""
+    try:
+        content = Notebook(copy).renewed
+    except StudyError:  # JupyterLab must still open, to repair it.
+        return None
+    if content:
+        aside = free_name(copy.parent / "earlier" / copy.name)
+        aside.parent.mkdir(exist_ok=True)
+        shutil.copy2(copy, aside)
+        print(f"Renewed {copy.name}, with your parameter values. The old copy is {aside}.")
+    return content
 
 
 def _source(name: str) -> Path:

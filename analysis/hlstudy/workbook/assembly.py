@@ -7,7 +7,6 @@ from typing import Any
 
 import pandas as pd
 
-from hlstudy.paths import bundled
 from hlstudy.study.model import Study
 from hlstudy.study.privacy import Pseudonyms
 from hlstudy.views.methods import methods_paragraph
@@ -40,8 +39,7 @@ def changed_parameters(notebooks: list[Notebook], given: dict[str, Any]) -> dict
     """The parameters that differ from the bundled defaults, by ``--set`` or by an edit to a notebook's copy."""
     changed: dict[str, Any] = {}
     for notebook in notebooks:
-        original = bundled("notebooks") / notebook.path.name
-        defaults = _values(Notebook(original) if original.is_file() else notebook)
+        defaults = _values(Notebook(notebook.original) if notebook.original.is_file() else notebook)
         used = _values(notebook) | {name: given[name] for name in notebook.parameters if name in given}
         changed |= {name: value for name, value in used.items() if defaults.get(name, value) != value}
     return {name: value for name, value in changed.items() if name not in RUNNER_PARAMETERS}

@@ -7,8 +7,9 @@ kernel spec can send the notebook to another environment.
 import base64
 import io
 import sys
+import traceback
 from collections.abc import Callable
-from contextlib import redirect_stdout
+from contextlib import redirect_stderr, redirect_stdout
 from typing import Any
 
 import nbformat
@@ -29,10 +30,17 @@ class _Shell(InteractiveShell):
     outputs: list[Any]
     error: BaseException | None = None
 
-    def show(self, kind: str, data: dict[str, Any], metadata: dict[str, Any] | None, **more: Any) -> None:
-        data = {k: base64.b64encode(v).decode() if isinstance(v, bytes) else v for k, v in data.items()}
-        data.pop(_NEEDS_A_KERNEL, None)
-        self.outputs.append(nbformat.v4.new_output(kind, data=data, metadata=metadata or {}, **more))
+    clears_at_next_output = False
+
+    def add(self, output: Any) -> None:
+        if self.clears_at_next_output:
+            self.outputs.clear()
+            self.clears_at_next_output = False
+        last = self.outputs[-1] if self.outputs else {}
+        if output.output_type == "stream" and last.get("name") == output.name:
+            last["text"] += output.text
+        else:
+            self.outputs.append(output)
 
     def showtraceback(self, exc_tuple: Any = None, *_: Any, **__: Any) -> None:
         self.error = self.error or (exc_tuple or sys.exc_info())[1]
@@ -44,12 +52,34 @@ class _Shell(InteractiveShell):
         """IPython would put the packages of any other active environment ahead of ours."""
 
 
+def _output(kind: str, data: dict[str, Any], metadata: dict[str, Any] | None, **more: Any) -> Any:
+    data = {k: base64.b64encode(v).decode() if isinstance(v, bytes) else v for k, v in data.items()}
+    data.pop(_NEEDS_A_KERNEL, None)
+    return nbformat.v4.new_output(kind, data=data, metadata=metadata or {}, **more)
+
+
+_displays: dict[str, list[Any]] = {}
+"""The outputs that were shown under each display id, in any cell."""
+
+
 class _Publisher(DisplayPublisher):
-    def publish(self, data: Any, metadata: Any = None, *_: Any, **__: Any) -> None:
-        _Shell.instance().show("display_data", data, metadata)
+    def publish(self, data: Any, metadata: Any = None, *_: Any, **options: Any) -> None:
+        output = _output("display_data", data, metadata)
+        display_id = (options.get("transient") or {}).get("display_id", "")
+        for earlier in _displays.get(display_id, []):
+            earlier.update(data=output.data, metadata=output.metadata)
+        if not options.get("update"):
+            _Shell.instance().add(output)
+            if display_id:
+                _displays.setdefault(display_id, []).append(output)
 
     def clear_output(self, wait: bool = False) -> None:
-        """A report keeps everything that a cell showed."""
+        callers = (frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(None))
+        if any(name.startswith("ipywidgets.") for name in callers):
+            return  # A widget clears only its own area, never the cell.
+        _Shell.instance().clears_at_next_output = wait
+        if not wait:
+            _Shell.instance().outputs.clear()
 
 
 class _Result(DisplayHook):
@@ -57,15 +87,17 @@ class _Result(DisplayHook):
         """Notebooks number their own cells."""
 
     def write_format_data(self, format_dict: Any, md_dict: Any = None) -> None:
-        _Shell.instance().show("execute_result", format_dict, md_dict, execution_count=self.prompt_count)
+        _Shell.instance().add(_output("execute_result", format_dict, md_dict, execution_count=self.prompt_count))
 
 
 class _Printed(io.StringIO):
+    def __init__(self, stream: str) -> None:
+        super().__init__()
+        self._stream = stream
+
     def write(self, text: str) -> int:
-        outputs = _Shell.instance().outputs
-        if not outputs or outputs[-1].output_type != "stream":
-            outputs.append(nbformat.v4.new_output("stream", name="stdout", text=""))
-        outputs[-1].text += text
+        if text:
+            _Shell.instance().add(nbformat.NotebookNode(output_type="stream", name=self._stream, text=text))
         return len(text)
 
 
@@ -91,8 +123,9 @@ class InProcess(Engine):  # type: ignore[misc]
             on_cell(done, len(cells))
             nb_man.cell_start(cell, index)
             ipython.outputs = cell.outputs = []
+            ipython.clears_at_next_output = False
             cell.execution_count = ipython.execution_count
-            with redirect_stdout(_Printed()):
+            with redirect_stdout(_Printed("stdout")), redirect_stderr(_Printed("stderr")):
                 result = ipython.run_cell(cell.source, store_history=True)
             cell.outputs = ipython.outputs
             if error := ipython.error or result.error_before_exec or result.error_in_exec:

@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from hlstudy.paths import StudyPaths, is_clutter, package_folder
+from hlstudy.paths import MANIFEST, StudyPaths, is_clutter, package_folder
 from hlstudy.workbook.notebooks import Notebook
 
 _LARGEST_HASHED = 2**30
@@ -44,20 +44,31 @@ def software_digest(paths: StudyPaths) -> str:
     return digest(files_digest(_files_below(package_folder()), package_folder()), sys.version, sorted(libraries), model)
 
 
-def raw_digest(paths: StudyPaths) -> str:
-    """Of every file of the study, including what lies beside its notebooks."""
-    beside = [path for path in _files_below(paths.folder / "notebooks") if path.suffix != ".ipynb"]
-    return digest(str(paths.path), files_digest([*paths.inputs(), paths.settings, *beside], paths.folder))
+def raw_digest(paths: StudyPaths, notebooks: list[Notebook]) -> str:
+    """Of the study's inputs, and of every other file in it if a notebook of the user's could read them."""
+    files = {*paths.inputs(), paths.settings}
+    if any(notebook.is_edited for notebook in notebooks):
+        if paths.raw == paths.folder and paths.path.is_file():  # A lone export's folder may be a whole home.
+            others = [path for path in paths.folder.iterdir() if not is_clutter(path.name)]
+            others += _files_below(paths.folder / "notebooks")
+        else:
+            others = _files_below(paths.folder)
+        files |= {path for path in others if path.suffix != ".ipynb" and path.is_file()}
+    return digest(str(paths.path), files_digest(files, paths.folder))
 
 
 def notebook_digest(notebook: Notebook, parameters: dict[str, Any]) -> str:
     own = {name: value for name, value in parameters.items() if name in notebook.parameters}
-    return digest(notebook.name, notebook.cells, notebook.needs, own)
+    attachments = [cell.get("attachments") or None for cell in notebook.content["cells"]]
+    return digest(notebook.name, notebook.cells, attachments, notebook.needs, own)
 
 
 def _files_below(folder: Path) -> list[Path]:
     found = []
     for parent, folders, names in os.walk(folder):
+        if MANIFEST in names or "pyvenv.cfg" in names:  # a report, or a virtual environment
+            folders.clear()
+            continue
         folders[:] = [name for name in folders if not is_clutter(name) and name != "_bundled"]
         found += [Path(parent, name) for name in names if not is_clutter(name)]
     return found

@@ -1,6 +1,5 @@
 """The notebooks of a run, as files. Light enough to import when nothing needs running."""
 
-import json
 import re
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -10,6 +9,7 @@ from typing import Any
 
 from hlstudy.errors import StudyError, suggest
 from hlstudy.paths import StudyPaths, bundled
+from hlstudy.workbook import copies
 
 RUNNER_PARAMETERS = ("study_path", "output_path")
 
@@ -22,15 +22,27 @@ class Notebook:
     def name(self) -> str:
         return self.path.stem
 
+    @property
+    def original(self) -> Path:
+        """Where the bundled notebook of this name is, if there is one."""
+        return bundled("notebooks") / self.path.name
+
+    @cached_property
+    def renewed(self) -> dict[str, Any] | None:
+        """What runs in its place, if it is an unedited copy from another release."""
+        if self.original == self.path or not self.original.is_file():
+            return None
+        return copies.renewed(copies.read(self.path), copies.read(self.original), self.name)
+
     @cached_property
     def content(self) -> dict[str, Any]:
-        try:
-            content: dict[str, Any] = json.loads(self.path.read_bytes())
-            for cell in content["cells"]:
-                cell["source"] = "".join(cell["source"])
-        except (ValueError, KeyError, TypeError) as error:
-            raise StudyError(f"{self.path.name} is not a notebook ({error}). Repair or remove it.") from None
-        return content
+        return self.renewed or copies.read(self.path)
+
+    @property
+    def is_duplicate(self) -> bool:
+        """Whether it is a second copy of a bundled notebook, as ``04_votes-Copy1`` is."""
+        names = tuple(path.stem for path in bundled("notebooks").glob("*.ipynb"))
+        return self.name not in names and self.name.startswith(names)
 
     @property
     def cells(self) -> list[tuple[str, str, list[str]]]:
@@ -55,13 +67,11 @@ class Notebook:
 
     @property
     def is_edited(self) -> bool:
-        """Whether its code differs from the bundled notebook's, and so may read any file."""
-
-        def code(notebook: Notebook) -> list[str]:
-            return [source for kind, source, tags in notebook.cells if kind == "code" and "parameters" not in tags]
-
-        original = bundled("notebooks") / self.path.name
-        return not original.is_file() or (original != self.path and code(Notebook(original)) != code(self))
+        """Whether it differs from the bundled notebook by more than parameter values, and so may read any file."""
+        if not self.original.is_file():
+            return True
+        own = copies.stamp(self.content)
+        return own["parameters"] is None or own["cells"] != copies.stamp(copies.read(self.original))["cells"]
 
 
 def find_notebooks(paths: StudyPaths) -> list[Notebook]:

@@ -1,12 +1,13 @@
 """The report folder, and the record of what was written there. No other file is ever replaced or removed."""
 
 import json
+import os
 import re
 import shutil
 import signal
 import tempfile
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -16,7 +17,7 @@ from hlstudy.paths import MANIFEST
 from hlstudy.workbook.freshness import file_digest
 
 INDEX = "index.html"
-_OURS = re.compile(r"index\.html|(figures|tables|notebooks)/[^/\\:]+\.\w+")
+_OURS = re.compile(r"index(\.edited(-\d+)?)?\.html|(figures|tables|notebooks)/[^/\\:]+\.\w+")
 
 
 @dataclass
@@ -37,10 +38,12 @@ class Manifest:
     """A digest of all inputs, if every result was up to date with them."""
     results: dict[str, Result] = field(default_factory=dict)
     files: dict[str, str | None] = field(default_factory=dict)
+    """Each with its digest, or with None if it is a user's edit that was set aside."""
 
 
 class Output:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, say: Callable[[str], None] = print) -> None:
+        self._say = say
         self.folder = folder
         self.manifest = Manifest()
         with suppress(OSError, ValueError, TypeError, KeyError, AttributeError):
@@ -54,6 +57,9 @@ class Output:
         written = self.manifest.files.get(name)
         return written is not None and written == file_digest(self.folder / name)
 
+    def is_whole(self) -> bool:
+        return all(self.is_intact(name) for name, written in self.manifest.files.items() if written)
+
     def publish(self, new: dict[str, Path], inputs: str, results: dict[str, Result], *, force: bool) -> None:
         """Move the new files in, all or none, and remove those of ours that no result has any more."""
         foreign = [name for name in new if name not in self.manifest.files and (self.folder / name).exists()]
@@ -65,7 +71,16 @@ class Output:
         kept = {name for result in results.values() for name in result.files if name in self.manifest.files}
         files = {name: self.manifest.files[name] for name in kept} | {n: file_digest(p) for n, p in new.items()}
         outdated = [name for name in self.manifest.files if name not in files and self.is_intact(name)]
+        edits = self._edits(files)
+        files |= {
+            name: None for name, ours in self.manifest.files.items() if not ours and (self.folder / name).exists()
+        }
+        files |= dict.fromkeys(edits.values())
         self.folder.mkdir(parents=True, exist_ok=True)
+        for path in (self.folder / name for name in new):  # Fail before anything is replaced.
+            path.parent.mkdir(exist_ok=True)
+            if path.is_dir() or not os.access(path.parent, os.W_OK):
+                raise StudyError(f"{path} cannot be written. Move it away, or choose another --out.")
         with tempfile.TemporaryDirectory(prefix=".new-", dir=self.folder) as near:
             copies = {
                 name: Path(shutil.copyfile(path, Path(near, str(i)))) for i, (name, path) in enumerate(new.items())
@@ -73,17 +88,41 @@ class Output:
             with _uninterrupted():
                 # Claim the names first: after a power cut, the next run still knows them as its own.
                 self._record(Manifest("", {}, self.manifest.files | files), near)
+                for name, aside in edits.items():
+                    (self.folder / name).rename(self.folder / aside)
+                    self._say(f"{name} was edited since the last run. Your version is kept as {aside}.")
                 for name in sorted(copies, key=lambda name: name == INDEX):
-                    (self.folder / name).parent.mkdir(exist_ok=True)
                     copies[name].replace(self.folder / name)
                 for name in outdated:
                     (self.folder / name).unlink()
                 self._record(Manifest(inputs, results, dict(sorted(files.items()))), near)
 
+    def _edits(self, coming: dict[str, str | None]) -> dict[str, str]:
+        """Each file of ours that the user changed, with a free name beside it."""
+        edits = {}
+        for name, written in self.manifest.files.items():
+            path = self.folder / name
+            if written and path.is_file() and file_digest(path) not in (written, coming.get(name)):
+                edits[name] = free_name(path.with_stem(f"{path.stem}.edited")).relative_to(self.folder).as_posix()
+        return edits
+
     def _record(self, manifest: Manifest, near: str) -> None:
         Path(near, MANIFEST).write_text(json.dumps(asdict(manifest), indent=1), encoding="utf-8")
         Path(near, MANIFEST).replace(self.folder / MANIFEST)
         self.manifest = manifest
+
+
+def free_name(path: Path) -> Path:
+    """The path, with a number if it is in use."""
+    free, number = path, 1
+    while free.exists():
+        number += 1
+        free = path.with_stem(f"{path.stem}-{number}")
+    return free
+
+
+def write_failure(error: OSError) -> str:
+    return f"{error}. Check that the disk has room, and that the folder may be written to."
 
 
 @contextmanager

@@ -46,7 +46,7 @@ class Page:
         html = f'<p class="finding" style="border-left:3px solid #e69f00;padding-left:.7em">{text}</p>'
         _show(html, str(finding), {HEADLINE: text} if headline else {})
 
-    def table(self, table: pd.DataFrame, name: str, *, rows: int = 12, latex: str | None = None) -> None:
+    def table(self, table: pd.DataFrame | pd.Series, name: str, *, rows: int = 12, latex: str | None = None) -> None:
         """Show the first ``rows``, and save all as ``tables/<name>.csv``, and as LaTeX under that caption."""
         table = with_row_labels(table)
         self._save(f"tables/{name}.csv", to_csv(table).encode())
@@ -85,7 +85,8 @@ class Page:
         """Show a paragraph for a paper, and save it as ``tables/<name>.txt`` and LaTeX."""
         self._save(f"tables/{name}.txt", f"{text}\n".encode())
         self._save(f"tables/{name}.tex", f"{latex_text(text)}\n".encode())
-        _show(f"<blockquote>{escape(text)}</blockquote><small>tables/{escape(name)}.txt</small>", text)
+        cited = f"<small>tables/{escape(name)}.txt</small>" if self._output else ""
+        _show(f"<blockquote>{escape(text)}</blockquote>{cited}", text, {TABLE: name})
 
     def _save(self, name: str, content: bytes) -> None:
         if name.count("/") > 1 or "\\" in name or ":" in name:

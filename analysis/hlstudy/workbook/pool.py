@@ -16,11 +16,13 @@ from hlstudy.paths import StudyPaths
 START_METHOD = "forkserver" if sys.platform == "linux" else "spawn"
 _MOST_AT_ONCE = 4
 _QUIET_SECONDS = 5
+_KILLED = -9
 
 
 @dataclass(frozen=True)
 class Job:
     notebook: Path
+    content: dict[str, Any]
     parameters: dict[str, Any]
     study: StudyPaths
     snapshot: Path
@@ -61,7 +63,8 @@ def run_jobs(jobs: list[Job], say: Callable[[str], None]) -> Iterator[tuple[Job,
                 try:
                     kind, content = pipe.recv()
                 except EOFError:
-                    kind, content = "failed", "its process ended early, perhaps for lack of memory"
+                    process.join()
+                    kind, content = "failed", _early_end(process.exitcode)
                 if kind == "failed":
                     raise NotebookFailed(f"{job.notebook.name}: {content}")
                 if kind == "done":
@@ -73,6 +76,12 @@ def run_jobs(jobs: list[Job], say: Callable[[str], None]) -> Iterator[tuple[Job,
         for _, process, _ in running.values():
             process.kill()
             process.join()
+
+
+def _early_end(exit_code: int) -> str:
+    if exit_code == _KILLED:
+        return "its process was killed, perhaps for lack of memory"
+    return f"its process ended early, with exit code {exit_code}"
 
 
 def _work(job: Job, parent: Any) -> None:

@@ -29,14 +29,15 @@ def record(output: str | PathLike[str] | None = None) -> Page:
     """
     page, shell = Page(output), get_ipython()
     if shell is not None:
-        recorder = shell.user_ns[_RECORDER] = _Recorder(page)
+        recorder = shell.user_ns[_RECORDER] = _Recorder(page, saves=output is not None)
         shell.ast_transformers[:] = [*(t for t in shell.ast_transformers if not isinstance(t, _Wrapper)), _Wrapper()]
         shell.display_formatter.mimebundle_formatter.for_type(pd.DataFrame, recorder.bundle)
     return page
 
 
 class _Recorder:
-    def __init__(self, page: Page) -> None:
+    def __init__(self, page: Page, *, saves: bool) -> None:
+        self._saves = saves
         self._page = page
         self._tables: dict[str, pd.DataFrame] = {}
         self._figures: list[tuple[Axes, tuple[str, str, str]]] = []
@@ -67,7 +68,7 @@ class _Recorder:
 
     def bundle(self, table: pd.DataFrame) -> tuple[dict[str, str], dict[str, Any]]:
         name = next((name for name, saved in self._tables.items() if saved is table), None)
-        return table_bundle(table, _ROWS_SHOWN, name)
+        return table_bundle(table, _ROWS_SHOWN, name if self._saves else None)
 
     def _heard(self, function: str, args: tuple[Any, ...], kwargs: Mapping[str, Any], result: Any) -> None:
         if isinstance(result, Axes):

@@ -3,7 +3,7 @@
 import os
 import tempfile
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +11,7 @@ from hlstudy.errors import StudyError
 from hlstudy.paths import StudyPaths
 from hlstudy.workbook.freshness import digest, notebook_digest, raw_digest, software_digest
 from hlstudy.workbook.notebooks import Notebook, check_parameters, find_notebooks, select
-from hlstudy.workbook.output import INDEX, Output, Result
+from hlstudy.workbook.output import INDEX, Output, Result, write_failure
 
 if TYPE_CHECKING:
     from hlstudy.study.model import Study
@@ -35,15 +35,18 @@ class Run:
         self._notebooks = find_notebooks(self.paths)
         self._chosen = select(self._notebooks, self.only)
         check_parameters(self._notebooks, self.parameters)
-        self._output = Output(self.out)
-        software, self._raw = software_digest(self.paths), raw_digest(self.paths)
+        self._output = Output(self.out, self.say)
+        software, self._raw = software_digest(self.paths), raw_digest(self.paths, self._notebooks)
         self._keys = {n.name: digest(software, notebook_digest(n, self.parameters)) for n in self._notebooks}
         inputs, manifest = digest(self._raw, self._keys), self._output.manifest
-        if not self.force and manifest.inputs == inputs and all(map(self._output.is_intact, manifest.files)):
+        if not self.force and manifest.inputs == inputs and self._output.is_whole():
             self.say("Nothing has changed: every notebook is up to date.")
         else:
-            with tempfile.TemporaryDirectory(prefix="hlstudy-", ignore_cleanup_errors=True) as scratch:
-                self._update(Path(scratch), inputs)
+            try:
+                with tempfile.TemporaryDirectory(prefix="hlstudy-", ignore_cleanup_errors=True) as scratch:
+                    self._update(Path(scratch), inputs)
+            except OSError as error:
+                raise StudyError(f"The report could not be written: {write_failure(error)}") from None
         return self.out / INDEX
 
     def _refuse_bad_output(self) -> None:
@@ -62,6 +65,7 @@ class Run:
         pool.start_up()
         from hlstudy.readers.load import load
         from hlstudy.workbook.assembly import assemble, changed_parameters
+        from hlstudy.workbook.citations import settle
         from hlstudy.workbook.report import Chapter
         from hlstudy.workbook.snapshot import Snapshot, save_snapshot
 
@@ -83,31 +87,45 @@ class Run:
             elif chosen:
                 given = self.parameters | {"study_path": str(self.paths.path), "output_path": str(scratch / name)}
                 given = {key: value for key, value in given.items() if key in notebook.parameters}
-                jobs.append(pool.Job(notebook.path, given, self.paths, scratch / "study", scratch / name, shown_path))
+                jobs.append(
+                    pool.Job(
+                        notebook.path,
+                        notebook.content,
+                        given,
+                        self.paths,
+                        scratch / "study",
+                        scratch / name,
+                        shown_path,
+                    )
+                )
             else:
                 reasons[name] = _OUT_OF_DATE
-                if name in results:
+                if results.pop(name, None):  # Its files go too: they may quote someone who is now excluded.
                     self.say(f"{name}: out of date, so left out of the report")
 
         by_name = {notebook.name: notebook for notebook in self._notebooks}
         jobs.sort(key=lambda job: -_effort(by_name[job.notebook.stem], results))
-        new: dict[str, Path] = {}
+        written = {name: {file: self.out / file for file in result.files} for name, result in results.items()}
         for number, (job, reads, seconds) in enumerate(pool.run_jobs(jobs, self.say), start=1):
             name = job.notebook.stem
             self.say(f"[{number}/{len(jobs)}] {name}: ran in {seconds:.1f} s")
-            files = {path.relative_to(job.folder).as_posix(): path for path in sorted(job.folder.glob("*/*.*"))}
+            written[name] = {path.relative_to(job.folder).as_posix(): path for path in sorted(job.folder.glob("*/*.*"))}
             reads += ["settings", *[_EVERY_FILE] * by_name[name].is_edited]
-            results[name] = Result(self._keys[name], {read: digests[read] for read in reads}, list(files), seconds)
-            new |= files
+            results[name] = Result(self._keys[name], {read: digests[read] for read in reads}, [], seconds)
+
+        shown = [notebook for notebook in self._notebooks if notebook.name not in reasons]
+        files: dict[str, Path] = {}
+        for name, own in settle(shown, written, scratch).items():
+            results[name] = replace(results[name], files=list(own))
+            files |= own
+        new = {name: path for name, path in files.items() if path != self.out / name}
 
         chapters = []
         for notebook in self._notebooks:
             copy = f"notebooks/{notebook.path.name}"
-            executed = None if notebook.name in reasons else new.get(copy, self.out / copy)
+            executed = None if notebook.name in reasons else files[copy]
             reason = reasons.get(notebook.name, "")
             chapters.append(Chapter(notebook.name, notebook.title, executed, notebook.path.parent, reason))
-        shown = [notebook for notebook in self._notebooks if notebook.name not in reasons]
-        files = {name: new.get(name, self.out / name) for notebook in shown for name in results[notebook.name].files}
         folder_name = self.paths.path.name if self.paths.path.is_dir() else "Highlighting study"
         changed = changed_parameters(shown, self.parameters)
         new |= assemble(Snapshot(scratch / "study").study(), folder_name, chapters, changed, files, scratch)

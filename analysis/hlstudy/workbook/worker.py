@@ -1,6 +1,7 @@
 """Running one notebook with papermill, in a process of its own."""
 
 import gc
+import json
 import os
 import signal
 import sys
@@ -14,6 +15,7 @@ from papermill.engines import papermill_engines
 
 from hlstudy.paths import snapshot_of
 from hlstudy.workbook.engine import CellFailed, InProcess
+from hlstudy.workbook.output import write_failure
 from hlstudy.workbook.pool import Job
 from hlstudy.workbook.snapshot import Snapshot
 
@@ -27,7 +29,7 @@ def run_job(job: Job, parent: Connection) -> None:
     snapshot = Snapshot(job.snapshot)
     snapshot_of[job.study] = snapshot.study
     papermill_engines.register("hlstudy", InProcess)
-    notebook = nbformat.read(job.notebook, as_version=4)
+    notebook = nbformat.reads(json.dumps(job.content), as_version=4)
     with suppress(BrokenPipeError):
         try:
             executed = papermill.execute_notebook(
@@ -40,11 +42,13 @@ def run_job(job: Job, parent: Connection) -> None:
                 progress_bar=False,
                 on_cell=lambda done, cells: parent.send(("cell", (done, cells))),
             )
+            _save(executed, job)
         except CellFailed as error:
             parent.send(("failed", str(error)))
-            return
-        _save(executed, job)
-        parent.send(("done", sorted(snapshot.reads)))
+        except OSError as error:
+            parent.send(("failed", f"its results could not be written: {write_failure(error)}"))
+        else:
+            parent.send(("done", sorted(snapshot.reads)))
 
 
 def _save(executed: nbformat.NotebookNode, job: Job) -> None:
