@@ -11,11 +11,12 @@ import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
 import hlstudy as hl
-from builders import command, frame, write
+from builders import frame, write
 from hlstudy.cli import main
 from hlstudy.workbook import copies
 from hlstudy.workbook.notebooks import Notebook
 from hlstudy.workbook.rendering import output_html, prose_html
+from running import run_here
 
 ROOT = Path(__file__).parents[1]
 OLD_COPY = (ROOT / "tests/data/06_rouge-0.1.0.json").read_text("utf-8")
@@ -25,7 +26,7 @@ RATINGS = frame(
 
 
 def run(study, *arguments):
-    done = command("run", study, *arguments)
+    done = run_here(study, *arguments)
     assert done.returncode == 0, done.stderr
     return done.stdout
 
@@ -105,7 +106,7 @@ def test_duplicates_untagged_notebooks_edits_and_files_in_the_root(tmp_path):
 
 def test_a_failed_write_is_named(tmp_path):
     blocks = notebook("open(output_path, 'w').close()")
-    done = command("run", write(tmp_path, {"raw/ratings.csv": RATINGS, "notebooks/10_a.ipynb": blocks}), "--only", "10")
+    done = run_here(write(tmp_path, {"raw/ratings.csv": RATINGS, "notebooks/10_a.ipynb": blocks}), "--only", "10")
     assert "could not be written" in done.stderr
     assert not re.search("Traceback|memory", done.stderr)
 

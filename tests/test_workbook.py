@@ -19,6 +19,7 @@ import pytest
 import hlstudy as hl
 from builders import COMMAND, command, frame, marks_tables, write
 from hlstudy.cli import main
+from running import run_here
 
 ROOT = Path(__file__).parents[1]
 FIGURES = (
@@ -37,7 +38,7 @@ def contents(folder, pattern="**/*"):
 
 def run(*arguments, **options):
     """The numbers of the notebooks that ran."""
-    done = command("run", *arguments, **options)
+    done = command("run", *arguments, **options) if options else run_here(*arguments)
     assert done.returncode == 0, done.stderr
     assert "Warning" not in done.stderr
     assert 'class="stderr"' not in Path(done.stdout.rpartition("Report: ")[2].strip()).read_text("utf-8")
@@ -137,7 +138,7 @@ def test_odd_folders_foreign_files_and_other_kernels(tmp_path):
 def test_a_run_replaces_no_file_of_anothers_and_stays_out_of_raw(tmp_path):
     study = write(tmp_path, {"raw/ratings.csv": RATINGS, "site/index.html": "mine"})
     for out in ("site", "raw/out", "."):
-        done = command("run", study, "--out", study / out, "--only", "00")
+        done = run_here(study, "--out", study / out, "--only", "00")
         assert (done.returncode, "--out" in done.stderr) == (2, True)
     assert set(contents(study)) == {"raw/ratings.csv", "site/index.html"}
     write(
@@ -164,7 +165,7 @@ def test_a_run_replaces_no_file_of_anothers_and_stays_out_of_raw(tmp_path):
 )
 def test_a_failing_cell_is_named_even_if_a_widget_hides_it(tmp_path, cell):
     add_notebook(write(tmp_path, {"raw/ratings.csv": RATINGS}), "10_mine", "x = 1", cell)
-    done = command("run", tmp_path, "--only", "10")
+    done = run_here(tmp_path, "--only", "10")
     assert done.returncode == 1
     assert re.search(r"10_mine.ipynb: code cell 3 failed.*\n  ZeroDivisionError", done.stderr)
     assert "Traceback" not in done.stderr
