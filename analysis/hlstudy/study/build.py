@@ -26,7 +26,7 @@ from hlstudy.study.spellings import refuse_respelt_ids, unify_float_ids
 from hlstudy.study.wide import made_long
 from hlstudy.text.language import detect_language
 
-_ANSWERS = ("summaries", "references", *JUDGEMENT_TABLES, "metrics", "survey", "intentions")
+_ANSWERS = ("summaries", "references", *JUDGEMENT_TABLES, "metrics", "checks", "survey", "intentions")
 _INPUT_OF = {"assignments": "highlights", "spans": "highlights", "system_runs": "systems", "system_spans": "systems"}
 
 

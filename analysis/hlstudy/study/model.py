@@ -65,6 +65,7 @@ class Study:
     preferences = _Table()
     rankings = _Table()
     metrics = _Table()
+    checks = _Table()
     survey = _Table()
     intentions = _Table()
     roster = _Table()

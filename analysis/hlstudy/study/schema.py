@@ -44,12 +44,23 @@ TABLES = {
     "preferences": Table(("annotator", "document", "left", "right"), ("winner",), ("seconds", "modified", "criterion")),
     "rankings": Table(("annotator", "document", "system"), ("rank",), _VIEW),
     "metrics": Table(("metric", "document", "system"), ("value",), ("criterion",)),
+    "checks": Table(("annotator", "check"), ("passed",)),
     "survey": Table(("annotator", "phase", "item"), ("answer",), ("modified",)),
     "intentions": Table(("annotator", "document"), ("text",), ("category",)),
 }
 NUMBERS = frozenset({"start", "end", "seconds", "score", "rating", "value"})
 
-_KEPT_AS_GIVEN = ("summaries", "references", "ratings", "votes", "preferences", "metrics", "survey", "intentions")
+_KEPT_AS_GIVEN = (
+    "summaries",
+    "references",
+    "ratings",
+    "votes",
+    "preferences",
+    "metrics",
+    "checks",
+    "survey",
+    "intentions",
+)
 STUDY_COLUMNS = {
     "documents": ("document", "text", "title", "blocks"),
     "sentences": ("document", "sentence", "text", "position", "start", "end"),

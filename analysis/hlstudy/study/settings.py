@@ -45,6 +45,13 @@ class Criterion(Section):
         return scale
 
 
+class CheckSystems(Section):
+    """Systems that anyone attentive puts below, or above, the real ones. They stay out of the results."""
+
+    worst: tuple[str, ...] = ()
+    best: tuple[str, ...] = ()
+
+
 class PlanSettings(Section):
     """What the planner charges, in any one currency."""
 
@@ -68,6 +75,7 @@ class Settings(Section):
     embeddings: str | bool = False
     annotator_ids: Literal["per_study", "per_document"] = "per_study"
     criteria: dict[str, Criterion] = Field(default_factory=dict)
+    checks: CheckSystems = Field(default_factory=CheckSystems)
     codebook: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     exclude: Exclusions = Field(default_factory=Exclusions)
     survey: SurveySettings = Field(default_factory=SurveySettings)

@@ -1,0 +1,75 @@
+"""The ``[collect.wording]`` section of study.toml."""
+
+from pydantic import Field
+
+from hlstudy.study.section import Section
+
+
+class Wording(Section):
+    """Every text that participants read. ``{n}`` and ``{total}`` are filled in."""
+
+    consent_title: str = "Taking part"
+    consent: str = (
+        "This is a research study of how highlights help readers. You will read a few documents and answer "
+        "short questions.\n\nWe store your answers, the time that you take, and the participant id in your link. "
+        "Taking part is voluntary, and you may stop at any time by closing this page."
+    )
+    agree: str = "I agree to take part"
+    profile_title: str = "About you"
+    profile: str = "You may leave any question unanswered."
+    ranking_title: str = "Where would highlights help you?"
+    before: str = "Choose these kinds of document in order, starting with the one that you would most like highlighted."
+    after: str = (
+        "Think of the best highlights that you saw. "
+        "Choose again, starting with the one that you would most like highlighted."
+    )
+    highlight_title: str = "Highlight the key sentences"
+    highlight: str = (
+        "Choose the sentences that would make the main point easier and faster to understand for a new reader, "
+        "who knows nothing of the subject.\n\nClick a sentence to highlight it, and again to undo. "
+        "You cannot return to a document."
+    )
+    highlight_keys: str = "Keyboard: arrows move, Space highlights, Tab leaves the text."
+    remaining: str = "Highlights left"
+    too_many: str = "That is all your highlights. Undo one to choose another."
+    why_title: str = "Why these?"
+    why: str = "What made these sentences different from the others? You may skip this."
+    compare_title: str = "Compare two versions"
+    compare: str = (
+        "Click each highlight. Vote it up if it helps you find the main points, and down if it does not.\n\n"
+        "Then rate each version. The two ratings must differ. You cannot return to a document."
+    )
+    compare_keys: str = "Keyboard: arrows move, U votes up, D votes down, Tab goes to the rating."
+    unvoted: str = "Highlights left to vote on"
+    left: str = "Version A"
+    right: str = "Version B"
+    up: str = "Helps"
+    down: str = "Does not help"
+    rating: str = "How good are these highlights overall?"
+    worst: str = "poor"
+    best: str = "excellent"
+    rate_both: str = "Now rate both versions."
+    must_differ: str = "The two ratings must differ."
+    tutorial: str = "Practice: this one does not count"
+    tutorial_title: str = "The footbridge"
+    tutorial_text: tuple[str, ...] = Field(
+        default=(
+            "The town will close its old footbridge next month.",
+            "Ducks often gather beneath it.",
+            "Engineers found that its beams are rotten.",
+            "The railings were painted green last year.",
+            "A new bridge will open in the spring.",
+        ),
+        min_length=4,
+    )
+    progress: str = "Document {n} of {total}"
+    next: str = "Continue"
+    offline: str = "Your answer is not saved yet. Trying again…"
+    preview: str = "This is a preview. Accept the HIT to begin."
+    none_left_title: str = "Nothing to do here"
+    none_left: str = "There is no document that you have not already seen. Please return this task."
+    done_title: str = "Thank you"
+    done: str = "Your answers are saved."
+    code: str = "Your completion code"
+    submit: str = "Submit the HIT"
+    back_to_prolific: str = "Return to Prolific"
