@@ -8,6 +8,9 @@ from hlstudy.study.section import Section
 class Wording(Section):
     """Every text that participants read. ``{n}`` and ``{total}`` are filled in."""
 
+    page_title: str = "Highlighting study"
+    noscript: str = "This task needs JavaScript."
+    connecting: str = "Connecting…"
     consent_title: str = "Taking part"
     consent: str = (
         "This is a research study of how highlights help readers. You will read a few documents and answer "
@@ -73,3 +76,8 @@ class Wording(Section):
     code: str = "Your completion code"
     submit: str = "Submit the HIT"
     back_to_prolific: str = "Return to Prolific"
+    error_link: str = "This link is not complete. Please open the link that you were given again."
+    error_cookie: str = "This task needs cookies. Please allow them for this page, then reload it."
+    error_busy: str = "Too many people are starting just now. Please try again in a few minutes."
+    error_too_long: str = "That answer is too long. Please shorten it."
+    error_answer: str = "That answer could not be saved. Please check it, or reload the page."
