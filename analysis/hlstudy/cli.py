@@ -104,4 +104,13 @@ def _parser() -> argparse.ArgumentParser:
     serve.add_argument("--task", choices=["highlight", "compare"], required=True)
     serve.add_argument("--port", type=int, default=8000)
     serve.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: loopback)")
+
+    status = command("status", "say how far collection has come, and who to pay")
+    status.add_argument("--csv", action="store_true", help="only a table, with a row for each person and task")
+
+    export = command("export", "write a study folder that is fit to publish")
+    export.add_argument("folder", type=Path, help="a new or empty folder")
+    export.add_argument("--free-text", action="store_true", help="include what people wrote in their own words")
+    export.add_argument("--profiles", action="store_true", help="include people's profile answers")
+    export.add_argument("--extra-columns", action="store_true", help="include your tables' own columns")
     return parser

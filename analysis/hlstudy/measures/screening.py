@@ -21,6 +21,8 @@ from hlstudy.study.model import Study
 
 _TASKS = {"assignments": "highlighting", **dict.fromkeys(JUDGEMENT_TABLES, "judging")}
 _PEERS_FOR_A_USUAL_TIME = 5
+_SHARE_OF_CHECKS = 0.2
+"""Failing this share is flagged: any failure among five checks, but not one slip among dozens."""
 _PLENTY_OF_ANSWERS = 30
 _PLENTY_OF_DOCUMENTS = 15
 
@@ -31,13 +33,14 @@ def screen(study: Study, *, unit: Unit | None = None, label: str | None = None) 
 
     The flags are for random and first-k clickers, speeders, and raters who give one answer throughout, always pick
     one side, or whose answers are reversed or unrelated to the others'. All criteria count as evidence.
+    Anyone who failed a fifth or more of their attention checks is flagged too.
 
     Returns
     -------
     DataFrame
-        annotator, documents, status, flagged, reasons, and the evidence that applies: random_z, first_k_share,
-        relative_time, correlation (with the other raters), and the shares of one answer or one side. The status
-        is "flagged", "ok", or why the person cannot be judged: "too little data", "nobody to compare with",
+        annotator, documents, status, flagged, reasons, and the evidence that applies: checks_failed, random_z,
+        first_k_share, relative_time, correlation (with the other raters), and the shares of one answer or one side.
+        The status is "flagged", "ok", or why the person cannot be judged: "too little data", "nobody to compare with",
         "others agree too little" or "agreement at chance". annotator_ids repeats that setting: if it is
         "per_document", a row is one person's answers on one document.
     """
@@ -55,6 +58,8 @@ def screen(study: Study, *, unit: Unit | None = None, label: str | None = None) 
     checks: list[Check] = []
     judged, at_chance = np.zeros((2, len(everyone)), dtype=bool)
     plenty, plenty_compared = np.zeros((2, len(everyone)), dtype=bool)
+    if study.has("checks"):
+        checks.append(_failed_checks(study.checks, everyone))
     if study.has("highlights"):
         marks = study.marks(unit=unit, label=label)
         people = marks.annotators
@@ -134,6 +139,13 @@ def _highlighting_checks(random: Evidence, first_k: Evidence) -> Iterator[Check]
     yield Check("random_z", random.value, random.flagged, reason)
     reason = "first-k clicker: marked just the opening in {:.0%} of documents"
     yield Check("first_k_share", first_k.value, first_k.flagged, reason)
+
+
+def _failed_checks(checks: pd.DataFrame, everyone: pd.Index) -> Check:
+    failures = (~checks["passed"]).groupby(checks["annotator"])
+    failed = failures.sum().reindex(everyone, fill_value=0).to_numpy()
+    flagged = (failures.mean().reindex(everyone) >= _SHARE_OF_CHECKS).to_numpy()
+    return Check("checks_failed", failed, flagged, "attention check failure: failed {:.0f}")
 
 
 def _speeding(visits: pd.DataFrame, everyone: pd.Index) -> Check:

@@ -72,11 +72,12 @@ def load(path: str | PathLike[str]) -> Study:
 
 
 def load_with_real_ids(paths: StudyPaths) -> Study:
-    """For the server, which stores documents and systems under their own names, and writes no report."""
-    return read_study(paths, read_settings(paths.settings).model_copy(update={"anonymize": False}))
+    """For the server, which stores documents and systems under their own names, shows check systems, and writes no report."""
+    settings = read_settings(paths.settings).model_copy(update={"anonymize": False})
+    return read_study(paths, settings, keep_check_systems=True)
 
 
-def read_study(paths: StudyPaths, settings: Settings) -> Study:
+def read_study(paths: StudyPaths, settings: Settings, *, keep_check_systems: bool = False) -> Study:
     if isinstance(settings.embeddings, str) and (model := paths.folder / settings.embeddings).is_dir():
         settings = settings.model_copy(update={"embeddings": str(model)})
     context = Context(settings.read, tuple(settings.criteria), study=settings)
@@ -84,7 +85,13 @@ def read_study(paths: StudyPaths, settings: Settings) -> Study:
     if not context.reading.parts and not context.reading.problems:
         remedy = "Add an export or a table such as highlights.csv; docs/inputs.md lists what hlstudy reads."
         raise StudyError([Problem(paths.raw.name, None, "nothing here is a table or an export", remedy)])
-    return Study.from_reading(context.reading, settings)
+    return Study.from_reading(context.reading, settings, keep_check_systems=keep_check_systems)
+
+
+def stores_of(paths: StudyPaths, settings: Settings) -> list[File]:
+    """The study's stores of responses from `hlstudy serve`."""
+    context = Context(settings.read, tuple(settings.criteria), study=settings)
+    return [file for file in _files(paths, context) if collected.is_store(file)]
 
 
 def _files(paths: StudyPaths, context: Context) -> list[File]:

@@ -16,6 +16,7 @@ from hlstudy.study.schema import PHASES, TABLES, TIE
 from hlstudy.study.settings import Settings
 
 _VOTES = {"up": 1, "down": -1, 1.0: 1, -1.0: -1, 0.0: 0}
+_PASSED = {"yes": 1, "true": 1, 1.0: 1, "no": 0, "false": 0, 0.0: 0}
 _SIDES = {"left": "left", "l": "left", "right": "right", "r": "right"}
 _ONE_ANSWER_PER = {
     "ratings": ["annotator", "document", "comparison", "side", "system", "criterion"],
@@ -65,6 +66,9 @@ def checked_answers(
         unknown = frame["document"].isin(sentences["document"].unique()) & (rows < 0)
         frame = frame.assign(sentence=known.fillna(frame["sentence"]))
         frame = refuse_unknown_sentences(frame, unknown, sentences, reading)
+    elif table == "checks":
+        frame = _translated(frame, "passed", _PASSED, "1 or 0, yes or no, true or false", reading)
+        frame = frame.astype({"passed": bool})
     elif table == "survey":
         frame = _translated(frame, "phase", {phase: phase for phase in PHASES}, ", ".join(PHASES), reading)
     elif table == "preferences":
@@ -82,7 +86,7 @@ def _translated(
     codes, spellings = pd.factorize(frame[column])
     words = spellings.str.normalize("NFKC").str.lower().str.replace("−", "-").str.rstrip(".")
     found = [values.get(w, values.get(n)) for w, n in zip(words, pd.to_numeric(words, errors="coerce"), strict=True)]
-    kind = float if column == "vote" else "str"
+    kind = float if column in ("vote", "passed") else "str"
     standard = pd.Series(pd.array(found, dtype=kind).take(codes, allow_fill=True), frame.index, dtype=kind)
     bad = frame[column].notna() & standard.isna()
     remedy = f"Use {allowed}, or translate the values with a mapping in study.toml."

@@ -8,6 +8,12 @@ import pandas as pd
 from hlstudy.errors import Problem, StudyError, suggest
 from hlstudy.study.answers import checked_answers
 from hlstudy.study.cells import as_text, empty_table, typed_table
+from hlstudy.study.check_systems import (
+    is_check_system,
+    refuse_unknown_check_systems,
+    set_aside_judgements,
+    set_aside_outputs,
+)
 from hlstudy.study.corpus import JOINED, blocks_of, build_corpus
 from hlstudy.study.criteria import name_criteria
 from hlstudy.study.flags import without_unmarked_rows
@@ -30,7 +36,9 @@ _ANSWERS = ("summaries", "references", *JUDGEMENT_TABLES, "metrics", "checks", "
 _INPUT_OF = {"assignments": "highlights", "spans": "highlights", "system_runs": "systems", "system_spans": "systems"}
 
 
-def build_tables(reading: Reading, settings: Settings) -> tuple[dict[str, pd.DataFrame], str | None]:
+def build_tables(
+    reading: Reading, settings: Settings, *, keep_check_systems: bool = False
+) -> tuple[dict[str, pd.DataFrame], str | None]:
     """The study's non-empty tables, and its language if splitting sentences had to detect it."""
     given = _typed_tables(reading, settings)
     local_ids = with_ids_per_document(given) if settings.ids_per_document else set()
@@ -42,7 +50,11 @@ def build_tables(reading: Reading, settings: Settings) -> tuple[dict[str, pd.Dat
     owners = _sole_annotators(given, reading)
     name_criteria(given, settings, reading)
     cited = cited_by_number(given, reading)
+    refuse_unknown_check_systems(given, settings, reading)
     given = _without_excluded(given, settings, reading)
+    set_aside = () if keep_check_systems else settings.checks.names
+    if set_aside:
+        set_aside_outputs(given, settings, reading)
 
     @cache
     def language() -> str:
@@ -81,9 +93,11 @@ def build_tables(reading: Reading, settings: Settings) -> tuple[dict[str, pd.Dat
     if reading.problems:
         raise StudyError(dict.fromkeys(reading.problems))
 
+    if set_aside:
+        set_aside_judgements(tables, settings, reading)
     for name in tables.keys() & {"ratings", "votes", "rankings"}:
         tables[name]["comparison"] = _comparison_ids(tables[name], pseudonyms)
-    tables |= _accounts(reading) | {"roster": _roster(given)}
+    tables |= _accounts(reading) | {"roster": _roster(given, set_aside)}
     tables = {
         name: pseudonyms.scrubbed(name, _finished(name, frame), owners) for name, frame in tables.items() if len(frame)
     }
@@ -155,10 +169,11 @@ def _sole_annotators(given: dict[str, pd.DataFrame], reading: Reading) -> dict[s
     return dict(zip(sole[FILE], sole["annotator"], strict=True))
 
 
-def _roster(given: dict[str, pd.DataFrame]) -> pd.DataFrame:
-    """Every system that any table names, in alphabetical order."""
+def _roster(given: dict[str, pd.DataFrame], check_systems: tuple[str, ...]) -> pd.DataFrame:
+    """Every real system that any table names, in alphabetical order."""
     columns = (frame[c] for name, frame in given.items() for c in ID_COLUMNS["systems"] if c in TABLES[name].filled)
-    return pd.DataFrame({"system": sorted({system for column in columns for system in column.unique()})})
+    systems = pd.Series(sorted({system for column in columns for system in column.unique()}), dtype="str")
+    return pd.DataFrame({"system": systems[~is_check_system(systems, check_systems)]})
 
 
 def _accounts(reading: Reading) -> dict[str, pd.DataFrame]:

@@ -35,7 +35,7 @@ def typed_table(name: str, reading: Reading) -> pd.DataFrame | None:
 
 def empty_table(name: str) -> pd.DataFrame:
     """A table of a built Study, with its columns and no rows."""
-    kinds = dict.fromkeys((*NUMBERS, "rank"), "float64") | dict.fromkeys(_COUNTS, "int64")
+    kinds = dict.fromkeys((*NUMBERS, "rank"), "float64") | dict.fromkeys(_COUNTS, "int64") | {"passed": "bool"}
     return pd.DataFrame({column: pd.array([], dtype=kinds.get(column, "str")) for column in STUDY_COLUMNS[name]})
 
 

@@ -96,9 +96,9 @@ class Study:
         return cls.from_reading(Reading(parts), settings)
 
     @classmethod
-    def from_reading(cls, reading: Reading, settings: Settings) -> "Study":
+    def from_reading(cls, reading: Reading, settings: Settings, *, keep_check_systems: bool = False) -> "Study":
         """Build a study from what the readers found."""
-        tables, language = build_tables(reading, settings)
+        tables, language = build_tables(reading, settings, keep_check_systems=keep_check_systems)
         return cls(tables, settings, language)
 
     def has(self, table: str) -> bool:

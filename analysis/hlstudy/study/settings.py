@@ -3,9 +3,9 @@
 import tomllib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Any, Literal, Self, get_args
 
-from pydantic import Field, ValidationError, field_validator
+from pydantic import Field, ValidationError, field_validator, model_validator
 
 from hlstudy.errors import Problem, StudyError, suggest
 from hlstudy.study.collect_settings import CollectSettings
@@ -50,6 +50,16 @@ class CheckSystems(Section):
 
     worst: tuple[str, ...] = ()
     best: tuple[str, ...] = ()
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (*self.worst, *self.best)
+
+    @model_validator(mode="after")
+    def _one_end_each(self) -> Self:
+        if both := set(self.worst) & set(self.best):
+            raise ValueError(f"{min(both)!r} is both worst and best")
+        return self
 
 
 class PlanSettings(Section):

@@ -1,0 +1,105 @@
+"""`hlstudy status`. It prints real ids, which is why none of it goes into the report."""
+
+import sys
+import time
+from argparse import Namespace
+from collections import Counter
+from collections.abc import Iterator
+
+import pandas as pd
+
+from hlstudy.paths import StudyPaths
+from hlstudy.readers.load import read_study, stores_of
+from hlstudy.readers.sessions import PROLIFIC_ID, TASKS, person, read_sessions
+from hlstudy.study.model import Study
+from hlstudy.study.responses import RETIRED
+from hlstudy.study.settings import Exclusions, Settings, read_settings
+from hlstudy.views.words import count
+
+COLUMNS = ["participant", "platform", "assignment", "task", "documents", "finished", "checks_failed", "minutes"]
+
+
+def main(options: Namespace) -> None:
+    paths = StudyPaths.of(options.study)
+    settings = read_settings(paths.settings)
+    # Leaving someone out of the analysis changes neither the work that they did nor the checks that they failed.
+    study = read_study(paths, settings.model_copy(update={"anonymize": False, "exclude": Exclusions()}))
+    sessions = _with_counts(read_sessions(stores_of(paths, settings)), study)
+    if options.csv:
+        _write_csv(sessions)
+    else:
+        print("\n".join(_report(sessions, study, settings)))
+
+
+def _with_counts(sessions: pd.DataFrame, study: Study) -> pd.DataFrame:
+    failed = Counter(map(person, study.checks.loc[~study.checks["passed"], "annotator"]))
+    return sessions.assign(
+        documents=[len(viewed) for viewed in sessions["viewed"]],
+        checks_failed=[failed[person(who)] for who in sessions["participant"]],
+    )
+
+
+def _write_csv(sessions: pd.DataFrame) -> None:
+    table = sessions[COLUMNS].assign(finished=sessions["finished"].map({True: "true", False: "false"}))
+    for column in ("participant", "platform", "assignment", "task"):  # An apostrophe keeps a formula from running.
+        table[column] = table[column].astype("str").str.replace(r"^([=+@\t\r-])", r"'\1", regex=True)
+    table.to_csv(sys.stdout, index=False, float_format="%.2f", lineterminator="\n")
+
+
+def _report(sessions: pd.DataFrame, study: Study, settings: Settings) -> Iterator[str]:
+    if settings.simulated:
+        yield "This study is simulated."
+    if sessions.empty:
+        yield "Nobody has begun a task yet. `hlstudy serve` starts one."
+    for task in TASKS:
+        own = sessions[sessions["task"] == task]
+        if len(own):
+            yield f"Task: {task}"
+            yield f"  {_progress(own, study, settings)}"
+            yield from (f"  {line}" for line in _people(own, settings))
+            yield from _to_pay(own[own["finished"]])
+            yield ""
+
+
+def _progress(sessions: pd.DataFrame, study: Study, settings: Settings) -> str:
+    documents = study.documents
+    if RETIRED in documents:
+        documents = documents[documents[RETIRED].isna()]
+    names = set(documents["document"]) & set(study.sentences["document"]) - set(settings.exclude.documents)
+    views = Counter(document for viewed in sessions["viewed"] for document in viewed)
+    target = settings.collect.views
+    if target is None or not names:
+        return f"{count(views.total(), 'view')} of {count(len(views), 'document')}."
+    useful = sum(min(views[name], target) for name in names)
+    complete = sum(1 for name in names if views[name] >= target)
+    return (
+        f"{useful:,} of {count(target * len(names), 'view')}. "
+        f"Documents at the target of {target:,}: {complete:,} of {len(names):,}."
+    )
+
+
+def _people(sessions: pd.DataFrame, settings: Settings) -> Iterator[str]:
+    finished, others = sessions[sessions["finished"]], sessions[~sessions["finished"]]
+    hold = settings.collect.hold_minutes
+    recent = int((others["last_seen"] > time.time() - 60 * hold).sum())
+    yield (
+        f"{len(sessions):,} began: {len(finished):,} finished, {len(others) - recent:,} dropped out, "
+        f"{recent:,} unfinished but seen in the last {hold:g} minutes."
+    )
+    if len(finished):
+        yield f"Median time of those who finished: {finished['minutes'].median():.1f} minutes."
+
+
+def _to_pay(finished: pd.DataFrame) -> Iterator[str]:
+    """Prolific's bulk approval takes participant ids. Each list has a line of its own, so that it can be copied."""
+    passed, failed = finished[finished["checks_failed"] == 0], finished[finished["checks_failed"] > 0]
+    for platform, people in passed.groupby("platform"):
+        heading, ids = f"platform: {platform or 'not recorded'}", people["participant"].tolist()
+        if platform == "prolific":
+            heading = "paste into Prolific's bulk approval"
+            ids = [who.lower() if PROLIFIC_ID.fullmatch(who.lower()) else who for who in ids]
+        yield f"  Finished and failed no check ({len(ids):,}; {heading}):"
+        yield ",".join(ids)
+    if len(failed):
+        yield f"  Finished, but failed a check ({len(failed):,}; review each):"
+        yield from (f"    {row.participant}: {row.checks_failed} failed" for row in failed.itertuples())

@@ -1,0 +1,88 @@
+"""From the tables of a built Study back to input tables."""
+
+from typing import NamedTuple
+
+import pandas as pd
+
+from hlstudy.measures.surveys import _withheld
+from hlstudy.study.corpus import JOINED
+from hlstudy.study.model import Study
+from hlstudy.study.numbering import EARLIER_SPLIT
+from hlstudy.study.places import resolve_places
+from hlstudy.study.reading import Reading
+from hlstudy.study.responses import COLLECTED, RETIRED
+from hlstudy.study.schema import FILE, ROW, STUDY_COLUMNS, TABLES
+
+MARKS = {
+    "highlights": ("annotator", "assignments", "spans"),
+    "systems": ("system", "system_runs", "system_spans"),
+}
+"""For each table of marks: who marks, the table of what they saw, and the table of their spans."""
+_OUR_FLAGS = (EARLIER_SPLIT, RETIRED, COLLECTED)
+
+
+class Extras(NamedTuple):
+    """What could identify someone, and so goes in only when asked for."""
+
+    free_text: bool = False
+    profiles: bool = False
+    columns: bool = False
+
+
+def input_tables(study: Study, extras: Extras) -> dict[str, pd.DataFrame]:
+    """The tables that load to this study, less optional columns that are blank."""
+    tables = {}
+    for name, schema in TABLES.items():
+        if not study.has(name) or (name == "intentions" and not extras.free_text):
+            continue
+        frame = _marks(study, name) if name in MARKS else getattr(study, name)
+        if name == "rankings":
+            frame = frame.assign(rank=frame["choice"].astype(object).fillna(frame["rank"]))
+        elif name == "survey":
+            frame = _survey(study, extras)
+        optional = [c for c in schema.optional if c in frame and (c == "sentence" or frame[c].notna().any())]
+        ours = (*schema.columns, *STUDY_COLUMNS[name], *_OUR_FLAGS)
+        own = [column for column in frame if column not in ours and extras.columns]
+        if len(frame):
+            tables[name] = frame[[*schema.required, *optional, *own]]
+    return tables
+
+
+def _marks(study: Study, name: str) -> pd.DataFrame:
+    """Spans as offsets, other marks as sentence ids, and a blank place where nothing was marked."""
+    who, seen_table, span_table = MARKS[name]
+    key = [who, "document"]
+    seen = getattr(study, seen_table).reset_index(names="_order")
+    spans, sentences = getattr(study, span_table).drop(columns="text"), getattr(study, name)
+    if len(spans):
+        sentences = sentences[~_follows_from_spans(study, name, sentences, spans)]
+    marks = seen.merge(pd.concat([sentences, spans]), on=key, how="left")
+    return marks.sort_values("_order", kind="stable").drop(columns="_order")
+
+
+def _follows_from_spans(study: Study, name: str, sentences: pd.DataFrame, spans: pd.DataFrame) -> pd.Series:
+    """Which marked sentences need no row of their own, since loading the spans gives them back as they are."""
+    who = MARKS[name][0]
+    blank = pd.Series(None, spans.index, dtype="str")
+    places = spans.assign(sentence=blank, quote=blank, **{FILE: name, ROW: spans.index})
+    corpus = study.documents.assign(**{JOINED: False}), study.sentences
+    covered = resolve_places(name, places, who, corpus, study.settings.min_coverage, Reading()).sentences
+    key = [who, "document", "sentence"]
+    matched = sentences[[*key, "label"]].merge(covered[[*key, "label"]], how="left", indicator=True)
+    follows = (matched["_merge"] == "both") & ~sentences.duplicated(key, keep=False)
+    return follows & sentences["score"].isna() if name == "systems" else follows
+
+
+def _survey(study: Study, extras: Extras) -> pd.DataFrame:
+    survey = study.survey
+    if not extras.profiles:
+        survey = survey[survey["phase"] != "profile"]
+    if extras.free_text or survey.empty:
+        return survey
+    options = [option for question in study.settings.collect.profile for option in question.options]
+    stated = (*study.settings.survey.scale, *options)
+    # Someone who writes the same words before and after is still only one person.
+    key = ["annotator", "item", "answer"]
+    distinct = survey[key].drop_duplicates()
+    distinct["shown"] = distinct.groupby("item")["answer"].transform(lambda answers: _withheld(answers, stated))
+    return survey.assign(answer=survey[key].merge(distinct, how="left")["shown"].array)
