@@ -71,7 +71,8 @@ def _refuse_if_changed(study: Study, draft: Path, names: list[str]) -> None:
         copy = load(draft)
     except StudyError as error:
         raise StudyError(f"Nothing was exported, since the copy would not load:\n{error}") from None
-    for name in [*names, *(table for name in names if name in MARKS for table in MARKS[name][1:])]:
+    derived = [table for name in names if name in MARKS for table in MARKS[name][1:]]
+    for name in [*names, *derived]:
         if name == "survey":  # Answers are withheld on purpose.
             continue
         columns = list(STUDY_COLUMNS[name])

@@ -72,7 +72,7 @@ def load(path: str | PathLike[str]) -> Study:
 
 
 def load_with_real_ids(paths: StudyPaths) -> Study:
-    """For the server, which stores documents and systems under their own names, shows check systems, and writes no report."""
+    """For the server, which shows check systems too, stores everything under its own name, and writes no report."""
     settings = read_settings(paths.settings).model_copy(update={"anonymize": False})
     return read_study(paths, settings, keep_check_systems=True)
 

@@ -47,7 +47,7 @@ def _session(who: str, task: str, steps: list[sqlite3.Row]) -> dict[str, Any]:
     # Of several spellings, the one that finished has the assignment to pay and the time that it took.
     visit = [step for step in steps if step["annotator"] == (ends or views or steps)[0]["annotator"]]
     assignment = next((step["assignment"] for step in reversed(visit) if step["assignment"]), "")
-    consent = next((json.loads(step["content"]) for step in visit if step["kind"] == "consent"), {})
+    consent: dict[str, Any] = next((json.loads(step["content"]) for step in visit if step["kind"] == "consent"), {})
     times = [step["answered_at"] or step["shown_at"] for step in visit]
     end = ends[0]["answered_at"] if ends else max(times)
     return {
