@@ -13,7 +13,7 @@ from hlstudy.readers.load import read_study, stores_of
 from hlstudy.readers.sessions import PROLIFIC_ID, TASKS, person, read_sessions
 from hlstudy.study.model import Study
 from hlstudy.study.responses import RETIRED
-from hlstudy.study.settings import Exclusions, Settings, read_settings
+from hlstudy.study.settings import Settings, read_settings
 from hlstudy.views.words import count
 
 COLUMNS = ["participant", "platform", "assignment", "task", "documents", "finished", "checks_failed", "minutes"]
@@ -23,7 +23,8 @@ def main(options: Namespace) -> None:
     paths = StudyPaths.of(options.study)
     settings = read_settings(paths.settings)
     # Leaving someone out of the analysis changes neither the work that they did nor the checks that they failed.
-    study = read_study(paths, settings.model_copy(update={"anonymize": False, "exclude": Exclusions()}))
+    everyone = settings.exclude.model_copy(update={"annotators": ()})
+    study = read_study(paths, settings.model_copy(update={"anonymize": False, "exclude": everyone}))
     sessions = _with_counts(read_sessions(stores_of(paths, settings)), study)
     if options.csv:
         _write_csv(sessions)
