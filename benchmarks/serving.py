@@ -24,7 +24,10 @@ def any_answer(screen, rng):
             return rng.sample(range(screen["size"]), screen["budget"])
         case "compare":
             votes = [rng.choices([1, -1], k=len(picks)) for picks in screen["picks"]]
-            return {"votes": votes, "ratings": rng.sample(range(screen["scale"][0], screen["scale"][1] + 1), 2)}
+            named = {criterion["name"]: _two_ratings(criterion, rng) for criterion in screen.get("criteria", [])}
+            return {"votes": votes, "ratings": named or _two_ratings(screen, rng)}
+        case "check":
+            return rng.randrange(len(screen["options"]))
         case "ranking":
             return rng.sample(range(len(screen["options"])), len(screen["options"]))
         case "profile":
@@ -32,3 +35,8 @@ def any_answer(screen, rng):
         case "why":
             return "The main points."
     return True
+
+
+def _two_ratings(asked, rng):
+    low, high = asked["scale"]
+    return rng.sample(range(low, high + 1), 2)

@@ -42,7 +42,7 @@ def client_of(folder, name):
 def advance(client, query="participant=p", until="done"):
     """Answer screens up to the first of that kind, and return it."""
     screen = client.post(f"/api?{query}", json={}).json()
-    while screen["kind"] not in (until, "done", "none_left"):
+    while screen["kind"] not in (until, "done", "none_left", "full", "already_done"):
         screen = client.post(f"/api?{query}", json={"step": screen["step"], "answer": any_answer(screen, RNG)}).json()
     return screen
 
@@ -80,7 +80,8 @@ def test_a_resend_counts_once_and_a_restart_resumes(folder):
     replies = [
         client.post("/api?participant=p", json={"step": step, "answer": a}).json() for a in ([0, 1], [0, 1], [2, 3])
     ]
-    assert replies[0] == replies[1] == replies[2] == advance(client_of(folder, "highlight"), until="why")
+    assert replies[0] == replies[1] == advance(client_of(folder, "highlight"), until="why")
+    assert replies[2] == replies[0] | {"stale": True}
     assert rows(hl.load(folder).highlights, "annotator sentence") == [("p", "0"), ("p", "1")]
 
 
@@ -91,7 +92,8 @@ def test_nothing_is_stored_before_consent_and_nothing_leaks(folder):
     assert sqlite3.connect(folder / "raw/responses.sqlite").execute("SELECT count(*) FROM steps").fetchone() == (0,)
     shown = json.dumps(advance(client, until="compare"))
     assert not any(word in shown for word in ("frequency", "coverage", "facts", '"code": "' + "0"))
-    assert set(advance(client)) == {"step", "kind", "task", "most_characters", "wording", "code"}
+    on_every_screen = {"step", "kind", "task", "most_characters", "wording", "page_direction", "token", "person"}
+    assert set(advance(client)) == on_every_screen | {"code"}
     for path in ("/study.toml", "/raw/responses.sqlite", "/%2e%2e/study.toml", "/static/../task.py", "/api/p"):
         assert client.get(path).status_code == 404
 

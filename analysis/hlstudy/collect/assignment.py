@@ -7,14 +7,16 @@ when its hold runs out, so others make up for it.
 import random
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import combinations
-from typing import Any
+
+from hlstudy.collect.store import Load
+
+Pair = tuple[str, str]
 
 
 class Loads:
     """How often each document, pair and side has been seen, from `Store.loads`."""
 
-    def __init__(self, rows: Iterable[Sequence[Any]]) -> None:
+    def __init__(self, rows: Iterable[Load]) -> None:
         self._seen: Counter[object] = Counter()
         self._finished: Counter[object] = Counter()
         for document, left, right, seen, finished in rows:
@@ -23,12 +25,20 @@ class Loads:
                 self._seen[key] += seen
                 self._finished[key] += finished
 
-    def document(self, eligible: Sequence[str]) -> str:
-        return min(eligible, key=self._order)
+    def of_document(self, document: str) -> int:
+        return self._seen[document]
 
-    def sides(self, document: str, systems: Sequence[str]) -> tuple[str, str]:
-        pairs = map(frozenset, combinations(systems, 2))
-        a, b = min(pairs, key=lambda pair: self._order((document, pair), pair))
+    def of_pair(self, pair: Pair) -> int:
+        return self._seen[frozenset(pair)]
+
+    def least_seen_first(self, documents: Sequence[str]) -> list[str]:
+        return sorted(documents, key=self._order)
+
+    def even_pair(self, document: str, pairs: Sequence[Pair]) -> Pair:
+        return min(pairs, key=lambda pair: self._order((document, frozenset(pair)), frozenset(pair)))
+
+    def sides(self, document: str, pair: Pair) -> Pair:
+        a, b = pair
         return min([(a, b), (b, a)], key=lambda sides: self._order(sides, (document, *sides)))
 
     def _order(self, *keys: object) -> tuple[float, ...]:

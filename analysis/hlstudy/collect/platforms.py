@@ -41,10 +41,10 @@ def identify(query: Mapping[str, str], cookie: str) -> Visitor:
     if "assignmentId" in query:
         host = query.get("turkSubmitTo", MTURK_HOSTS[0]).rstrip("/")
         if host not in MTURK_HOSTS:
-            raise Refused("This link's turkSubmitTo is not one of Mechanical Turk's own addresses.")
+            raise Refused("This link's turkSubmitTo is not one of Mechanical Turk's own addresses.", "error_link")
         return Visitor(_checked(query, "workerId"), "mturk", _checked(query, "assignmentId"), host)
     if "PROLIFIC_PID" in query:
-        session = query.get("SESSION_ID", "")
+        session = query.get("SESSION_ID", "").strip().rstrip(".")
         return Visitor(_checked(query, "PROLIFIC_PID"), "prolific", session if _ID.fullmatch(session) else None)
     for name in ("workerId", "participant"):
         if name in query:
@@ -54,6 +54,6 @@ def identify(query: Mapping[str, str], cookie: str) -> Visitor:
 
 def _checked(query: Mapping[str, str], name: str) -> str:
     value = query.get(name, "").strip()
-    if not _ID.fullmatch(value) or value.startswith(_LINK):
-        raise Refused(f"This link has no valid {name}. Open the task again from where you found it.")
+    if not _ID.fullmatch(value) or value.lower().startswith(_LINK):
+        raise Refused(f"This link has no valid {name}. Open the task again from where you found it.", "error_link")
     return value

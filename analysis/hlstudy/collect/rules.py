@@ -6,7 +6,14 @@ MAX_TEXT = 2_000
 
 
 class Refused(ValueError):
-    """A request that breaks a rule. Nothing of it is stored."""
+    """A request that breaks a rule. Nothing of it is stored.
+
+    ``key`` names the wording that the participant reads. The message, in English, is for whoever has to mend it.
+    """
+
+    def __init__(self, detail: str, key: str = "error_answer", status: int = 400) -> None:
+        super().__init__(detail)
+        self.key, self.status = key, status
 
 
 def checked(kind: str, content: dict[str, Any], answer: Any) -> Any:
@@ -28,6 +35,8 @@ def checked(kind: str, content: dict[str, Any], answer: Any) -> Any:
         exact = valid and len(set(answer)) == len(answer) == content["budget"]
         _require(exact, f"Highlight exactly {content['budget']} different sentences.")
         return sorted(answer)
+    elif kind == "check":
+        _require(_whole_numbers([answer]) and 0 <= answer < len(content["options"]), "Choose from the options.")
     elif kind == "compare":
         return _comparison(content, answer)
     return answer
@@ -35,17 +44,28 @@ def checked(kind: str, content: dict[str, Any], answer: Any) -> Any:
 
 def _comparison(content: dict[str, Any], answer: Any) -> dict[str, Any]:
     _require(isinstance(answer, dict), "Give votes and ratings.")
-    votes, ratings, (low, high) = answer.get("votes"), answer.get("ratings"), content["scale"]
+    votes, ratings = answer.get("votes"), answer.get("ratings")
     complete = (
         isinstance(votes, list)
         and all(_whole_numbers(side) and set(side) <= {1, -1} for side in votes)
         and list(map(len, votes)) == list(map(len, content["picks"]))
     )
     _require(complete, "Vote every highlight up or down.")
+    ties = content.get("ties", False)
+    if criteria := content.get("criteria"):
+        names = {criterion["name"] for criterion in criteria}
+        _require(isinstance(ratings, dict) and ratings.keys() == names, "Rate both versions on each criterion.")
+        for criterion in criteria:
+            _check_ratings(ratings[criterion["name"]], *criterion["scale"], ties=ties)
+    else:
+        _check_ratings(ratings, *content["scale"], ties=ties)
+    return {"votes": votes, "ratings": ratings}
+
+
+def _check_ratings(ratings: Any, low: int, high: int, *, ties: bool) -> None:
     rated = _whole_numbers(ratings) and len(ratings) == 2 and all(low <= rating <= high for rating in ratings)
     _require(rated, f"Rate both versions from {low} to {high}.")
-    _require(ratings[0] != ratings[1], "The two ratings must differ.")
-    return {"votes": votes, "ratings": ratings}
+    _require(ties or ratings[0] != ratings[1], "The two ratings must differ.")
 
 
 def _whole_numbers(values: Any) -> bool:
@@ -53,7 +73,9 @@ def _whole_numbers(values: Any) -> bool:
 
 
 def _text(value: Any) -> str:
-    _require(isinstance(value, str) and len(value) <= MAX_TEXT, f"Write at most {MAX_TEXT} characters.")
+    _require(isinstance(value, str), "Answer with a text.")
+    if len(value) > MAX_TEXT:
+        raise Refused(f"Write at most {MAX_TEXT} characters.", "error_too_long")
     return str(value).strip()
 
 

@@ -1,9 +1,12 @@
-"""The web server of a task: four fixed files, and one address for answers."""
+"""The web server of a task: the files of the page, and one address for answers."""
 
+import html
+import re
 import secrets
 import time
 from collections import Counter
 from importlib.resources import files
+from pathlib import PurePath
 
 from pydantic_core import from_json
 from starlette.applications import Starlette
@@ -14,15 +17,16 @@ from starlette.routing import Route
 
 from hlstudy.collect.platforms import identify
 from hlstudy.collect.rules import Refused
+from hlstudy.collect.screens import Screen, error_of, page_direction
 from hlstudy.collect.task import Task
+from hlstudy.study.responses import person_key
 
 MAX_BODY_BYTES = 64 * 1024
 PER_PERSON, NEWCOMERS_PER_ADDRESS, PER_ADDRESS = 240, 1_000, 20_000
 """Requests a minute. A newcomer's request is one that asks for a screen, or gives consent."""
 
 _COOKIE = "hlstudy"
-_FILES = {"/": ("page.html", "text/html"), "/page.js": ("page.js", "text/javascript")}
-_FILES |= {"/task.js": ("task.js", "text/javascript"), "/task.css": ("task.css", "text/css")}
+_MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css"}
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src data:; base-uri 'none'; form-action https://*.mturk.com",
     "Referrer-Policy": "no-referrer",
@@ -45,52 +49,80 @@ class _Rates:
 
 
 def create_app(task: Task) -> Starlette:
-    rates = _Rates()
-    static = {
-        path: ((files("hlstudy.collect") / "static" / name).read_bytes(), kind) for path, (name, kind) in _FILES.items()
-    }
+    rates, static = _Rates(), _static_files(task)
 
     async def file(request: Request) -> Response:
-        content, kind = static[request.url.path]
-        return Response(content, media_type=kind, headers=_HEADERS)
+        if (found := static.get(request.path_params.get("name", ""))) is None:
+            return Response(status_code=404, headers=_HEADERS)
+        return Response(found[0], media_type=found[1], headers=_HEADERS)
 
-    async def api(request: Request) -> Response:
-        address, slow_down = (request.client.host if request.client else "", "Too many requests. Wait a minute.")
-        if rates.exceeded(("address", address), PER_ADDRESS):
-            return _error(429, slow_down)
+    def limit(key: object, most: int) -> None:
+        if rates.exceeded(key, most):
+            raise Refused("Too many requests. Wait a minute.", "error_busy", 429)
+
+    async def reply(request: Request) -> Response:
+        address = request.client.host if request.client else ""
+        limit(("address", address), PER_ADDRESS)
         cookie = request.cookies.get(_COOKIE) or secrets.token_urlsafe(24)
-        try:
+        visitor = identify(request.query_params, cookie)
+        if visitor.annotator:
+            limit(("person", person_key(visitor.annotator)), PER_PERSON)
+        message = await _message(request)
+        if visitor.by_cookie and message.get("restart") is True:
+            cookie, message = secrets.token_urlsafe(24), {}
             visitor = identify(request.query_params, cookie)
-            if visitor.annotator and rates.exceeded(("person", visitor.annotator), PER_PERSON):
-                return _error(429, slow_down)
-            if not request.headers.get("content-type", "").startswith("application/json"):
-                return _error(415, "Send JSON.")
-            body = b""
-            async for chunk in request.stream():
-                if len(body := body + chunk) > MAX_BODY_BYTES:
-                    return _error(413, f"A request may have at most {MAX_BODY_BYTES} bytes.")
-            message = _parsed(body)
-            if message.get("step", "consent") == "consent" and rates.exceeded(("new", address), NEWCOMERS_PER_ADDRESS):
-                return _error(429, slow_down)
-            if visitor.annotator is None:
-                if "step" in message:
-                    raise Refused("This is a preview. Accept the HIT to begin.")
-                return JSONResponse(task.preview(), headers=_HEADERS)
-            if "step" in message and visitor.by_cookie and _COOKIE not in request.cookies:
-                raise Refused("This task needs a cookie to remember your place. Allow cookies, and reload.")
-            screen = await run_in_threadpool(task.reply, visitor.annotator, message, visitor.assignment)
-        except (Refused, ClientDisconnect) as refusal:
-            return _error(400, str(refusal))
+        if message.get("step", "consent") == "consent":
+            limit(("new", address), NEWCOMERS_PER_ADDRESS)
+        if visitor.annotator is None:
+            if "step" in message:
+                raise Refused("This is a preview. Accept the HIT to begin.", "preview")
+            return JSONResponse(task.preview(), headers=_HEADERS)
+        if "step" in message and visitor.by_cookie and _COOKIE not in request.cookies:
+            raise Refused("The browser sent no cookie.", "error_cookie")
+        screen = await run_in_threadpool(
+            task.reply, visitor.annotator, message, visitor.assignment, visitor.platform, by_cookie=visitor.by_cookie
+        )
         response = JSONResponse(screen | (visitor.way_back(task.code) if "code" in screen else {}), headers=_HEADERS)
         if visitor.by_cookie:
             secure = request.url.scheme == "https"
             response.set_cookie(_COOKIE, cookie, max_age=90 * 86400, httponly=True, samesite="lax", secure=secure)
         return response
 
-    return Starlette(routes=[*(Route(path, file) for path in static), Route("/api", api, methods=["POST"])])
+    async def api(request: Request) -> Response:
+        try:
+            return await reply(request)
+        except Refused as refusal:
+            headers = _HEADERS | ({"Retry-After": "60"} if refusal.status == 429 else {})
+            return JSONResponse(error_of(refusal, task.settings.wording), refusal.status, headers=headers)
+
+    return Starlette(routes=[Route("/api", api, methods=["POST"]), Route("/", file), Route("/{name}", file)])
 
 
-def _parsed(body: bytes) -> dict[str, object]:
+def _static_files(task: Task) -> dict[str, tuple[str, str]]:
+    """By name, each file's content and media type. The page itself has the empty name."""
+    folder, wording = files("hlstudy.collect") / "static", task.settings.wording
+    blanks = {"title": wording.page_title, "noscript": wording.noscript, "connecting": wording.connecting}
+    blanks |= {"lang": task.language, "dir": page_direction(wording)}
+    page = re.sub(
+        r"\{\{(\w+)}}", lambda blank: html.escape(blanks[blank[1]]), (folder / "page.html").read_text("utf-8")
+    )
+    static = {"": (page, "text/html")}
+    for entry in folder.iterdir():
+        if media_type := _MEDIA_TYPES.get(PurePath(entry.name).suffix):
+            static[entry.name] = (entry.read_text("utf-8"), media_type)
+    return static
+
+
+async def _message(request: Request) -> Screen:
+    if not request.headers.get("content-type", "").startswith("application/json"):
+        raise Refused("Send JSON.", status=415)
+    body = b""
+    try:
+        async for chunk in request.stream():
+            if len(body := body + chunk) > MAX_BODY_BYTES:
+                raise Refused(f"A request may have at most {MAX_BODY_BYTES} bytes.", "error_too_long", 413)
+    except ClientDisconnect:
+        raise Refused("The request was cut short.") from None
     try:
         message = from_json(body)
     except ValueError:
@@ -98,7 +130,3 @@ def _parsed(body: bytes) -> dict[str, object]:
     if not isinstance(message, dict):
         raise Refused("Send a JSON object.")
     return message
-
-
-def _error(status: int, message: str) -> Response:
-    return JSONResponse({"error": message}, status, headers=_HEADERS | ({"Retry-After": "60"} if status == 429 else {}))

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from hlstudy.errors import StudyError
-from hlstudy.study.responses import APPLICATION_ID, FORMAT, SCHEMA
+from hlstudy.study.responses import APPLICATION_ID, FORMAT, SCHEMA, person_key
 
 
 class Text(NamedTuple):
@@ -25,13 +25,23 @@ class Text(NamedTuple):
 
 
 class Step(NamedTuple):
-    """A screen to show. ``content`` goes to the browser; the names of the systems never do."""
+    """A screen to show. ``content`` goes to the browser, less its `PRIVATE` keys. The systems' names never do."""
 
     name: str
     kind: str
     content: dict[str, Any]
     text: Text | None = None
     systems: tuple[str, str] | tuple[None, None] = (None, None)
+
+
+class Load(NamedTuple):
+    """The views of a document with a pair of systems: those finished or still held, and those finished."""
+
+    document: str
+    left: str | None
+    right: str | None
+    seen: int
+    finished: int
 
 
 class Store:
@@ -53,6 +63,13 @@ class Store:
         if (self._one("PRAGMA application_id"), self._one("PRAGMA user_version")) != (APPLICATION_ID, FORMAT):
             raise StudyError(f"{path} is not a store of responses in format {FORMAT}. Upgrade hlstudy, or move it.")
         self.code: str = self._one("SELECT value FROM facts WHERE name = 'code'")
+        with self.transaction():
+            self.db.execute("INSERT OR IGNORE INTO facts VALUES ('salt', ?)", [secrets.token_hex(16)])
+        self._salt: str = self._one("SELECT value FROM facts WHERE name = 'salt'")
+
+    def opaque(self, *parts: object) -> str:
+        """A name for these parts that lasts as long as the store, and that nobody without it can work out."""
+        return hashlib.sha256(json.dumps([self._salt, *parts]).encode()).hexdigest()[:24]
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -65,37 +82,65 @@ class Store:
         rows = self.db.execute("SELECT * FROM steps WHERE annotator = ? AND task = ? ORDER BY id", [annotator, task])
         return {row["name"]: row for row in rows}
 
-    def seen(self, annotator: str) -> set[str]:
-        """The documents shown to this person, in either task."""
-        return {row[0] for row in self.db.execute("SELECT document FROM steps WHERE annotator = ?", [annotator])}
+    def history(self, annotator: str) -> list[sqlite3.Row]:
+        """This person's steps in either task, under any spelling of their id."""
+        query = """SELECT * FROM steps WHERE annotator IN
+            (SELECT DISTINCT annotator FROM steps WHERE lower(rtrim(annotator, '.')) = ?) ORDER BY id"""
+        return self.db.execute(query, [person_key(annotator)]).fetchall()
+
+    def spelling(self, annotator: str, task: str) -> str:
+        """The id that this person's steps are stored under. Version 0.1.0 kept a session for each spelling."""
+        if self._one("SELECT count(*) FROM steps WHERE annotator = ? AND task = ?", annotator, task):
+            return annotator
+        history = self.history(annotator)
+        rows = [row for row in history if row["task"] == task] or history
+        return str(rows[0]["annotator"]) if rows else annotator.rstrip(".")
 
     def text(self, text_id: int | None) -> Text | None:
         row = self.db.execute("SELECT document, title, text, sentences FROM texts WHERE id = ?", [text_id]).fetchone()
         return Text(row[0], row[1], row[2], json.loads(row[3])) if row else None
 
-    def loads(self, kind: str, held_since: float) -> list[sqlite3.Row]:
-        """For each document and pair of systems: views that are finished or still held, and those finished."""
+    def text_id(self, text: Text) -> int:
+        """Stores the text if it is new."""
+        digest = hashlib.sha256(json.dumps(text).encode()).hexdigest()
+        row = [digest, *text[:3], json.dumps(text.sentences)]
+        self.db.execute("INSERT OR IGNORE INTO texts VALUES (NULL, ?, ?, ?, ?, ?)", row)
+        return int(self._one("SELECT id FROM texts WHERE digest = ?", digest))
+
+    def loads(self, kind: str, held_since: float) -> list[Load]:
+        """Attention checks are not views."""
         query = """SELECT document, left_system, right_system, sum(answered_at IS NOT NULL OR shown_at > ?),
-            count(answered_at) FROM steps WHERE kind = ? GROUP BY document, left_system, right_system"""
-        return self.db.execute(query, [held_since, kind]).fetchall()
+            count(answered_at) FROM steps WHERE kind = ? AND json_extract(content, '$.check') IS NULL
+            GROUP BY document, left_system, right_system"""
+        return [Load(*row) for row in self.db.execute(query, [held_since, kind])]
+
+    def ties(self, held_since: float) -> list[dict[str, Any]]:
+        """The identical pairs that are counted with comparisons that are finished or still held."""
+        query = """SELECT tie.value FROM steps, json_each(content, '$.identical') AS tie
+            WHERE kind = 'compare' AND (answered_at IS NOT NULL OR shown_at > ?)"""
+        return [json.loads(row[0]) for row in self.db.execute(query, [held_since])]
+
+    def under_way(self, task: str, held_since: float) -> list[int]:
+        """For each person who is still at work, how many views they have been given."""
+        query = """SELECT sum(kind = task AND json_extract(content, '$.check') IS NULL) FROM steps WHERE task = ?
+            GROUP BY annotator HAVING max(CASE WHEN answer IS NULL THEN shown_at END) > ?"""
+        return [row[0] for row in self.db.execute(query, [task, held_since])]
 
     def show(self, annotator: str, task: str, step: Step, assignment: str | None) -> None:
-        text_id = document = None
-        if step.text:
-            document, digest = step.text.document, hashlib.sha256(json.dumps(step.text).encode()).hexdigest()
-            row = [digest, *step.text[:3], json.dumps(step.text.sentences)]
-            self.db.execute("INSERT OR IGNORE INTO texts VALUES (NULL, ?, ?, ?, ?, ?)", row)
-            text_id = self._one("SELECT id FROM texts WHERE digest = ?", digest)
-        what = [step.name, step.kind, json.dumps(step.content), text_id, document, *step.systems]
+        text = [self.text_id(step.text), step.text.document] if step.text else [None, None]
+        what = [step.name, step.kind, json.dumps(step.content), *text, *step.systems]
         self.db.execute(
             "INSERT INTO steps VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL)",
             [annotator, task, *what, assignment, time.time()],
         )
 
-    def answer(self, step_id: int, answer: Any) -> None:
-        self.db.execute(
-            "UPDATE steps SET answer = ?, answered_at = ? WHERE id = ?", [json.dumps(answer), time.time(), step_id]
-        )
+    def answer(self, step_id: int, answer: Any, waited: float = 0) -> None:
+        """``waited`` is how long ago the answer was given."""
+        query = "UPDATE steps SET answer = ?, answered_at = max(shown_at, ?) WHERE id = ?"
+        self.db.execute(query, [json.dumps(answer), time.time() - waited, step_id])
+
+    def restart_clock(self, step_id: int) -> None:
+        self.db.execute("UPDATE steps SET shown_at = ? WHERE id = ?", [time.time(), step_id])
 
     def _one(self, query: str, *values: Any) -> Any:
         return self.db.execute(query, values).fetchone()[0]

@@ -23,7 +23,8 @@ def main(options: Namespace) -> None:
     if study.settings.simulated:
         print("Note: study.toml says that this study is simulated, so its report will say that of real answers too.")
     task = Task(study, options.task)
-    task.materials.seen_before("")  # index who has seen what before the first request waits for it
+    for note in task.notes():
+        print(f"Note: {note}")
     try:
         family = socket.AF_INET6 if ":" in options.host else socket.AF_INET
         listener = socket.create_server((options.host, options.port), family=family, backlog=1024)

@@ -3,13 +3,26 @@
 A step is one screen shown to one person. It is stored when first shown, with all that it showed, and its
 answer is checked against that, so no later edit of the study can shift a mark. ``content`` and ``answer``
 are JSON; sentences are named by position.
+
+Keys of ``content`` that a step may lack, and that the browser never gets:
+
+- ``platform``, on consent: "prolific", "mturk" or "link".
+- ``check``, on an attention check: its ``name``, and the ``expected`` option or the side (0 or 1) that should win.
+- ``identical``, on a comparison: the pairs that were not asked in its turn, because both versions are the same.
+
+``answered_at`` is when the browser first tried to send the answer, so that outages do not count as work.
 """
+
+import unicodedata
 
 RESPONSES_FILE = "responses.sqlite"
 APPLICATION_ID = 0x686C7374
 FORMAT = 1
 RETIRED, COLLECTED = "retired", "collected"
 """Columns that mark documents, and systems' picks, that are known only from the responses."""
+PRIVATE = ("platform", "check", "identical")
+BEST_END = "best_end"
+"""A column of the survey table: "low" in the rankings that the task itself asked for."""
 
 SCHEMA = f"""
 PRAGMA application_id = {APPLICATION_ID};
@@ -42,3 +55,8 @@ CREATE TABLE steps (
 );
 CREATE INDEX steps_by_load ON steps (kind, document, left_system, right_system, answered_at, shown_at);
 """
+
+
+def person_key(annotator: str) -> str:
+    """The same for ids that differ only in letter case or a final full stop, as typed and pasted links do."""
+    return unicodedata.normalize("NFKC", annotator).lower().rstrip(".")

@@ -1,0 +1,62 @@
+"""What the browser is sent."""
+
+from bisect import bisect_left
+from typing import Any
+
+from hlstudy.collect.rules import MAX_TEXT, Refused
+from hlstudy.collect.store import Step, Text
+from hlstudy.study.responses import PRIVATE
+from hlstudy.study.versions import one_line
+from hlstudy.study.wording import Wording
+from hlstudy.text.blocks import Block
+from hlstudy.text.language import direction
+
+Screen = dict[str, Any]
+
+
+def screen_of(step: Step, task: str, wording: Wording) -> Screen:
+    screen = {"step": step.name, "kind": step.kind, "task": task, "most_characters": MAX_TEXT}
+    content = {key: value for key, value in step.content.items() if key not in PRIVATE}
+    shown = pieces(step.text) if step.text and step.kind != "why" else {}
+    return screen | _worded(wording) | content | shown
+
+
+def error_of(refusal: Refused, wording: Wording) -> Screen:
+    return {"error": getattr(wording, refusal.key), "error_key": refusal.key, "detail": str(refusal)} | _worded(wording)
+
+
+def own_texts(wording: Wording) -> str:
+    """What the researcher reworded. It shows the page's language, since any other text is still in English."""
+    return " ".join(text for text in wording.model_dump(exclude_defaults=True).values() if isinstance(text, str))
+
+
+def page_direction(wording: Wording) -> str:
+    return direction(own_texts(wording))
+
+
+def _worded(wording: Wording) -> Screen:
+    return {"wording": wording.model_dump(), "page_direction": page_direction(wording)}
+
+
+def outline(text: Text, blocks: list[Block]) -> list[Screen]:
+    """Each block with the positions of its sentences, or else, as for a heading, with its own text."""
+    starts = [start for _, start, _ in text.sentences]
+    outline: list[Screen] = []
+    for block in blocks:
+        positions = list(range(bisect_left(starts, block.start), bisect_left(starts, block.end)))
+        own = "" if positions or block.kind != "heading" else text.text[block.start : block.end]
+        is_title = not outline and own == text.title  # which is shown above the text anyway
+        if positions or (own and not is_title):
+            shape = {"kind": block.kind, "level": block.level, "marker": block.marker}
+            outline.append(shape | {"positions": positions, "text": own})
+    return outline
+
+
+def pieces(text: Text) -> Screen:
+    """Each sentence with what precedes it, so that paragraphs look as they do in the document."""
+    ends = [text.sentences[0][1], *(end for _, _, end in text.sentences)]
+    sentences = [
+        (text.text[before:start], one_line(text.text[start:end]))
+        for before, (_, start, end) in zip(ends, text.sentences, strict=False)
+    ]
+    return {"title": text.title, "sentences": sentences, "direction": direction(text.text)}

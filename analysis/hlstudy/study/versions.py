@@ -1,0 +1,48 @@
+"""A system's highlights in one document, as the comparison task shows them."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+
+class Version(NamedTuple):
+    """Two versions look the same exactly when they are equal."""
+
+    picks: list[int]
+    """Positions of sentences."""
+    spans: list[list[int]] | None = None
+    """[position, start, end] within `one_line` of that sentence. None if the sentences are highlighted whole."""
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def version_of(
+    text: str, sentences: Sequence[tuple[str, int, int]], picked: Iterable[str], spans: Iterable[Sequence[int]]
+) -> Version:
+    """From the ids of the picked sentences, and the system's spans as offsets in the whole text."""
+    ids, ordered = set(picked), sorted(map(tuple, spans))
+    picks, shown, wholes = [], [], []
+    for position, (sentence, start, end) in enumerate(sentences):
+        if sentence in ids:
+            within = [(max(a, start) - start, min(b, end) - start) for a, b in ordered if a < end and b > start]
+            whole = [position, 0, len(one_line(text[start:end]))]
+            picks.append(position)
+            wholes.append(whole)
+            shown += [[position, *stretch] for stretch in _stretches(text[start:end], within)] or [whole]
+    return Version(picks, None if shown == wholes else shown)
+
+
+def _stretches(sentence: str, spans: list[tuple[int, int]]) -> list[list[int]]:
+    """Sorted spans of a sentence as offsets in its `one_line`, without outer spaces, and joined where they touch."""
+    stretches: list[list[int]] = []
+    for a, b in spans:
+        end = len(one_line(sentence[:b]))
+        start = end - len(one_line(sentence[a:b]))
+        if start == end:
+            continue
+        if stretches and start <= stretches[-1][1]:
+            stretches[-1][1] = max(stretches[-1][1], end)
+        else:
+            stretches.append([start, end])
+    return stretches
