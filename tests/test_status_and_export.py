@@ -65,6 +65,13 @@ def test_status(collected, capsys):
     assert everything(collected) == before
 
 
+def test_a_check_is_not_a_view(collected, capsys):
+    check = "json_set(content, '$.check', json_object('name', 'facts', 'expected', 0))"
+    change(collected, f"UPDATE steps SET content = {check} WHERE kind = 'compare'")
+    assert main(["status", str(collected), "--csv"]) == 0
+    assert ",compare,0,false," in capsys.readouterr().out
+
+
 def test_status_before_anyone_came(collected, capsys):
     (collected / "raw/responses.sqlite").unlink()
     assert main(["status", str(collected), "--csv"]) == 0

@@ -10,9 +10,9 @@ import pandas as pd
 
 from hlstudy.paths import StudyPaths
 from hlstudy.readers.load import read_study, stores_of
-from hlstudy.readers.sessions import PROLIFIC_ID, TASKS, person, read_sessions
+from hlstudy.readers.sessions import PROLIFIC_ID, TASKS, read_sessions
 from hlstudy.study.model import Study
-from hlstudy.study.responses import RETIRED
+from hlstudy.study.responses import RETIRED, person_key
 from hlstudy.study.settings import Settings, read_settings
 from hlstudy.views.words import count
 
@@ -33,10 +33,10 @@ def main(options: Namespace) -> None:
 
 
 def _with_counts(sessions: pd.DataFrame, study: Study) -> pd.DataFrame:
-    failed = Counter(map(person, study.checks.loc[~study.checks["passed"], "annotator"]))
+    failed = Counter(map(person_key, study.checks.loc[~study.checks["passed"], "annotator"]))
     return sessions.assign(
         documents=[len(viewed) for viewed in sessions["viewed"]],
-        checks_failed=[failed[person(who)] for who in sessions["participant"]],
+        checks_failed=[failed[person_key(who)] for who in sessions["participant"]],
     )
 
 

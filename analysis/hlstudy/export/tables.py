@@ -10,7 +10,7 @@ from hlstudy.study.model import Study
 from hlstudy.study.numbering import EARLIER_SPLIT
 from hlstudy.study.places import resolve_places
 from hlstudy.study.reading import Reading
-from hlstudy.study.responses import COLLECTED, RETIRED
+from hlstudy.study.responses import BEST_END, COLLECTED, RETIRED
 from hlstudy.study.schema import FILE, ROW, STUDY_COLUMNS, TABLES
 
 MARKS = {
@@ -40,8 +40,9 @@ def input_tables(study: Study, extras: Extras) -> dict[str, pd.DataFrame]:
             frame = frame.assign(rank=frame["choice"].astype(object).fillna(frame["rank"]))
         elif name == "survey":
             frame = _survey(study, extras)
-        optional = [c for c in schema.optional if c in frame and (c == "sentence" or frame[c].notna().any())]
-        ours = (*schema.columns, *STUDY_COLUMNS[name], *_OUR_FLAGS)
+        known = (*schema.optional, BEST_END) if name == "survey" else schema.optional
+        optional = [c for c in known if c in frame and (c == "sentence" or frame[c].notna().any())]
+        ours = (*schema.required, *known, *STUDY_COLUMNS[name], *_OUR_FLAGS)
         own = [column for column in frame if column not in ours and extras.columns]
         if len(frame):
             tables[name] = frame[[*schema.required, *optional, *own]]
