@@ -88,6 +88,7 @@ def compare(
         Whether to take out what scores share: a lenient rater, an easy document. By default it is done where it
         cuts the squared error by 15% or more; otherwise the difference is that of `scores`.
         Preferences and rankings are always compared within their comparisons, preferences as wins minus losses.
+        So are the answers to `hlstudy serve` where some picks were identical: those pairs count as no difference.
 
     Returns
     -------
@@ -101,6 +102,7 @@ def compare(
 
 
 def _compare(judged: Judged, raters: Raters, adjust: bool | None, confidence_level: float) -> pd.DataFrame:
+    judged = judged.with_ties
     views, names = judged.views, judged.systems
     if len(names) < 2:
         raise MissingData(f"Only one system has {judged.kind.table}, so there is nothing to compare.")

@@ -10,10 +10,13 @@ from hlstudy.stats.caveats import Caveat
 from hlstudy.stats.intervals import sample_mean
 from hlstudy.study.kinds import TASK_TABLES
 from hlstudy.study.model import Study
+from hlstudy.study.responses import BEST_END
 
 _MOST_ANSWERS = 8
 _MOST_ALONE, _LONGEST_OPTION, _LARGEST_NUMBER = 0.1, 24, 9999
 _RARE = "other (given by few)"
+_UP = {None: "higher", "high": "better", "low": "worse"}
+_DOWN = {None: "lower", "high": "worse", "low": "better"}
 
 
 @measure
@@ -28,7 +31,7 @@ def survey_answers(study: Study) -> pd.DataFrame:
     paired = _paired(study).melt(["item"], ["before", "after"], "phase", "answer")
     scale = study.settings.survey.scale
     paired["answer"] = paired.groupby("item")["answer"].transform(lambda answers: _withheld(answers, scale))
-    paired["value"] = _values(paired["answer"], study)
+    paired["value"] = _values(paired["answer"], paired["item"], study)
     counts = paired.groupby(["item", "phase", "answer", "value"], sort=False, dropna=False).size()
     counts = counts.rename("people").reset_index().sort_values(["value", "answer"], kind="stable")
     counts["share"] = counts["people"] / counts.groupby(["item", "phase"])["people"].transform("sum")
@@ -45,10 +48,11 @@ def survey_shift(study: Study, *, confidence_level: float = 0.95) -> pd.DataFram
     DataFrame
         item, people, before, after (means), change, ci_low, ci_high, note, p, p_adjusted (Holm), direction:
         "higher" or "lower", or "better" or "worse" once study.toml says which end is best, or "no clear change".
+        In the comparison task's own ranking, the lowest is always best.
     """
     rows = []
     for item, answers in _paired(study).groupby("item", sort=False):
-        before, after = (_values(answers[phase], study) for phase in ("before", "after"))
+        before, after = (_values(answers[phase], answers["item"], study) for phase in ("before", "after"))
         usable = before.notna() & after.notna()
         change = (after - before)[usable].to_numpy().round(9)
         row = {"item": item, "people": len(change), "before": before[usable].mean(), "after": after[usable].mean()}
@@ -57,9 +61,9 @@ def survey_shift(study: Study, *, confidence_level: float = 0.95) -> pd.DataFram
             row["note"] = f"{(~usable).sum()} left out: not numbers, and not in [survey] scale in study.toml"
         rows.append(row | {"p": wilcoxon(change).pvalue if change.any() else 1.0 if len(change) else np.nan})
     shift = with_holm(pd.DataFrame(rows))
-    up, down = {None: ("higher", "lower"), "high": ("better", "worse"), "low": ("worse", "better")}[
-        study.settings.survey.best
-    ]
+    ranked = _ranked_items(study)
+    best = ["low" if item in ranked else study.settings.survey.best for item in shift["item"]]
+    up, down = np.array([_UP[end] for end in best]), np.array([_DOWN[end] for end in best])
     clear = shift["p_adjusted"] < 1 - confidence_level
     cases = [shift["p"].isna(), ~clear, shift["change"] > 0]
     return shift.assign(direction=np.select(cases, ["not tested", "no clear change", up], down))
@@ -131,7 +135,14 @@ def _paired(study: Study) -> pd.DataFrame:
     return paired
 
 
-def _values(answers: pd.Series, study: Study) -> pd.Series:
+def _ranked_items(study: Study) -> set[str]:
+    """The items of the comparison task's ranking, to which ``[survey]`` in study.toml does not apply."""
+    survey = study.survey
+    return set(survey.loc[survey[BEST_END] == "low", "item"]) if BEST_END in survey else set()
+
+
+def _values(answers: pd.Series, items: pd.Series, study: Study) -> pd.Series:
     """Answers as numbers: their place on the scale in study.toml, from 1, or else as written."""
     scale = {label.lower(): place for place, label in enumerate(study.settings.survey.scale, start=1)}
-    return answers.str.lower().map(scale).astype(float).fillna(pd.to_numeric(answers, errors="coerce").astype(float))
+    places = answers.str.lower().map(scale).astype(float).mask(items.isin(_ranked_items(study)))
+    return places.fillna(pd.to_numeric(answers, errors="coerce").astype(float))

@@ -33,6 +33,7 @@ def _margins(judged: Judged) -> Floats:
 
 
 def _games(judged: Judged) -> _Games:
+    judged = judged.with_ties
     views, (a, b) = judged.views, judged.pairs
     outcome = (np.sign(_margins(judged)) + 1) / 2
     clusters = Clusters(views.clusters.annotator[a], views.clusters.document[a])

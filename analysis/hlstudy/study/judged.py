@@ -1,6 +1,7 @@
 """One criterion of one kind of judgement: what every measure of judgements is written for."""
 
-from dataclasses import dataclass
+import json
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,6 +12,7 @@ from hlstudy.stats.arrays import Floats, Ints, ranges
 from hlstudy.stats.intervals import Clusters
 from hlstudy.stats.system_means import Views
 from hlstudy.study.kinds import Best, Kind
+from hlstudy.study.responses import IDENTICAL
 from hlstudy.study.settings import Criterion
 
 
@@ -70,6 +72,29 @@ class Judged:
                 f"Nobody gave {self.kind.table} to two systems on the same document, so there are no wins to count."
             )
         return first[differ], second[differ]
+
+    @cached_property
+    def with_ties(self) -> "Judged":
+        """With a comparison for each pair that was not asked because its picks were identical. Itself, if none.
+
+        Both of its views get the same, arbitrary score. So only differences within comparisons mean anything in the
+        result: it is for wins and differences, never for means, agreement or screening.
+        """
+        if IDENTICAL not in self.answers:
+            return self
+        turns = self.answers[["annotator", "comparison", IDENTICAL]].dropna().drop_duplicates()
+        views = [
+            {"annotator": annotator, "document": document, "comparison": f"{turn} tie {number}", "system": system}
+            for annotator, turn, cell in turns.to_numpy()
+            for number, (document, *pair) in enumerate(json.loads(cell))
+            if all(system in self.systems for system in pair)
+            for system in pair
+        ]
+        if not views:
+            return self
+        ties = pd.DataFrame(views).assign(criterion=self.criterion, score=self.scale[0])
+        frame = pd.concat([self.frame, ties])
+        return replace(self, kind=replace(self.kind, to_scores=lambda _: frame, relative=True))
 
     def best_first(self, table: pd.DataFrame, column: str = "mean") -> pd.DataFrame:
         return table.sort_values(column, ascending=self.best == "low", kind="stable", ignore_index=True)

@@ -23,6 +23,8 @@ RETIRED, COLLECTED = "retired", "collected"
 PRIVATE = ("platform", "check", "identical")
 BEST_END = "best_end"
 """A column of the survey table: "low" in the rankings that the task itself asked for."""
+IDENTICAL = "identical_picks"
+"""A column of ratings and votes: as JSON, the [document, system, system] that tie unasked in this comparison's turn."""
 
 SCHEMA = f"""
 PRAGMA application_id = {APPLICATION_ID};

@@ -34,14 +34,15 @@ def version_of(
 
 
 def _stretches(sentence: str, spans: list[tuple[int, int]]) -> list[list[int]]:
-    """Sorted spans of a sentence as offsets in its `one_line`, without outer spaces, and joined where they touch."""
+    """Sorted spans of a sentence as offsets in its `one_line`, trimmed, and joined where no word parts them."""
     stretches: list[list[int]] = []
+    line = one_line(sentence)
     for a, b in spans:
         end = len(one_line(sentence[:b]))
         start = end - len(one_line(sentence[a:b]))
         if start == end:
             continue
-        if stretches and start <= stretches[-1][1]:
+        if stretches and not line[stretches[-1][1] : start].strip():
             stretches[-1][1] = max(stretches[-1][1], end)
         else:
             stretches.append([start, end])
