@@ -105,6 +105,15 @@ def test_a_collected_study_leaves_no_trace_of_people(collected, tmp_path):
     pd.testing.assert_frame_equal(hl.survey_shift(study), hl.survey_shift(copy))
 
 
+def test_ties_that_were_never_asked_are_exported(collected, tmp_path):
+    ties = '[{"text": 1, "picks": [0], "spans": null, "systems": ["coverage", "facts"]}]'
+    tied = f"json_set(content, '$.identical', json('{ties}'))"
+    change(collected, f"UPDATE steps SET content = {tied} WHERE kind = 'compare'")
+    study, copy = hl.load(collected), exported(collected, tmp_path / "out")
+    assert copy.ratings["identical_picks"].notna().all()
+    pd.testing.assert_frame_equal(hl.wins(study), hl.wins(copy))
+
+
 def test_awkward_tables_survive(tmp_path):
     source = tmp_path / "study"
     source.mkdir()

@@ -10,7 +10,7 @@ from hlstudy.study.model import Study
 from hlstudy.study.numbering import EARLIER_SPLIT
 from hlstudy.study.places import resolve_places
 from hlstudy.study.reading import Reading
-from hlstudy.study.responses import BEST_END, COLLECTED, RETIRED
+from hlstudy.study.responses import BEST_END, COLLECTED, IDENTICAL, RETIRED
 from hlstudy.study.schema import FILE, ROW, STUDY_COLUMNS, TABLES
 
 MARKS = {
@@ -18,6 +18,7 @@ MARKS = {
     "systems": ("system", "system_runs", "system_spans"),
 }
 """For each table of marks: who marks, the table of what they saw, and the table of their spans."""
+_NEEDED_FOR_RESULTS = {"survey": (BEST_END,), "ratings": (IDENTICAL,), "votes": (IDENTICAL,)}
 _OUR_FLAGS = (EARLIER_SPLIT, RETIRED, COLLECTED)
 
 
@@ -40,7 +41,7 @@ def input_tables(study: Study, extras: Extras) -> dict[str, pd.DataFrame]:
             frame = frame.assign(rank=frame["choice"].astype(object).fillna(frame["rank"]))
         elif name == "survey":
             frame = _survey(study, extras)
-        known = (*schema.optional, BEST_END) if name == "survey" else schema.optional
+        known = (*schema.optional, *_NEEDED_FOR_RESULTS.get(name, ()))
         optional = [c for c in known if c in frame and (c == "sentence" or frame[c].notna().any())]
         ours = (*schema.required, *known, *STUDY_COLUMNS[name], *_OUR_FLAGS)
         own = [column for column in frame if column not in ours and extras.columns]
