@@ -75,12 +75,12 @@ def add_responses(store: sqlite3.Connection, file: str, context: Context) -> dic
     steps = [_parsed(step) for step in cursor.execute("SELECT * FROM steps ORDER BY id").fetchall()]
     texts = {text["id"]: text for text in cursor.execute("SELECT * FROM texts").fetchall()}
     _respell(steps, context)
-    answered = [step for step in steps if step["answered_at"] is not None]
+    answered = [step for step in steps if step["answer"] is not None]
     latest = {_question(step): step for step in sorted(answered, key=lambda step: step["answered_at"])}
     counted = []
     for step in steps:
         who = {"annotator": step["annotator"], "document": step["document"]}
-        if step["answered_at"] is None:
+        if step["answer"] is None:
             if step["kind"] in ("highlight", "compare") and "check" not in step["content"]:
                 if step["text"] in texts:  # The answer may yet come, with these ids: the document keeps their split.
                     who["sentence"] = json.loads(texts[step["text"]]["sentences"])[0][0]
