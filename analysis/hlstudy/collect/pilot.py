@@ -1,5 +1,7 @@
 """A task as a notebook widget, for trying it before anyone is paid."""
 
+import re
+from graphlib import TopologicalSorter
 from importlib.resources import files
 from typing import Any, Literal
 
@@ -14,12 +16,21 @@ from hlstudy.study.model import Study
 _STATIC = files("hlstudy.collect") / "static"
 _NOT_LIVE = "In JupyterLab, the task runs here as participants will see it."
 _THE_END = "That is the end of the pilot. Nothing was written to disk: .responses() has your answers."
+_IMPORT = re.compile(r'^import \{[^}]*\} from "\./(.+)";$', re.MULTILINE)
+
+
+def _joined_modules() -> str:
+    """The front end as one module, since a widget cannot import by address. No two modules share a top-level name."""
+    scripts = [file for file in _STATIC.iterdir() if file.name.endswith(".js") and file.name != "page.js"]
+    sources = {file.name: file.read_text(encoding="utf-8") for file in scripts}
+    order = TopologicalSorter({name: _IMPORT.findall(source) for name, source in sources.items()}).static_order()
+    return "\n".join(_IMPORT.sub("", sources[name]) for name in order)
 
 
 class Pilot(anywidget.AnyWidget):
     """The same front end and rules as `hlstudy serve`, with the answers kept in memory."""
 
-    _esm = (_STATIC / "task.js").read_text(encoding="utf-8")
+    _esm = _joined_modules()
     _css = (_STATIC / "task.css").read_text(encoding="utf-8")
 
     def __init__(self, study: Study, task: str) -> None:

@@ -1,20 +1,28 @@
 // The task as a page: messages go to the server, and are sent again until it has them.
 import { mount } from "./task.js";
 
-async function send(message, waiting) {
+// A text box that is cut at its limit can end in half a character, which no server reads.
+const wellFormed = (_, value) => value?.toWellFormed?.() ?? value;
+
+async function send(compose, waiting) {
   for (let delay = 500; ; delay = Math.min(2 * delay, 8000)) {
+    let reason;
     try {
       const response = await fetch(`api${location.search}`, {
         method: "POST",
         headers: { "Content-Type": "application/json" },
-        body: JSON.stringify(message),
+        body: JSON.stringify(compose(), wellFormed),
         signal: AbortSignal.timeout(30000),
       });
-      if (response.status < 500 && response.status !== 429) return await response.json();
+      if (response.status === 413) return { error_key: "error_too_long" }; // a proxy says this too, but not in JSON
+      const reply = await response.json();
+      const mayPass = response.status >= 500 || response.status === 429;
+      if (!mayPass && (reply.kind || reply.error)) return reply;
+      if (reply.error_key) reason = reply.error;
     } catch {
       // The connection dropped, or the server is restarting.
     }
-    waiting();
+    waiting(reason);
     await new Promise((resolve) => setTimeout(resolve, delay));
   }
 }

@@ -1,0 +1,134 @@
+// The comparison task: a vote on each highlight of two versions, then a rating of each on every criterion.
+import { button, filled, h, prose } from "./dom.js";
+import { heading, passage } from "./passage.js";
+import { radios } from "./radios.js";
+import { closeMenu, typed, votable } from "./vote.js";
+
+const SIDES = [0, 1];
+
+function ratingScale(name, { question, scale: [low, high], best }, words, rating, rate) {
+  const scale = radios({
+    legend: `${name}: ${question || words.rating}`,
+    options: Array.from({ length: high - low + 1 }, (_, step) => low + step),
+    chosen: rating === null ? null : rating - low,
+    choose: (step) => rate(step === null ? null : low + step),
+    kind: "hl-scale",
+  });
+  const ends = best === "low" ? [words.best, words.worst] : [words.worst, words.best];
+  scale.append(h("div", { class: "hl-ends" }, ends.map((end) => h("span", {}, end))));
+  return scale;
+}
+
+// One side's sheet. `marks` are its highlights and `places` all its sentences and scales, both from the top down.
+function version(side, { screen, words, app, criteria, draft }) {
+  const name = side ? words.right : words.left;
+  const [marks, places] = [[], []];
+  const highlight = (sentence, position, index) => {
+    const voted = (vote, byKey) => {
+      draft.votes[side][index] = vote;
+      app.changed();
+      if (byKey) marks[marks.indexOf(mark) + 1]?.focus();
+    };
+    const stretches = (screen.spans?.[side] ?? []).filter(([at]) => at === position).map((span) => span.slice(1));
+    const mark = votable({ sentence, stretches, vote: draft.votes[side][index], words, voted });
+    marks.push(mark);
+    return mark;
+  };
+  const text = passage(screen, (sentence, position) => {
+    const index = screen.picks[side].indexOf(position);
+    places.push(index < 0 ? h("span", {}, sentence) : highlight(sentence, position, index));
+    return places.at(-1);
+  });
+  const scales = criteria.map((criterion, row) =>
+    ratingScale(name, criterion, words, draft.ratings[row][side], (rating) => {
+      draft.ratings[row][side] = rating;
+      app.changed();
+    }));
+  const label = h("div", { class: "hl-eyebrow" }, name);
+  const empty = !marks.length && prose(words.no_highlights, "hl-empty");
+  const sheet = h("article", { class: "hl-sheet" }, label, empty, heading(screen), text, scales);
+  return { name, sheet, marks, scales, places: [...places, ...scales] };
+}
+
+// A narrow screen shows one version at a time. Turning to the other keeps the same sentence at the same height.
+function switcher(versions, draft, app) {
+  const show = () => {
+    for (const side of SIDES) {
+      versions[side].sheet.classList.toggle("hl-behind", side !== draft.side);
+      buttons[side].setAttribute("aria-pressed", side === draft.side);
+    }
+  };
+  const turnTo = (side) => {
+    if (side === draft.side) return;
+    const [from, to] = [versions[draft.side], versions[side]];
+    const at = from.places.findIndex((place) => place.getBoundingClientRect().bottom > app.top());
+    const before = from.places.at(at).getBoundingClientRect().top;
+    closeMenu(from.sheet);
+    draft.side = side;
+    show();
+    app.scrollBy(to.places.at(at).getBoundingClientRect().top - before);
+    app.changed();
+  };
+  const buttons = SIDES.map((side) => button("hl-side", () => turnTo(side), versions[side].name));
+  show();
+  return { turnTo, element: h("div", { class: "hl-switch" }, buttons) };
+}
+
+export function comparison(screen, words, app) {
+  const criteria = screen.criteria ?? [{ scale: screen.scale }];
+  const draft = app.draft({
+    votes: screen.picks.map((picks) => picks.map(() => 0)),
+    ratings: criteria.map(() => [null, null]),
+    side: 0,
+  });
+  const versions = SIDES.map((side) => version(side, { screen, words, app, criteria, draft }));
+  const sides = switcher(versions, draft, app);
+  const unvoted = () => draft.votes.flat().filter((vote) => !vote).length;
+  const unrated = () => draft.ratings.flat().includes(null);
+  const isRefusedTie = ([left, right]) => !screen.ties && left !== null && left === right;
+  const complete = () => !unvoted() && !unrated() && !draft.ratings.some(isRefusedTie);
+
+  // Goes to what is still to do, on the side in view first: a highlight, else a missing rating, else a tied one.
+  const onward = () => {
+    const order = [draft.side, 1 - draft.side];
+    const marks = order.flatMap((side) => versions[side].marks.map((element) => ({ side, element })));
+    const scales = order.flatMap((side) =>
+      versions[side].scales.map((element, row) => ({ side, element, pair: draft.ratings[row] })));
+    const mark = marks.find(({ element }) => !element.dataset.vote);
+    const scale = scales.find(({ side, pair }) => pair[side] === null) ?? scales.find(({ pair }) => isRefusedTie(pair));
+    if (!mark && !scale) return;
+    const { side, element } = mark ?? scale;
+    sides.turnTo(side);
+    element.scrollIntoView({ block: "center" });
+    if (mark) element.click();
+    else (element.querySelector(":checked") ?? element.querySelector("input")).focus({ preventScroll: true });
+  };
+  const jump = button("hl-jump", onward);
+  const keys = { up: words.key_up, down: words.key_down, next: words.key_next };
+  const pair = h("div", { class: "hl-pair", onclick: () => closeMenu(pair) }, versions.map(({ sheet }) => sheet));
+  return {
+    title: words.compare_title,
+    guide: [
+      prose(words.compare),
+      !screen.ties && prose(words.must_differ),
+      prose(filled(words.compare_keys, keys), "hl-keys"),
+    ],
+    body: pair,
+    tools: [sides.element, jump],
+    counter: { label: words.unvoted, count: unvoted },
+    onkeydown(event) {
+      if (typed(event, words.key_next)) onward();
+    },
+    refresh() {
+      jump.textContent = unvoted() ? words.next_highlight : words.next_rating;
+      jump.disabled = complete();
+      if (draft.ratings.some(isRefusedTie)) app.hint(words.must_differ);
+      else if (!unvoted() && unrated()) app.hint(words.rate_both);
+    },
+    answer() {
+      if (!complete()) return undefined;
+      const named = criteria.map(({ name }, row) => [name, draft.ratings[row]]);
+      return { votes: draft.votes, ratings: screen.criteria ? Object.fromEntries(named) : draft.ratings[0] };
+    },
+  };
+}

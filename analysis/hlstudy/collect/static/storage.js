@@ -1,0 +1,48 @@
+// What the browser keeps for a participant. Where storage is blocked or full, it lasts until the page is closed.
+
+// `area` is "localStorage", "sessionStorage", or null to keep nothing beyond this page.
+export function shelf(area, prefix) {
+  const memory = new Map();
+  const attempt = (use) => {
+    try {
+      return area && use(window[area]);
+    } catch {
+      return null; // even naming the storage throws when it is blocked, as it often is in MTurk's frame
+    }
+  };
+  return {
+    get: (key) => memory.get(key) ?? attempt((storage) => JSON.parse(storage.getItem(prefix + key))),
+    set(key, value) {
+      memory.set(key, value);
+      attempt((storage) => storage.setItem(prefix + key, JSON.stringify(value)));
+    },
+    remove(key) {
+      memory.delete(key);
+      attempt((storage) => storage.removeItem(prefix + key));
+    },
+    keys() {
+      const stored = (attempt(Object.keys) ?? []).filter((key) => key.startsWith(prefix));
+      return [...memory.keys(), ...stored.map((key) => key.slice(prefix.length))];
+    },
+  };
+}
+
+// Unsent work on a step, and the sentences of a saved highlight step for "why these?". Both go by the step's token.
+export function drafts(area) {
+  const kept = shelf(area, "hlstudy/");
+  const owner = (screen) => `${screen.task}/${screen.person}/`;
+  const draftKey = (screen) => `${owner(screen)}draft/${screen.token}`;
+  const chosenKey = (screen, token) => `${owner(screen)}chosen/${token}`;
+  const forget = (screen, except = []) => {
+    const spent = kept.keys().filter((key) => key.startsWith(owner(screen)) && !except.includes(key));
+    spent.forEach(kept.remove);
+  };
+  return {
+    load: (screen) => kept.get(draftKey(screen)),
+    save: (screen, draft) => kept.set(draftKey(screen), draft),
+    chosen: (screen) => kept.get(chosenKey(screen, screen.of)) ?? [],
+    saveChosen: (screen, token, sentences) => kept.set(chosenKey(screen, token), sentences),
+    forgetEarlierSteps: (screen) => forget(screen, [draftKey(screen), chosenKey(screen, screen.of)]),
+    forget,
+  };
+}
