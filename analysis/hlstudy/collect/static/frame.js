@@ -16,7 +16,10 @@ export function frame(screen, view, notice, submit) {
   const count = h("b", { class: "hl-count" });
   const counter = view.counter && h("div", { class: "hl-counter", "aria-live": "polite" }, count, view.counter.label);
   const tools = view.tools && h("div", { class: "hl-tools" }, view.tools);
-  const next = view.answer && button("hl-next", submit, view.next ?? words.next);
+  const submitOnce = ({ detail: clicks }) => {
+    if (clicks <= 1) submit(); // the second half of a double click would skip the next screen
+  };
+  const next = view.answer && button("hl-next", submitOnce, view.next ?? words.next);
   const controls = h("div", { class: "hl-controls" }, counter, tools, next);
   const bar = h("div", { class: "hl-status" }, notice, controls);
   let content, element;
