@@ -8,6 +8,7 @@ from typing import Any, Literal
 import anywidget
 
 from hlstudy.collect.rules import Refused
+from hlstudy.collect.screens import error_of
 from hlstudy.collect.task import Task
 from hlstudy.readers.collected import add_responses
 from hlstudy.readers.context import Context
@@ -50,7 +51,7 @@ class Pilot(anywidget.AnyWidget):
         try:
             screen = self._task.reply("pilot", request["message"])
         except Refused as refusal:
-            screen = {"error": str(refusal)}
+            screen = error_of(refusal, self._task.settings.wording)
         if screen.get("kind") == "done":
             screen["wording"] = screen["wording"] | {"done": _THE_END}
         self.send({"id": request["id"], "screen": screen})

@@ -56,7 +56,8 @@ export function mount(root, send, { wholePage = false } = {}) {
   async function deliver(unsent) {
     const { message, since, sentences } = unsent;
     tab.set("unsent", unsent);
-    const screen = await request(() => ({ ...message, waited: Math.max(0, Date.now() - since) / 1000 }));
+    const waited = () => Math.max(0, Math.round((Date.now() - since) / 100)) / 10; // rounded, so 0 at first
+    const screen = await request(() => ({ ...message, waited: waited() }));
     tab.remove("unsent");
     if (!screen) return;
     if (sentences && !screen.stale) work.saveChosen(screen, message.token, sentences);
