@@ -78,9 +78,12 @@ def main():
     lost, extra = (Counter(acknowledged) - stored).total(), (stored - Counter(acknowledged)).total()
     print(f"{len(acknowledged):,} acknowledged views: {lost} lost, {extra} doubled or unacknowledged.")
     pairs = study.ratings.groupby("comparison")["system"].agg(tuple)
-    counted = {"document": study.ratings["document"], "pair": pairs.map(frozenset), "pair and side": pairs}
+    documents = study.ratings.groupby("comparison")["document"].first()
+    counted = {"document": documents, "pair": pairs.map(sorted).map(str), "pair and side": pairs.map(str)}
     for name, column in counted.items():
         counts = column.value_counts()
+        if name != "document":  # A pair is not asked where its picks are identical.
+            counts = counts / documents.groupby(column).nunique()
         print(f"Views per {name}: at most {(counts / counts.mean() - 1).abs().max():.1%} from even.")
     print(
         "Latency: median {:.0f} ms, 95th percentile {:.0f} ms, 99th {:.0f} ms.".format(
