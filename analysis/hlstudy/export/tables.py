@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from hlstudy.measures.surveys import _withheld
+from hlstudy.measures.surveys import withheld
 from hlstudy.study.corpus import JOINED
 from hlstudy.study.model import Study
 from hlstudy.study.numbering import EARLIER_SPLIT
@@ -86,5 +86,5 @@ def _survey(study: Study, extras: Extras) -> pd.DataFrame:
     # Someone who writes the same words before and after is still only one person.
     key = ["annotator", "item", "answer"]
     distinct = survey[key].drop_duplicates()
-    distinct["shown"] = distinct.groupby("item")["answer"].transform(lambda answers: _withheld(answers, stated))
+    distinct["shown"] = distinct.groupby("item")["answer"].transform(lambda answers: withheld(answers, stated))
     return survey.assign(answer=survey[key].merge(distinct, how="left")["shown"].array)

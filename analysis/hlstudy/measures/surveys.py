@@ -30,7 +30,7 @@ def survey_answers(study: Study) -> pd.DataFrame:
     """
     paired = _paired(study).melt(["item"], ["before", "after"], "phase", "answer")
     scale = study.settings.survey.scale
-    paired["answer"] = paired.groupby("item")["answer"].transform(lambda answers: _withheld(answers, scale))
+    paired["answer"] = paired.groupby("item")["answer"].transform(lambda answers: withheld(answers, scale))
     paired["value"] = _values(paired["answer"], paired["item"], study)
     counts = paired.groupby(["item", "phase", "answer", "value"], sort=False, dropna=False).size()
     counts = counts.rename("people").reset_index().sort_values(["value", "answer"], kind="stable")
@@ -86,7 +86,7 @@ def participants(study: Study) -> pd.DataFrame:
     active = profile["annotator"].isin(pd.concat([getattr(study, task)["annotator"] for task in TASK_TABLES]).unique())
     frames = []
     for item, answers in (profile[active] if active.any() else profile).groupby("item", sort=False)["answer"]:
-        counts = _counted(_withheld(answers, _options(study, item)))
+        counts = _counted(withheld(answers, _options(study, item)))
         frames.append(pd.DataFrame({"item": item, "answer": counts.index.astype("str"), "people": counts.array}))
     table = pd.concat(frames, ignore_index=True)
     return table.assign(share=table["people"] / table.groupby("item")["people"].transform("sum"))
@@ -96,7 +96,7 @@ def _options(study: Study, item: str) -> tuple[str, ...]:
     return next((question.options for question in study.settings.collect.profile if question.item == item), ())
 
 
-def _withheld(answers: pd.Series, options: tuple[str, ...]) -> pd.Series:
+def withheld(answers: pd.Series, options: tuple[str, ...]) -> pd.Series:
     """Free text may say who wrote it, so words that only one person gave are not published.
 
     They are kept if they are a stated option, or look like one: short, where most people share their answer.

@@ -34,13 +34,13 @@ def read(file: File, context: Context) -> None:
         raise Unreadable(file.name, f"format {version} is newer than this hlstudy knows", "Upgrade hlstudy.")
     try:
         with closing(sqlite3.connect(":memory:")) as copy:
-            _copy(file, copy)
+            copy_store(file, copy)
             _refuse_turned_criteria(add_responses(copy, file.name, context), file.name, context)
     except sqlite3.Error as error:
         raise Unreadable(file.name, f"not a readable store of responses ({error})", "Restore a backup.") from None
 
 
-def _copy(file: File, copy: sqlite3.Connection) -> None:
+def copy_store(file: File, copy: sqlite3.Connection) -> None:
     if file.path is None:
         copy.deserialize(file.data)
         return

@@ -25,7 +25,7 @@ def read_sessions(stores: list[File]) -> pd.DataFrame:
     spelling: dict[str, str] = {}
     for file in stores:
         with closing(sqlite3.connect(":memory:")) as copy:
-            collected._copy(file, copy)
+            collected.copy_store(file, copy)
             copy.row_factory = sqlite3.Row
             for step in copy.execute("SELECT * FROM steps ORDER BY id"):
                 who = spelling.setdefault(person_key(step["annotator"]), step["annotator"].rstrip("."))

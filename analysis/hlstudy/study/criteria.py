@@ -5,7 +5,7 @@ import pandas as pd
 from hlstudy.errors import Problem, suggest
 from hlstudy.study.kinds import KINDS
 from hlstudy.study.reading import Reading
-from hlstudy.study.schema import FILE
+from hlstudy.study.schema import COLLECTED_HERE, FILE
 from hlstudy.study.settings import SETTINGS_FILE, Settings
 
 
@@ -39,8 +39,10 @@ def name_criteria(given: dict[str, pd.DataFrame], settings: Settings, reading: R
 def _refuse_unused(given: dict[str, pd.DataFrame], settings: Settings, reading: Reading) -> None:
     """A misspelt ``[criteria.x]`` would lose its ``best = "low"``, and crown the worst system."""
     tables = [given[kind.table] for kind in KINDS.values() if kind.table in given]
-    used = sorted({name for table in tables for name in table["criterion"].unique()})
-    unset = [name for name in used if name not in settings.criteria]
+    used = {name for table in tables for name in table["criterion"].unique()}
+    # Our own server stores a criterion under the name that it was asked by, so that cannot be the misspelt one.
+    theirs = [table[table[COLLECTED_HERE].isna()] if COLLECTED_HERE in table else table for table in tables]
+    unset = sorted({name for table in theirs for name in table["criterion"].unique()} - set(settings.criteria))
     for name, criterion in settings.criteria.items():
         remedy = suggest(name, unset)
         yet_to_be_asked = criterion.question and not remedy.startswith("Did")
