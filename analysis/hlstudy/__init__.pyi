@@ -8,6 +8,9 @@ from .measures.agreement import agreement as agreement
 from .measures.agreement import highlight_map as highlight_map
 from .measures.agreement import mean_agreement as mean_agreement
 from .measures.agreement import position_profile as position_profile
+from .measures.best import best as best
+from .measures.best import collection as collection
+from .measures.best import next_pairs as next_pairs
 from .measures.comparison import compare as compare
 from .measures.comparison import paper_tests as paper_tests
 from .measures.comparison import scores as scores

@@ -78,6 +78,14 @@ class Store:
             self.db.execute("BEGIN IMMEDIATE")
             yield
 
+    def note(self, fact: str, value: float) -> None:
+        with self.transaction():
+            self.db.execute("INSERT OR REPLACE INTO facts VALUES (?, ?)", [fact, value])
+
+    def comparisons_answered(self) -> int:
+        with self._lock:
+            return int(self._one("SELECT count(answered_at) FROM steps WHERE kind = 'compare'"))
+
     def steps(self, annotator: str, task: str) -> dict[str, sqlite3.Row]:
         rows = self.db.execute("SELECT * FROM steps WHERE annotator = ? AND task = ? ORDER BY id", [annotator, task])
         return {row["name"]: row for row in rows}

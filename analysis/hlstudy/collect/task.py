@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+from collections.abc import Callable
 from typing import Any
 
 from hlstudy.collect.comparing import Comparing
@@ -27,6 +28,7 @@ class Task:
         self.materials = Materials(study)
         self.comparing = Comparing(study, self.materials) if name == "compare" else None
         self.store = store or Store(None)
+        self.is_settled: Callable[[], bool] = lambda: False
 
     @property
     def code(self) -> str:
@@ -108,7 +110,7 @@ class Task:
         course = self._course(annotator)
         if not course.eligible:
             return Step("", "none_left", {})
-        if not course.is_needed():
+        if self.is_settled() or not course.is_needed():
             return Step("", "full", {})
         return Step("consent", "consent", {"text": self.settings.wording.consent, "platform": platform})
 

@@ -1,18 +1,21 @@
 """`hlstudy serve`."""
 
+import signal
 import socket
 from argparse import Namespace
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
 import uvicorn
 
+from hlstudy.collect.background import marked_as_serving
+from hlstudy.collect.racing import Racing
 from hlstudy.collect.server import create_app
 from hlstudy.collect.store import Store
 from hlstudy.collect.task import Task
 from hlstudy.errors import StudyError
 from hlstudy.paths import StudyPaths
 from hlstudy.readers.load import load_with_real_ids
-from hlstudy.study.responses import RESPONSES_FILE
+from hlstudy.study.responses import ADAPTIVE, RESPONSES_FILE
 
 
 def main(options: Namespace) -> None:
@@ -32,10 +35,17 @@ def main(options: Namespace) -> None:
         raise StudyError(f"Cannot listen on {options.host}:{options.port} ({error}). Try another --port.") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     task.store = Store(paths.raw / RESPONSES_FILE)
-    host = f"[{options.host}]" if ":" in options.host else options.host
-    print(f"The {options.task} task is at http://{host}:{listener.getsockname()[1]}/")
-    print(f"Responses go to {paths.raw / RESPONSES_FILE}. The completion code is {task.code}. Stop with Ctrl+C.")
-    # No access log: its lines would hold participants' ids and addresses.
-    config = uvicorn.Config(create_app(task), access_log=False, log_level="warning", server_header=False)
-    with suppress(KeyboardInterrupt):
+    with ExitStack() as background, suppress(KeyboardInterrupt):
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that either signal closes the collection
+        background.enter_context(marked_as_serving(task.store, task.name))
+        if task.comparing and study.settings.collect.goal == "best":
+            racing = Racing(paths, study.settings, task.comparing.contestants.names)
+            task.comparing.choose_pair, task.is_settled = racing.choose_pair, lambda: racing.plan.settled
+            task.store.note(ADAPTIVE.format(task=task.name), 1)
+            background.enter_context(racing.following(task.store))
+        host = f"[{options.host}]" if ":" in options.host else options.host
+        print(f"The {options.task} task is at http://{host}:{listener.getsockname()[1]}/")
+        print(f"Responses go to {paths.raw / RESPONSES_FILE}. The completion code is {task.code}. Stop with Ctrl+C.")
+        # No access log: its lines would hold participants' ids and addresses.
+        config = uvicorn.Config(create_app(task), access_log=False, log_level="warning", server_header=False)
         uvicorn.Server(config).run([listener])

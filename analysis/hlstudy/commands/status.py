@@ -1,5 +1,6 @@
 """`hlstudy status`. It prints real ids, which is why none of it goes into the report."""
 
+import math
 import sys
 import time
 from argparse import Namespace
@@ -8,6 +9,8 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from hlstudy.findings import race as findings
+from hlstudy.measures.best import race_so_far
 from hlstudy.paths import StudyPaths
 from hlstudy.readers.load import read_study, stores_of
 from hlstudy.readers.sessions import PROLIFIC_ID, TASKS, read_sessions
@@ -30,6 +33,9 @@ def main(options: Namespace) -> None:
         _write_csv(sessions)
     else:
         print("\n".join(_report(sessions, study, settings)))
+        if settings.collect.goal == "best" or "compare" in set(sessions["task"]):
+            # The race is that of the analysis, so it leaves out whoever that leaves out.
+            print("\n".join(_race(read_study(paths, settings) if settings.exclude.annotators else study)))
 
 
 def _with_counts(sessions: pd.DataFrame, study: Study) -> pd.DataFrame:
@@ -60,6 +66,16 @@ def _report(sessions: pd.DataFrame, study: Study, settings: Settings) -> Iterato
             yield from (f"  {line}" for line in _people(own, settings))
             yield from _to_pay(own[own["finished"]])
             yield ""
+
+
+def _race(study: Study) -> Iterator[str]:
+    race = race_so_far(study)
+    if race is None:
+        yield "The race has not begun: no two systems have been judged."
+        return
+    yield f"The race: {findings.best(race)}"
+    shown = race[["system", "status", "views", "behind", "may_lead_by"]].replace(math.inf, math.nan)
+    yield from (f"  {line}" for line in shown.to_string(index=False, float_format="%.2f", na_rep="?").splitlines())
 
 
 def _progress(sessions: pd.DataFrame, study: Study, settings: Settings) -> str:

@@ -7,6 +7,7 @@ from typing import Any
 
 from hlstudy.errors import toml_key
 from hlstudy.export.tables import Extras
+from hlstudy.measures.looks import is_adaptive
 from hlstudy.study.kinds import KINDS
 from hlstudy.study.model import Study
 from hlstudy.study.scales import far_off
@@ -35,7 +36,9 @@ def settings_text(study: Study, extras: Extras) -> str:
     if extras.free_text:
         values["codebook"] = settings.codebook
     collect = {"rating_scale", "document_types", "profile"} if extras.profiles else {"rating_scale", "document_types"}
-    values["collect"] = settings.collect.model_dump(include=collect, exclude_defaults=True)
+    values["collect"] = settings.collect.model_dump(include={*collect, "tolerance", "views"}, exclude_defaults=True)
+    if is_adaptive(study):  # Without it, a reader would analyse the answers as if their number had been fixed.
+        values["collect"]["goal"] = "best"
     return "\n".join(_lines(values, ())) + "\n"
 
 

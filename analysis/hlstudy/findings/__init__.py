@@ -13,6 +13,7 @@ from hlstudy.findings.highlights import leaderboard, overlap, span_scores, versu
 from hlstudy.findings.metrics import metric_agreement, rouge, rouge_check
 from hlstudy.findings.people import intentions, overview, survey_shift
 from hlstudy.findings.planning import annotators_needed, plan
+from hlstudy.findings.race import best, collection
 from hlstudy.findings.screening import screen, with_and_without
 from hlstudy.findings.systems import compare, paper_tests, rank, side_bias, wins
 
@@ -20,6 +21,8 @@ __all__ = [
     "agreement",
     "annotators_needed",
     "at_chance",
+    "best",
+    "collection",
     "compare",
     "group_agreement",
     "intentions",

@@ -57,6 +57,18 @@ class Claim(Enum):
     )
     POOLED_UNDEFINED = "the tests of Spala et al. are undefined, since every {by} is the same"
 
+    # The race for the best system
+    SETTLED = "it is settled: no system can be ahead of {systems} by more than {tolerance:g}"
+    RACE_OPEN = "it is not settled yet: {systems} leads"
+    CONTENDERS = ", and {systems} can still be the best"
+    OUT = "{systems} {many:?is/are} out"
+    ADD_DOCUMENTS = "more raters cannot settle it to within {tolerance:g}: add documents"
+    STILL_OPEN = "collection is still open, since {reasons}"
+    SAFE_TO_LOOK = (
+        "the comparisons of systems here hold however often you look, so their intervals are wider than usual"
+    )
+    EVEN_OPPONENTS = "by {by}, {systems} would win most often against even opponents: {rate:.0%}"
+
     # Agreement
     AGREE_YES = "yes: "
     AGREE_PARTLY = "partly: "

@@ -119,6 +119,8 @@ def wins(table: pd.DataFrame) -> Sentence:
         if len(leaders) > 1:
             return [finding(Claim.WINS_TIE, leaders, by=best["by"], rate=best["win_rate"])]
         lead = finding(Claim.WINS_MOST, leaders, by=best["by"], rate=Interval.of(best, "win_rate"), pairs=best["views"])
+        if best["opponents"] == "even":
+            lead = finding(Claim.EVEN_OPPONENTS, leaders, by=best["by"], rate=Interval.of(best, "win_rate"))
         return [lead if best["ci_low"] > 0.5 else [lead, finding(Claim.MAY_BE_EVEN)]]
 
     return Sentence(each_criterion(table, find), "wins")

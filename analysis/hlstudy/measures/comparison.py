@@ -9,9 +9,11 @@ import pandas as pd
 from hlstudy.errors import MissingData, StudyError, suggest
 from hlstudy.measures.columns import measure, with_holm, with_interval
 from hlstudy.measures.judgements import per_criterion
+from hlstudy.measures.looks import Looks, is_adaptive, looks_for, tolerance_for
 from hlstudy.stats.arrays import Bools, Ints, mean_by, ratio, total
-from hlstudy.stats.intervals import Estimates, t_quantile
+from hlstudy.stats.intervals import Estimate, Estimates, t_quantile
 from hlstudy.stats.power import ADJUST_BELOW
+from hlstudy.stats.sequential import always_valid_p, always_valid_radius, for_any_look
 from hlstudy.stats.system_errors import SystemErrors
 from hlstudy.stats.system_means import MeansModel
 from hlstudy.study.judged import Judged
@@ -30,6 +32,7 @@ def scores(
     by: By | None = None,
     criterion: str | None = None,
     raters: Raters = "sample",
+    looks: Looks | None = None,
     confidence_level: float = 0.95,
 ) -> pd.DataFrame:
     """Each system's mean score over its views, best first, with an interval that stays on the scale.
@@ -48,12 +51,21 @@ def scores(
         a study with other raters), raters, n_raters (people who judged the criterion).
     """
     _check(raters)
-    return per_criterion(study, by, criterion, lambda judged: _scores(judged, raters, confidence_level))
+    chosen = looks_for(study, looks)
+    return per_criterion(study, by, criterion, lambda judged: _scores(study, judged, raters, chosen, confidence_level))
 
 
-def _scores(judged: Judged, raters: Raters, confidence_level: float) -> pd.DataFrame:
+def _scores(study: Study, judged: Judged, raters: Raters, looks: Looks, confidence_level: float) -> pd.DataFrame:
     views = judged.views
-    means = SystemErrors(MeansModel(views), fixed=raters == "fixed").means(confidence_level)
+    shared = None
+    if is_adaptive(study):
+        shared = views.within_comparisons if judged.kind.relative else views.shared_noise
+    found = SystemErrors(MeansModel(views, shared), fixed=raters == "fixed").means(confidence_level)
+    means = [found[system] for system in range(views.systems)]
+    if is_adaptive(study) and judged.kind.relative:
+        means = [_against_even_opponents(mean, judged) for mean in means]
+    if looks == "any":
+        means = [for_any_look(mean, 2 * tolerance_for(study, judged), confidence_level) for mean in means]
     share = judged.kind.bounds == (0, 1)
     table = pd.DataFrame(
         {"system": name, "n": n} | with_interval("mean", means[system], confidence_level, share=share)
@@ -62,7 +74,20 @@ def _scores(judged: Judged, raters: Raters, confidence_level: float) -> pd.DataF
     on_scale = ["mean", "ci_low", "ci_high"]
     # Rounding drops the last bits, which depend on the order of rows and would decide between equal systems.
     table[on_scale] = table[on_scale].round(12).clip(*judged.scale)
-    return judged.best_first(table.assign(comparable=~views.panel.lone, raters=raters, n_raters=views.panel.raters))
+    return judged.best_first(
+        table.assign(comparable=~views.panel.lone, raters=raters, n_raters=views.panel.raters, looks=looks)
+    )
+
+
+def _against_even_opponents(mean: Estimate, judged: Judged) -> Estimate:
+    """From a system's lead over the average one, to the mean score that it would get against random opponents.
+
+    In a comparison of m out of K systems, that lead shows (m - 1) / m times K / (K - 1) as large.
+    """
+    views = judged.views
+    size, centre = len(views.score) / len(np.unique(views.comparison)), views.score.mean()
+    shows = (size - 1) / size * views.systems / max(views.systems - 1, 1)
+    return mean._replace(value=centre + shows * (mean.value - centre), error=shows * mean.error)
 
 
 @measure
@@ -72,6 +97,7 @@ def compare(
     by: By | None = None,
     criterion: str | None = None,
     raters: Raters = "sample",
+    looks: Looks | None = None,
     adjust: bool | None = None,
     confidence_level: float = 0.95,
 ) -> pd.DataFrame:
@@ -84,6 +110,9 @@ def compare(
     raters : "sample" or "fixed"
         Whether the answer holds for new raters and new documents, or for these raters on new documents. If everyone
         judged everything, "fixed" is a paired t-test over documents.
+    looks : "one" or "any", optional
+        With "any", intervals and p-values hold however often they are looked at. That is the default while
+        collection is open, and after one whose goal was "best".
     adjust : bool, optional
         Whether to take out what scores share: a lenient rater, an easy document. By default it is done where it
         cuts the squared error by 15% or more; otherwise the difference is that of `scores`.
@@ -98,10 +127,21 @@ def compare(
         which would narrow the interval more), raters, n_raters (people who judged the criterion).
     """
     _check(raters)
-    return per_criterion(study, by, criterion, lambda judged: _compare(judged, raters, adjust, confidence_level))
+    chosen = looks_for(study, looks)
+    if adjust is None and is_adaptive(study):
+        adjust = True
+
+    def compute(judged: Judged) -> pd.DataFrame:
+        tuned_to = 2 * tolerance_for(study, judged) if chosen == "any" else None
+        return _compare(judged, raters, adjust, tuned_to, confidence_level).assign(looks=chosen)
+
+    return per_criterion(study, by, criterion, compute)
 
 
-def _compare(judged: Judged, raters: Raters, adjust: bool | None, confidence_level: float) -> pd.DataFrame:
+def _compare(
+    judged: Judged, raters: Raters, adjust: bool | None, tuned_to: float | None, confidence_level: float
+) -> pd.DataFrame:
+    """With a difference to be ``tuned_to``, intervals and p-values hold under repeated looks."""
     judged = judged.with_ties
     views, names = judged.views, judged.systems
     if len(names) < 2:
@@ -127,7 +167,11 @@ def _compare(judged: Judged, raters: Raters, adjust: bool | None, confidence_lev
                 found, short_of_raters = adjusted
 
     width = judged.scale[1] - judged.scale[0]
-    half = t_quantile(found.df, confidence_level) * found.error
+    half, p = t_quantile(found.df, confidence_level) * found.error, found.p
+    if tuned_to:
+        half = always_valid_radius(found.error, found.df, tuned_to, 1 - confidence_level)
+        # Where every answer is alike there is no error to go by, and the sign test is taken as if it were the scale.
+        p = always_valid_p(p, np.nan_to_num(found.error, nan=tuned_to), tuned_to)
     tests = pd.DataFrame(
         {
             "system_a": names[a],
@@ -136,7 +180,7 @@ def _compare(judged: Judged, raters: Raters, adjust: bool | None, confidence_lev
             "ci_low": np.clip(found.value - half, -width, width),
             "ci_high": np.clip(found.value + half, -width, width),
             "note": found.notes,
-            "p": found.p,
+            "p": p,
         }
     )
     tests = with_holm(tests)

@@ -6,6 +6,7 @@ import pandas as pd
 from hlstudy.measures.columns import measure
 from hlstudy.measures.comparison import Raters, compare, scores
 from hlstudy.measures.judgements import per_criterion
+from hlstudy.measures.looks import Looks
 from hlstudy.stats.letters import letter_groups
 from hlstudy.study.judged import Judged
 from hlstudy.study.kinds import By
@@ -22,6 +23,7 @@ def results(
     by: By | None = None,
     criterion: str | None = None,
     raters: Raters = "sample",
+    looks: Looks | None = None,
     confidence_level: float = 0.95,
 ) -> pd.DataFrame:
     """Each system's mean on each criterion, best first, with its interval and letter group.
@@ -35,10 +37,12 @@ def results(
 
     def compute(judged: Judged) -> pd.DataFrame:
         by, criterion = judged.kind.name, judged.criterion
-        means = scores(study, by=by, criterion=criterion, raters=raters, confidence_level=confidence_level)
+        means = scores(study, by=by, criterion=criterion, raters=raters, looks=looks, confidence_level=confidence_level)
         separated = np.zeros((len(means), len(means)), dtype=bool)
         if len(means) > 1:
-            tests = compare(study, by=by, criterion=criterion, raters=raters, confidence_level=confidence_level)
+            tests = compare(
+                study, by=by, criterion=criterion, raters=raters, looks=looks, confidence_level=confidence_level
+            )
             a, b = (pd.Index(means["system"]).get_indexer(tests[column]) for column in ("system_a", "system_b"))
             separated[a, b] = separated[b, a] = tests["separated"].to_numpy()
         first = ["system", "criterion", "mean", "ci_low", "ci_high", "group"]

@@ -9,12 +9,17 @@ from scipy.special import expit
 from hlstudy.errors import MissingData
 from hlstudy.measures.columns import measure, with_interval
 from hlstudy.measures.judgements import per_criterion
+from hlstudy.measures.looks import is_adaptive, looks_for
 from hlstudy.stats.arrays import Floats, Ints
 from hlstudy.stats.bradley_terry import Ranking, bradley_terry
-from hlstudy.stats.intervals import Clusters
+from hlstudy.stats.intervals import Clusters, Estimate
+from hlstudy.stats.sequential import for_any_look
 from hlstudy.study.judged import Judged
 from hlstudy.study.kinds import By
 from hlstudy.study.model import Study
+
+_RATE_SCALE, _STRENGTH_SCALE = 0.1, 0.4
+"""The sizes of effect to which intervals for repeated looks are tuned: 60 wins in 100."""
 
 
 class _Games(NamedTuple):
@@ -47,12 +52,13 @@ def wins(
 ) -> pd.DataFrame:
     """How often each system won the pairs that it was in, best first. A tie is half a win.
 
-    A win rate depends on a system's opponents and sides. `rank` allows for both.
+    A win rate depends on a system's opponents and sides. `rank` allows for both. After adaptive collection, so
+    does win_rate: it is then the rate that `rank` predicts against all the others equally.
 
     Returns
     -------
     DataFrame
-        system, views (pairs), wins, ties, win_rate, ci_low, ci_high, note, criterion.
+        system, views (pairs), wins, ties, win_rate, ci_low, ci_high, note, opponents ("as met" or "even"), criterion.
     """
 
     def compute(judged: Judged) -> pd.DataFrame:
@@ -60,8 +66,12 @@ def wins(
         for system, name in enumerate(judged.systems):
             won = np.select([games.first == system, games.second == system], [games.outcome, 1 - games.outcome], np.nan)
             row = {"system": name, "views": np.isfinite(won).sum(), "wins": np.nansum(won), "ties": (won == 0.5).sum()}
-            rows.append(row | with_interval("win_rate", games.clusters.mean(won), confidence_level, share=True))
-        return pd.DataFrame(rows).sort_values("win_rate", ascending=False, kind="stable")
+            rate = _as_looked_at(study, games.clusters.mean(won), _RATE_SCALE, confidence_level)
+            rows.append(row | with_interval("win_rate", rate, confidence_level, share=True))
+        table = pd.DataFrame(rows).assign(opponents="as met")
+        if is_adaptive(study):
+            table = table.assign(**_even_win_rates(study, judged, confidence_level), opponents="even")
+        return table.sort_values("win_rate", ascending=False, kind="stable")
 
     return per_criterion(study, by, criterion, compute)
 
@@ -119,7 +129,8 @@ def rank(
 
     def compute(judged: Judged) -> pd.DataFrame:
         fitted = _fit(study, judged, side)
-        table = pd.DataFrame(with_interval("strength", strength, confidence_level) for strength in fitted.strengths)
+        strengths = [_as_looked_at(study, strength, _STRENGTH_SCALE, confidence_level) for strength in fitted.strengths]
+        table = pd.DataFrame(with_interval("strength", strength, confidence_level) for strength in strengths)
         table.insert(0, "system", judged.systems)
         return table.assign(component=fitted.group + 1).sort_values("strength", ascending=False, kind="stable")
 
@@ -139,7 +150,7 @@ def side_bias(
     """
 
     def compute(judged: Judged) -> pd.DataFrame:
-        log_odds = _fit(study, judged, True).side
+        log_odds = _as_looked_at(study, _fit(study, judged, True).side, _STRENGTH_SCALE, confidence_level)
         if np.isnan(log_odds.value):
             raise MissingData("The sides are unknown, or were never swapped.")
         low, high = expit(log_odds.interval(confidence_level))
@@ -147,6 +158,25 @@ def side_bias(
         return pd.DataFrame([row])
 
     return per_criterion(study, by, criterion, compute)
+
+
+def _as_looked_at(study: Study, estimate: Estimate, scale: float, confidence_level: float) -> Estimate:
+    repeated = study.remember("looks", lambda: looks_for(study, None)) == "any"
+    return for_any_look(estimate, scale, confidence_level) if repeated else estimate
+
+
+def _even_win_rates(study: Study, judged: Judged, confidence_level: float) -> dict[str, Floats]:
+    fitted = _fit(study, judged, True)
+    values, count = np.array([strength.value for strength in fitted.strengths]), len(fitted.strengths)
+    rates = np.full((count, 3), np.nan)
+    for system, strength in enumerate(fitted.strengths):
+        rivals = (fitted.group == fitted.group[system]) & (np.arange(count) != system)
+        if rivals.any():
+            ends = _as_looked_at(study, strength, _STRENGTH_SCALE, confidence_level).interval(confidence_level)
+            # Strengths are centred, so the others fall as one rises.
+            shifts = (np.array([strength.value, *ends]) - strength.value) * (1 + 1 / rivals.sum())
+            rates[system] = expit(strength.value + shifts[:, None] - values[rivals]).mean(axis=1)
+    return dict(zip(("win_rate", "ci_low", "ci_high"), rates.T, strict=True))
 
 
 def _fit(study: Study, judged: Judged, side: bool) -> Ranking:

@@ -100,8 +100,9 @@ def _difference_matrix(table: pd.DataFrame, ax: Axes | None) -> Axes:
 def win_rates(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """The paper's Figure 8: the share of its pairs that each system won."""
     systems = in_order(table)
+    even = ", against even opponents" if (table["opponents"] == "even").all() else ""
     rates = table.set_index("system").loc[systems]
-    ax = labelled_rows(ax, systems, f"Pairs won{_by(table)} ({interval_name(table)})")
+    ax = labelled_rows(ax, systems, f"Pairs won{_by(table)}{even} ({interval_name(table)})")
     rows = np.arange(len(systems))
     ax.barh(rows, rates["win_rate"], height=0.62, color=colours(table, systems), alpha=0.8)
     ax.hlines(rows, rates["ci_low"], rates["ci_high"], color=INK, linewidth=1.2)

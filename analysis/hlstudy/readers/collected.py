@@ -4,6 +4,7 @@ import json
 import shutil
 import sqlite3
 import tempfile
+import time
 from contextlib import closing
 from pathlib import Path, PurePath
 
@@ -15,7 +16,7 @@ from hlstudy.readers.context import Context
 from hlstudy.readers.files import File, Unreadable
 from hlstudy.study.cells import typed_table
 from hlstudy.study.reading import Reading
-from hlstudy.study.responses import APPLICATION_ID, BEST_END, FORMAT, IDENTICAL, person_key
+from hlstudy.study.responses import ADAPTIVE, APPLICATION_ID, BEST_END, FORMAT, IDENTICAL, SERVING_UNTIL, person_key
 from hlstudy.study.schema import COLLECTED_HERE, ROW, TABLES
 from hlstudy.study.settings import Criterion, Settings
 from hlstudy.study.versions import Version
@@ -35,9 +36,20 @@ def read(file: File, context: Context) -> None:
     try:
         with closing(sqlite3.connect(":memory:")) as copy:
             copy_store(file, copy)
+            context.reading.collection += _collection(copy)
             _refuse_turned_criteria(add_responses(copy, file.name, context), file.name, context)
     except sqlite3.Error as error:
         raise Unreadable(file.name, f"not a readable store of responses ({error})", "Restore a backup.") from None
+
+
+def _collection(store: sqlite3.Connection) -> list[tuple[str, bool, bool]]:
+    facts, rows = dict(store.execute("SELECT name, value FROM facts")), []
+    for task in ("highlight", "compare"):
+        serving = float(facts.get(SERVING_UNTIL.format(task=task), 0)) > time.time()
+        adaptive = ADAPTIVE.format(task=task) in facts
+        if serving or adaptive:
+            rows.append((task, serving, adaptive))
+    return rows
 
 
 def copy_store(file: File, copy: sqlite3.Connection) -> None:

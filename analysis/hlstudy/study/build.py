@@ -179,6 +179,7 @@ def _roster(given: dict[str, pd.DataFrame], check_systems: tuple[str, ...]) -> p
 def _accounts(reading: Reading) -> dict[str, pd.DataFrame]:
     sources = [(part.file, part.read_as, part.table, len(part.frame), part.note) for part in reading.parts]
     accounts = {"sources": pd.DataFrame(sources, columns=STUDY_COLUMNS["sources"])}
+    accounts["collection"] = pd.DataFrame(reading.collection, columns=STUDY_COLUMNS["collection"])
     dropped = reading.dropped()
     if dropped.empty:
         return accounts

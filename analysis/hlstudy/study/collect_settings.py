@@ -1,6 +1,6 @@
 """The ``[collect]`` section of study.toml: the two annotation tasks. docs/collecting.md describes each key."""
 
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
@@ -50,6 +50,8 @@ class CollectSettings(Section):
     views: int | None = Field(default=None, ge=1)
     ties: bool = False
     checks: tuple[InstructedAnswer, ...] = ()
+    goal: Literal["even", "best"] = "even"
+    tolerance: float | None = Field(default=None, gt=0)
     hold_minutes: float = Field(default=15, ge=0)
     wording: Wording = Field(default_factory=Wording)
 

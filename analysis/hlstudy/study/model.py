@@ -68,6 +68,7 @@ class Study:
     checks = _Table()
     survey = _Table()
     intentions = _Table()
+    collection = _Table()
     roster = _Table()
     dropped = _Table()
     sources = _Table()

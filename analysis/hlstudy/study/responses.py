@@ -17,6 +17,8 @@ import unicodedata
 
 RESPONSES_FILE = "responses.sqlite"
 APPLICATION_ID = 0x686C7374
+SERVING_UNTIL, ADAPTIVE = "serving {task} until", "adaptive {task}"
+"""Names in the facts table."""
 FORMAT = 1
 RETIRED, COLLECTED = "retired", "collected"
 """Columns that mark documents, and systems' picks, that are known only from the responses."""

@@ -72,6 +72,7 @@ STUDY_COLUMNS = {
     "system_runs": ("system", "document"),
     **{name: tuple(c for c in TABLES[name].columns if c != "modified") for name in _KEPT_AS_GIVEN},
     "rankings": ("annotator", "document", "system", "rank", "choice", "comparison", "side", "seconds", "criterion"),
+    "collection": ("task", "serving", "adaptive"),
     "roster": ("system",),
     "dropped": ("table", "file", "row", "annotator", "document", "reason"),
     "sources": ("file", "read_as", "table", "rows", "note"),

@@ -5,7 +5,8 @@ from importlib.metadata import version
 import pandas as pd
 
 from hlstudy import __version__
-from hlstudy.measures.judgements import judged_by
+from hlstudy.measures.judgements import each_criterion, judged_by
+from hlstudy.measures.looks import is_adaptive, looks_for, tolerance_for
 from hlstudy.measures.results import rater_views
 from hlstudy.measures.rouge import rouge_signature
 from hlstudy.measures.rouge_summary import rouge_settings
@@ -43,6 +44,18 @@ def methods_paragraph(study: Study, *, rouge: pd.DataFrame | None = None, with_r
             f"squares where that cuts the variance by {1 - ADJUST_BELOW:.0%}. Where systems met in pairs, strengths "
             "are Bradley-Terry estimates with ties as half wins and, if sides are known, a side term."
         )
+        if is_adaptive(study):
+            tolerance = tolerance_for(study, each_criterion(study, None, None)[0])
+            sentences.append(
+                "Comparisons were assigned adaptively, to the leading system and those that could still beat it, until "
+                f"none could be ahead of it by more than {tolerance:g} or recruiting ended. Means and win rates are "
+                "therefore adjusted for opponents."
+            )
+        if looks_for(study, None) == "any":
+            sentences.append(
+                "Intervals and p-values of judgements are normal-mixture confidence sequences (Robbins, 1970), which "
+                "hold under repeated looks and optional stopping."
+            )
         if "fixed" in rater_views(study):
             sentences.append(
                 "Since the raters are few, the variance of their tastes is pooled over systems (Satterthwaite's "

@@ -45,7 +45,7 @@ _HEADERS = {
 }
 _SETTINGS = (
     *("by", "score_name", "best", "raters", "n_raters", "comparable", "component", "confidence_level"),
-    *("stopwords", "stem", "tokens", "unit"),
+    *("stopwords", "stem", "tokens", "unit", "looks", "opponents"),
 )
 
 

@@ -127,6 +127,7 @@ def _first_screen(blocks: list[tuple[str, _Block]]) -> dict[str, Any]:
         "picture": next((block for name in wanted for block in figures if block.figure["name"].startswith(name)), None),
         "overview": found["overview"][1]["first"] if "overview" in found else "",
         "warning": found["at_chance"][1]["all"] if "at_chance" in found else "",
+        "collecting": found["collection"][1]["all"] if "collection" in found else "",
         "headlines": list(dict.fromkeys(block.metadata[HEADLINE] for _, block in blocks if HEADLINE in block.metadata)),
     }
 

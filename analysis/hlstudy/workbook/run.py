@@ -73,7 +73,10 @@ class Run:
         study = load(self.paths.path)
         settings, shown_path = study.settings, self._shown_path(study)
         digests = save_snapshot(study, scratch / "study")
-        digests |= {"settings": digest(settings.model_dump(exclude={"collect"}), shown_path), _EVERY_FILE: self._raw}
+        digests |= {
+            "settings": digest(settings.model_dump(exclude={"collect": {"wording"}}), shown_path),
+            _EVERY_FILE: self._raw,
+        }
         reasons = {n.name: reason for n in self._notebooks if (reason := _lacking(n, study))}
         del study
         results = {name: r for name, r in self._output.manifest.results.items() if name in self._keys.keys() - reasons}
