@@ -142,6 +142,7 @@ HOLDS = {
     C.OUT: lambda f, t: set(f.systems) == set(t.query("status == 'out'")["system"]),
     C.RACE_OPEN: lambda f, t: "best" not in set(t["status"]),
     C.CONTENDERS: lambda f, t: len(f.systems) == (t["status"] == "contender").sum() - 1 > 0,
+    C.NONE_CLOSER: lambda f, t: not t[t["level"] == f.numbers["scope"].split()[1][:-1]]["separated"].any(),
     C.WINS_TIE: lambda f, t: {*f.systems} == top(t, "win_rate"),
     C.MAY_BE_EVEN: lambda f, t: not t["ci_low"].iloc[0] > 0.5,
     C.STRONGEST: lambda f, t: {*f.systems} == top(t, "strength") and len(f.systems) == 1,
@@ -215,7 +216,7 @@ def test_every_claim_is_true_of_its_table(seed):
     assert hl.findings.overview(study).endswith(".")
 
 
-@pytest.mark.parametrize("name", [name for name in FINDINGS if not name.startswith(("label", "with_"))])
+@pytest.mark.parametrize("name", [name for name in FINDINGS if not name.startswith(("label", "with_", "alt_"))])
 def test_each_finding_on_a_full_study(simulated, name):
     tables = tables_for(name, simulated)
     check(getattr(hl.findings, name)(*tables), tables)

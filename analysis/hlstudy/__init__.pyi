@@ -47,9 +47,11 @@ from .measures.rouge_summary import rouge_tests as rouge_tests
 from .measures.screening import screen as screen
 from .measures.screening import with_and_without as with_and_without
 from .measures.span_scores import span_scores as span_scores
+from .measures.stand_ins import alt_test as alt_test
 from .measures.surveys import participants as participants
 from .measures.surveys import survey_answers as survey_answers
 from .measures.surveys import survey_shift as survey_shift
+from .measures.tracking import compare_metrics as compare_metrics
 from .measures.tracking import metric_agreement as metric_agreement
 from .measures.wins import deltas as deltas
 from .measures.wins import rank as rank

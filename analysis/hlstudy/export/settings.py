@@ -29,6 +29,8 @@ def settings_text(study: Study, extras: Extras) -> str:
         values["embeddings"] = settings.embeddings
     values["criteria"] = _criteria(study)
     values["read"] = {}
+    if study.model_labelled:
+        values["model_labelled"] = study.model_labelled
     if settings.read.unmatched_documents:
         values["read"]["unmatched_documents"] = "keep"
     if extras.columns:  # The rows are settled, so a column of the user's own must not reopen what they mean.

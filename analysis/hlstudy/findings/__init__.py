@@ -10,7 +10,7 @@ from hlstudy.findings.agreeing import (
     rater_agreement,
 )
 from hlstudy.findings.highlights import leaderboard, overlap, span_scores, versus_people
-from hlstudy.findings.metrics import metric_agreement, rouge, rouge_check
+from hlstudy.findings.metrics import alt_test, compare_metrics, metric_agreement, rouge, rouge_check
 from hlstudy.findings.people import intentions, overview, survey_shift
 from hlstudy.findings.planning import annotators_needed, plan
 from hlstudy.findings.race import best, collection
@@ -19,11 +19,13 @@ from hlstudy.findings.systems import compare, paper_tests, rank, side_bias, wins
 
 __all__ = [
     "agreement",
+    "alt_test",
     "annotators_needed",
     "at_chance",
     "best",
     "collection",
     "compare",
+    "compare_metrics",
     "group_agreement",
     "intentions",
     "label_agreement",

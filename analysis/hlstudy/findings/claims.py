@@ -132,6 +132,16 @@ class Claim(Enum):
     NO_CORRELATION = "the metrics or the judgements do not vary, so they cannot be correlated"
     ROUGE_CHECK = "on {scores:#sampled score}, the largest difference from the rouge-score package is {largest:.1g}"
 
+    # Language models
+    MODEL_LABELLED = "{systems} {many:?is/are} model-labelled"
+    SCORED_ON = "systems were scored on different numbers of documents: {counts}"
+    CLOSER_THAN_ALL = "{scope}, {systems} is really closer to people than every other metric"
+    CLOSER_THAN_SOME = "{scope}, {systems} is really closer to people than {beaten:,} of the other {others:,} metrics"
+    NONE_CLOSER = "{scope}, no metric is shown to be closer to people than another"
+    CAN_STAND_IN = "{systems} can stand in for a rater, by the alternative annotator test with epsilon {epsilon:g}"
+    CANNOT_STAND_IN = "no metric can stand in for a rater, by the alternative annotator test with epsilon {epsilon:g}"
+    MOST_ADVANTAGE = "{systems} does best in it, matching or beating a rater on {advantage:.0%} of items"
+
     # Planning
     NEEDS = (
         "at {basis} alpha of {alpha:.2f}, a consensus with reliability {reliability:g} needs {n:#annotator} "

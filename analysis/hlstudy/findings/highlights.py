@@ -4,7 +4,7 @@ import pandas as pd
 
 from hlstudy.findings.claims import Claim
 from hlstudy.findings.finding import Clauses, Finding, Interval, Sentence, finding
-from hlstudy.findings.standing import tied_at_top
+from hlstudy.findings.standing import model_labelled, tied_at_top
 from hlstudy.highlighters.registry import FROM_MARKS
 from hlstudy.measures.picks import AS_BUILT_IN
 from hlstudy.views.words import unit_of
@@ -52,7 +52,11 @@ def _standings(table: pd.DataFrame, column: str, bounds: tuple[str, str], name: 
             sentences.append([finding(among), *lead] if among else lead)
     if not systems["comparable"].all():
         sentences.append(finding(Claim.FEW_DOCUMENTS, systems.loc[~systems["comparable"], "system"]))
-    return sentences
+    own = systems[systems["source"] == "study"]
+    if len(own) and (own["documents"] < systems["documents"].max()).any():
+        counts = tuple(f"{row.system} on {row.documents:,}" for row in own.sort_values("documents").itertuples())
+        sentences.append(finding(Claim.SCORED_ON, counts=counts))
+    return [*sentences, *model_labelled(table)]
 
 
 def leaderboard(table: pd.DataFrame) -> Sentence:
@@ -101,4 +105,4 @@ def versus_people(table: pd.DataFrame) -> Sentence:
     groups = {claim: ranked.loc[ranked["verdict"] == verdict, "system"] for verdict, claim in claims.items()}
     groups[Claim.FEW_DOCUMENTS] = table.loc[~table["comparable"], "system"]
     sentences = [finding(claim, systems, margin=margin) for claim, systems in groups.items() if len(systems)]
-    return Sentence(sentences, "versus_people")
+    return Sentence([*sentences, *model_labelled(table)], "versus_people")

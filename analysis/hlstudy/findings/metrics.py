@@ -5,7 +5,7 @@ import pandas as pd
 
 from hlstudy.findings.claims import Claim
 from hlstudy.findings.finding import Clauses, Finding, Interval, Sentence, finding
-from hlstudy.findings.standing import against_the_others, each_criterion, standing, tied_at_top
+from hlstudy.findings.standing import against_the_others, each_criterion, model_labelled, standing, tied_at_top
 from hlstudy.views.words import listed, metric_label
 
 CLOSE, FAINT = 0.8, 0.3
@@ -27,7 +27,7 @@ def rouge(means: pd.DataFrame, tests: pd.DataFrame | None = None) -> Sentence:
         top = tied_at_top(part, "mean")
         if len(top) == 1 and top[0] not in leaders:
             sentences.append(finding(Claim.LEADS_ON, top, measure=measure))
-    return Sentence(sentences, "rouge")
+    return Sentence([*sentences, *model_labelled(means)], "rouge")
 
 
 def rouge_check(table: pd.DataFrame) -> Sentence:
@@ -49,7 +49,7 @@ def metric_agreement(table: pd.DataFrame) -> Sentence:
     sentences += each_criterion(table, _closest)
     if len(table.drop_duplicates(["metric", "measure"])) > 1 and table["pearson"].notna().any():
         sentences.append(finding(Claim.FLATTERED))
-    return Sentence(sentences, "metric_agreement", "rouge" if len(rouge1) else "")
+    return Sentence([*sentences, *model_labelled(table)], "metric_agreement", "rouge" if len(rouge1) else "")
 
 
 def _verdict(levels: pd.DataFrame) -> Claim | None:
@@ -84,3 +84,39 @@ def _closest(table: pd.DataFrame) -> list[Clauses]:
             name = metric_label(best["metric"], best["measure"])
             sentences.append(finding(claim, tried=len(found), metric=name, scope=scope, r=Interval.of(best, "pearson")))
     return sentences or [finding(Claim.NO_CORRELATION)]
+
+
+def compare_metrics(table: pd.DataFrame) -> Sentence:
+    return Sentence([*each_criterion(table, _really_closer), *model_labelled(table)], "compare_metrics")
+
+
+def _really_closer(table: pd.DataFrame) -> list[Clauses]:
+    sentences: list[Clauses] = []
+    for level, scope in (("document", "within documents"), ("system", "over systems")):
+        tests = table[table["level"] == level]
+        clear = tests[tests["separated"]]
+        wins = clear["metric_a"].where(clear["difference"] > 0, clear["metric_b"]).value_counts()
+        others = len({*tests["metric_a"], *tests["metric_b"]}) - 1
+        if len(wins):
+            claim = Claim.CLOSER_THAN_ALL if wins.iloc[0] == others else Claim.CLOSER_THAN_SOME
+            sentences.append(finding(claim, wins.index[:1], scope=scope, beaten=wins.iloc[0], others=others))
+        elif tests["p"].notna().any():
+            sentences.append(finding(Claim.NONE_CLOSER, scope=scope))
+    return sentences
+
+
+def alt_test(table: pd.DataFrame) -> Sentence:
+    return Sentence(
+        [*each_criterion(table.dropna(subset="winning_rate"), _stand_ins), *model_labelled(table)], "alt_test"
+    )
+
+
+def _stand_ins(table: pd.DataFrame) -> list[Clauses]:
+    passed, epsilon = table.loc[table["passed"], "metric"], table["epsilon"].iloc[0]
+    sentences: list[Clauses] = [
+        finding(Claim.CAN_STAND_IN if len(passed) else Claim.CANNOT_STAND_IN, passed, epsilon=epsilon)
+    ]
+    top = table[np.isclose(table["advantage"], table["advantage"].max())]
+    if len(top) == 1 and len(table) > 1:
+        sentences.append(finding(Claim.MOST_ADVANTAGE, top["metric"], advantage=top["advantage"].iloc[0]))
+    return sentences

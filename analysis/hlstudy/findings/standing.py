@@ -8,6 +8,7 @@ import pandas as pd
 
 from hlstudy.findings.claims import Claim
 from hlstudy.findings.finding import Clauses, Finding, finding
+from hlstudy.views.provenance import models_in
 
 
 @dataclass(frozen=True)
@@ -78,3 +79,8 @@ def each_criterion(table: pd.DataFrame, find: Callable[[pd.DataFrame], list[Clau
             own[0] = [finding(Claim.ON, criterion=criterion), *first]
         sentences += own
     return sentences
+
+
+def model_labelled(table: pd.DataFrame) -> list[Finding]:
+    models = models_in(table)
+    return [finding(Claim.MODEL_LABELLED, models)] if models else []

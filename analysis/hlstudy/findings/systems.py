@@ -5,7 +5,7 @@ import pandas as pd
 
 from hlstudy.findings.claims import Claim
 from hlstudy.findings.finding import Clauses, Finding, Interval, Sentence, finding
-from hlstudy.findings.standing import against_the_others, each_criterion, standing, tied_at_top
+from hlstudy.findings.standing import against_the_others, each_criterion, model_labelled, standing, tied_at_top
 from hlstudy.views.words import decimals_for, p_value
 
 _VERBS = {
@@ -23,7 +23,9 @@ def compare(means: pd.DataFrame, tests: pd.DataFrame) -> Sentence:
     details = each_criterion(means, lambda part: _compare(part, _tests_of(part, tests)))
     if means["criterion"].nunique() > 1 and means["comparable"].any():
         details.insert(0, _over_criteria(means, tests))
-    return Sentence(details, "compare", "best" if means["raters"].iloc[0] == "sample" else "")
+    return Sentence(
+        [*details, *model_labelled(means)], "compare", "best" if means["raters"].iloc[0] == "sample" else ""
+    )
 
 
 def _tests_of(means: pd.DataFrame, tests: pd.DataFrame) -> pd.DataFrame:

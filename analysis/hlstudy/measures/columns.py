@@ -21,7 +21,8 @@ def measure(function: Callable[P, pd.DataFrame]) -> Callable[P, pd.DataFrame]:
     """Make a measure's table say what it was computed with.
 
     Its ``confidence_level`` becomes a column, so that it survives a merge and every label can read it. What only
-    styles a figure goes in ``attrs``: whether the data is simulated, and the study's systems.
+    styles a figure goes in ``attrs``: whether the data is simulated, the study's systems, and which
+    are model-labelled.
     """
     level = inspect.signature(function).parameters.get("confidence_level")
 
@@ -33,6 +34,7 @@ def measure(function: Callable[P, pd.DataFrame]) -> Callable[P, pd.DataFrame]:
         source = args[0] if args else kwargs.get("study", kwargs.get("scores"))
         if isinstance(source, Study):
             table.attrs |= {"simulated": source.settings.simulated, "systems": source.systems_in_order}
+            table.attrs["model_labelled"] = source.model_labelled
         elif isinstance(source, pd.DataFrame):
             table.attrs |= source.attrs
         announce(function.__name__, args, kwargs, table)

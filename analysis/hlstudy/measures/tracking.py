@@ -1,20 +1,20 @@
 """Does an automatic metric say what people say?"""
 
 from contextlib import suppress
-from itertools import permutations
+from itertools import combinations, permutations
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
 
 from hlstudy.errors import MissingData
-from hlstudy.measures.columns import measure, with_interval
+from hlstudy.measures.columns import measure, with_holm, with_interval
 from hlstudy.measures.judgements import each_criterion, per_criterion
 from hlstudy.measures.overlap import overlap_by_document
 from hlstudy.measures.rouge import rouge
 from hlstudy.measures.rouge_summary import MEASURES
-from hlstudy.stats.arrays import Floats, mean_by, ratio, total
+from hlstudy.stats.arrays import Floats, Ints, mean_by, ratio, total
+from hlstudy.stats.correlations import dependent_correlations, fisher_interval
 from hlstudy.stats.intervals import sample_mean
 from hlstudy.study.judged import Judged
 from hlstudy.study.kinds import By
@@ -51,22 +51,99 @@ def metric_agreement(
         A positive value means agreement with people, also where their low scores are best.
     """
     each_criterion(study, by, criterion)  # refuse before the metrics are computed
-    metrics: dict[tuple[str, str], pd.Series] = {}
-    with suppress(MissingData):
-        scores = rouge(study, stopwords=stopwords, stem=stem, methods=[])
-        for metric, part in scores.set_index(_KEY).groupby("metric"):
-            metrics |= {(metric, name): part[name] for name in MEASURES}
-    if study.has("highlights") and study.has("systems"):
-        closeness = overlap_by_document(study, methods=[]).set_index(_KEY)
-        metrics |= {(name, name): closeness[name] for name in ("crowd_overlap", "hit_rate")}
+    metrics = _computed_metrics(study, stopwords, stem)
     table = per_criterion(study, by, criterion, lambda judged: _correlate(study, judged, metrics, confidence_level))
     return table.assign(stopwords=stopwords, stem=stem)
+
+
+@measure
+def compare_metrics(
+    study: Study,
+    *,
+    by: By | None = None,
+    criterion: str | None = None,
+    stopwords: bool = True,
+    stem: bool = False,
+    confidence_level: float = 0.95,
+) -> pd.DataFrame:
+    """Is one metric really closer to people than another? Each pair is compared on the items that both scored.
+
+    Returns
+    -------
+    DataFrame
+        metric_a, metric_b, level, n, difference (a's Pearson correlation minus b's), ci_low, ci_high, p, p_adjusted
+        (Holm within each criterion and level), separated. Within documents the test is a paired t over documents. Over
+        systems it is Williams's test, with Zou's interval, and needs five systems.
+    """
+    each_criterion(study, by, criterion)
+    computed = _computed_metrics(study, stopwords, stem)
+
+    def compute(judged: Judged) -> pd.DataFrame:
+        human = _human(judged)
+        metrics = {
+            name: values.reindex(human.index) for name, values in (computed | given_metrics(study, judged)).items()
+        }
+        document, system = (pd.factorize(human.index.get_level_values(name))[0] for name in ("document", "system"))
+        rows = []
+        for (a, first), (b, second) in combinations(metrics.items(), 2):
+            items = np.column_stack([human, first, second])
+            shared = np.isfinite(items).all(axis=1)
+            if len(np.unique(system[shared])) >= 2:
+                names = {"metric_a": metric_name(*a), "metric_b": metric_name(*b)}
+                rows.append(names | _closer_over_systems(system[shared], items[shared], confidence_level))
+                rows.append(names | _closer_within_documents(document[shared], items[shared], confidence_level))
+        if not rows:
+            raise MissingData("Comparing metrics needs two that scored the same systems.")
+        tests = pd.concat(with_holm(level.copy()) for _, level in pd.DataFrame(rows).groupby("level", sort=False))
+        return tests.assign(separated=tests["p_adjusted"] < 1 - confidence_level)
+
+    return per_criterion(study, by, criterion, compute).assign(stopwords=stopwords, stem=stem)
+
+
+def metric_name(metric: str, measure: str) -> str:
+    """One name for a row of `metric_agreement`, such as ``rouge1_f1``."""
+    return metric if measure in (metric, "value") else f"{metric}_{measure}"
+
+
+def _closer_over_systems(system: Ints, items: Floats, confidence_level: float) -> dict[str, Any]:
+    means = np.column_stack([mean_by(system, column) for column in items.T])[np.unique(system)]
+    together = np.zeros(len(means), dtype=np.int64)
+    a, b, between = (_correlations(together, means[:, pair])[0] for pair in ([0, 1], [0, 2], [1, 2]))
+    p, low, high = dependent_correlations(a, b, between, len(means), confidence_level)
+    return {"level": "system", "n": len(means), "difference": a - b, "ci_low": low, "ci_high": high, "p": p}
+
+
+def _closer_within_documents(document: Ints, items: Floats, confidence_level: float) -> dict[str, Any]:
+    gaps = _correlations(document, items[:, [0, 1]]) - _correlations(document, items[:, [0, 2]])
+    gap = sample_mean(gaps.round(12))
+    low, high = gap.interval(confidence_level)
+    row = {"level": "document", "n": np.isfinite(gaps).sum(), "difference": gap.value}
+    return row | {"ci_low": low, "ci_high": high, "p": gap.p}
+
+
+def _human(judged: Judged) -> pd.Series:
+    return judged.frame.assign(merit=judged.merit).groupby(_KEY)["merit"].mean()
+
+
+def _computed_metrics(study: Study, stopwords: bool, stem: bool) -> dict[tuple[str, str], pd.Series]:
+    def compute() -> dict[tuple[str, str], pd.Series]:
+        metrics: dict[tuple[str, str], pd.Series] = {}
+        with suppress(MissingData):
+            scores = rouge(study, stopwords=stopwords, stem=stem, methods=[])
+            for metric, part in scores.set_index(_KEY).groupby("metric"):
+                metrics |= {(metric, name): part[name] for name in MEASURES}
+        if study.has("highlights") and study.has("systems"):
+            closeness = overlap_by_document(study, methods=[]).set_index(_KEY)
+            metrics |= {(name, name): closeness[name] for name in ("crowd_overlap", "hit_rate")}
+        return metrics
+
+    return study.remember(("metrics", stopwords, stem), compute)
 
 
 def _correlate(
     study: Study, judged: Judged, metrics: dict[tuple[str, str], pd.Series], confidence_level: float
 ) -> pd.DataFrame:
-    human = judged.frame.assign(merit=judged.merit).groupby(_KEY)["merit"].mean()
+    human = _human(judged)
     rows = []
     for (metric, name), values in (metrics | given_metrics(study, judged)).items():
         both = pd.DataFrame({"human": human, "metric": values.reindex(human.index)}).dropna()
@@ -94,8 +171,8 @@ def given_metrics(study: Study, judged: Judged) -> dict[tuple[str, str], pd.Seri
     return found
 
 
-def _correlations(group: np.typing.NDArray[np.int64], frame: pd.DataFrame) -> Floats:
-    x, y = (column - mean_by(group, column)[group] for column in frame.to_numpy().T)
+def _correlations(group: Ints, frame: pd.DataFrame | Floats) -> Floats:
+    x, y = (column - mean_by(group, column)[group] for column in np.asarray(frame).T)
     spread = np.sqrt(total(group, x * x).round(24) * total(group, y * y).round(24))
     return np.clip(ratio(total(group, x * y), spread), -1, 1)
 
@@ -104,8 +181,7 @@ def _over_systems(means: pd.DataFrame, rng: np.random.Generator, confidence_leve
     n, together = len(means), np.zeros(len(means), dtype=np.int64)
     ranks = means.round(12).rank()
     pearson, spearman = (_correlations(together, frame)[0] if n > 2 else np.nan for frame in (means, ranks))
-    half = ndtri((1 + confidence_level) / 2) / np.sqrt(n - 3) if n > 3 else np.nan
-    low, high = np.tanh(np.arctanh(np.clip(pearson, -0.9999, 0.9999)) + np.array([-half, half]))
+    low, high = fisher_interval(pearson, n, confidence_level)
     x, y = (ranks - ranks.mean()).to_numpy().T
     if n <= _MOST_FOR_EXACT:
         shuffled = np.array(list(permutations(y)))

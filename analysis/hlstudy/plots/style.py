@@ -1,5 +1,6 @@
 """The look of every figure. It applies while a plot is drawn, and changes no global setting."""
 
+import textwrap
 from collections.abc import Callable
 from functools import cache, wraps
 from typing import Any, Concatenate, ParamSpec
@@ -11,6 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.text import Text
 
 from hlstudy.errors import MissingData
+from hlstudy.views.provenance import provenance
 from hlstudy.watching import announce
 
 P = ParamSpec("P")
@@ -59,8 +61,8 @@ def plot(draw: Callable[Concatenate[pd.DataFrame, P], Axes]) -> Callable[Concate
             raise MissingData("There is nothing to draw.")
         with plt.rc_context(settings()):
             ax = draw(table, *args, **kwargs)
-            if table.attrs.get("simulated"):
-                ax.set_title("Simulated data", loc="right", fontsize=8, color=ORANGE)
+            if notes := provenance(table):
+                ax.set_title(textwrap.fill(". ".join(notes), 62), loc="right", fontsize=8, color=ORANGE)
             ours = ax if kwargs.get("ax") else ax.figure
             for text in ours.findobj(Text):
                 text.set_parse_math(False)

@@ -25,6 +25,9 @@ class Caveat(Enum):
     SIDES_UNKNOWN = "sides unknown, or never swapped"
     ONE_SIDE_WINS = "one side always wins"
 
+    OFF_THE_SCALE = "the metric has no values on the raters' scale for this criterion"
+    FEW_SHARED_ITEMS = "no rater has 30 items that another rater and the metric rated too"
+
     NEVER_COMPARED = "never compared with another system"
     DISCONNECTED = "disconnected graph: comparable only within its group"
     UNDEFEATED = "undefeated: the order holds, but its strength has no upper limit"

@@ -19,7 +19,7 @@ from hlstudy.study.criteria import name_criteria
 from hlstudy.study.flags import without_unmarked_rows
 from hlstudy.study.kinds import JUDGEMENT_TABLES
 from hlstudy.study.labels import name_labels
-from hlstudy.study.matching import check_judged_documents
+from hlstudy.study.matching import check_judged_documents, refuse_models_as_people
 from hlstudy.study.numbering import Splitter, cited_by_number, note_earlier_splits
 from hlstudy.study.people import with_a_person_per_row, with_ids_per_document
 from hlstudy.study.places import resolve_places
@@ -77,6 +77,7 @@ def build_tables(
     for name in given.keys() & {"highlights", "systems"}:
         given[name] = without_unmarked_rows(name, given[name], settings.read, reading)
     name_labels(given, settings.read, reading)
+    refuse_models_as_people(given, settings, reading)
     check_judged_documents(given, settings.read, reading)
     if "highlights" in given:
         passes = latest_passes(given["highlights"], settings.read, reading)

@@ -9,6 +9,7 @@ from hlstudy.study.kinds import JUDGEMENT_TABLES
 from hlstudy.study.read_settings import ReadSettings
 from hlstudy.study.reading import Reading
 from hlstudy.study.schema import FILE
+from hlstudy.study.settings import Settings
 
 _WITH_TEXT = ("documents", "sentences", "summaries", "references")
 
@@ -38,3 +39,18 @@ def check_judged_documents(given: dict[str, pd.DataFrame], settings: ReadSetting
                 replace(part, note=f"{part.note} {note}".strip()) if (part.file, part.table) == (file, table) else part
                 for part in reading.parts
             ]
+
+
+def refuse_models_as_people(given: dict[str, pd.DataFrame], settings: Settings, reading: Reading) -> None:
+    """A model's answers among people's would count towards their agreement and their means."""
+    models = set(settings.model_labelled)
+    if "metrics" in given:
+        models.update(given["metrics"]["metric"].unique())
+    for table in (name for name in ("highlights", *JUDGEMENT_TABLES) if name in given and models):
+        first = given[table].drop_duplicates("annotator")
+        reading.refuse(
+            first,
+            first["annotator"].isin(models),
+            lambda row: f"{row['annotator']!r} is a model or a metric, and also an annotator here",
+            "Models are never pooled with people. Move its rows to the metrics or systems table, or exclude it.",
+        )

@@ -69,6 +69,7 @@ class Study:
     survey = _Table()
     intentions = _Table()
     collection = _Table()
+    models = _Table()
     roster = _Table()
     dropped = _Table()
     sources = _Table()
@@ -123,6 +124,11 @@ class Study:
     def systems_in_order(self) -> tuple[str, ...]:
         """The name of every system in any table."""
         return tuple(self.roster["system"])
+
+    @cached_property
+    def model_labelled(self) -> tuple[str, ...]:
+        """The systems and metrics that are a language model's answers."""
+        return tuple(dict.fromkeys([*self.models["name"], *self.settings.model_labelled]))
 
     @cached_property
     def layout(self) -> Layout:

@@ -73,6 +73,7 @@ STUDY_COLUMNS = {
     **{name: tuple(c for c in TABLES[name].columns if c != "modified") for name in _KEPT_AS_GIVEN},
     "rankings": ("annotator", "document", "system", "rank", "choice", "comparison", "side", "seconds", "criterion"),
     "collection": ("task", "serving", "adaptive"),
+    "models": ("name", "role", "model", "prompt", "dates", "answered", "invalid", "not_run"),
     "roster": ("system",),
     "dropped": ("table", "file", "row", "annotator", "document", "reason"),
     "sources": ("file", "read_as", "table", "rows", "note"),

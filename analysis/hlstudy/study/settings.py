@@ -82,6 +82,7 @@ class Settings(Section):
     min_coverage: float = Field(default=0, ge=0, le=1)
     anonymize: bool = True
     simulated: bool = False
+    model_labelled: tuple[str, ...] = ()
     embeddings: str | bool = False
     annotator_ids: Literal["per_study", "per_document"] = "per_study"
     criteria: dict[str, Criterion] = Field(default_factory=dict)

@@ -1,6 +1,7 @@
 """A methods paragraph for a paper, written from the study's own counts, settings and versions."""
 
 from importlib.metadata import version
+from typing import Any
 
 import pandas as pd
 
@@ -68,12 +69,29 @@ def methods_paragraph(study: Study, *, rouge: pd.DataFrame | None = None, with_r
             f"({rouge_signature(study, **used).replace(' |', ';').replace(':', ': ')}) and are compared by "
             "paired t-tests over documents."
         )
+    sentences += map(_model, study.models.to_dict("records"))
+    if declared := [name for name in study.settings.model_labelled if name not in set(study.models["name"])]:
+        sentences.append(f"These are model-labelled, and were never pooled with people: {', '.join(declared)}.")
+    if study.has("metrics") and judged_by(study):
+        sentences.append(
+            "Metrics were correlated with people's mean scores over systems and within documents, and compared by "
+            "Williams's test and by paired t-tests respectively, with Holm's correction."
+        )
     if study.survey["phase"].eq("after").any():
         sentences.append("Before and after answers are paired by person and compared by Wilcoxon's signed-rank test.")
     if excluded := study.settings.exclude.annotators:
         sentences.append(f"We excluded {count(len(set(excluded)), 'participant')}.")
     libraries = listed(f"{name} {version(name)}" for name in ("NumPy", "pandas", "SciPy"))
     return " ".join([*sentences, f"Analyses used hlstudy {__version__} with {libraries}."])
+
+
+def _model(asked: dict[str, Any]) -> str:
+    invalid = "counted as picking nothing" if asked["role"] == "system" else "were left out"
+    return (
+        f"The {asked['role']} {asked['name']} is model-labelled: the language model {asked['model']} gave "
+        f"{count(asked['answered'], 'answer')} ({asked['dates']}; {asked['prompt']}), of which {asked['invalid']:,} "
+        f"were invalid and {invalid}, and {count(asked['not_run'], 'request')} did not run."
+    )
 
 
 def _judgements(study: Study, by: str) -> str:

@@ -173,6 +173,8 @@ class Passage:
         votes = self._rows("votes")
         if not votes.empty:
             votes = self._at_sentences(votes[votes["system"] == system])
+        if system in self._study.model_labelled:
+            system += " (model-labelled)"
         if votes.empty:
             return system, tints
         heading = f"{system}: green if most votes are up ▲, red if most are down ▼"

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from hlstudy.views.provenance import is_model_labelled, models_in, provenance
 from hlstudy.views.words import interval_name
 
 _FORMULA = r"(?s)\s*[=+\-@].*|[\t\r].*"
@@ -64,6 +65,8 @@ def with_row_labels(table: pd.DataFrame | pd.Series) -> pd.DataFrame:
 def to_csv(table: pd.DataFrame) -> str:
     """CSV in which a spreadsheet runs no cell: text that starts like a formula gets a leading apostrophe."""
     safe = table.assign(data="simulated") if table.attrs.get("simulated") else table.copy(deep=False)
+    if models_in(table):
+        safe["model_labelled"] = is_model_labelled(table)
     for column in safe.select_dtypes(exclude=["number", "bool"]):
         cells = safe[column].astype("str")
         formula = cells.str.fullmatch(_FORMULA) & ~cells.str.fullmatch(_NUMBER)
@@ -95,7 +98,7 @@ def to_latex(table: pd.DataFrame, caption: str) -> str:
     def line(cells: Any) -> str:
         return " & ".join(re.sub(r"^-(?=\d)", "$-$", latex_text(cell)) for cell in cells) + r" \\"
 
-    caption += " Simulated data." * bool(table.attrs.get("simulated"))
+    caption += "".join(f" {note}." for note in provenance(table))
     lines = [
         r"% Needs \usepackage{booktabs}",
         r"\begin{table}[htbp]\centering\footnotesize",

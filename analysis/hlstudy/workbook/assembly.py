@@ -25,7 +25,9 @@ def assemble(
     methods = methods_paragraph(study, rouge=rouge, with_rouge=rouge is not None)
     title = Pseudonyms([study.identities["original"]], enabled=study.settings.anonymize).in_text(name)
     texts = {
-        INDEX: render_report(study.settings.title or title, study.settings, chapters, changed, methods),
+        INDEX: render_report(
+            study.settings.title or title, study.settings, chapters, changed, methods, study.model_labelled
+        ),
         "tables/methods.txt": f"{methods}\n",
         "tables/methods.tex": f"{latex_text(methods)}\n",
     }

@@ -10,7 +10,7 @@ from hlstudy.views.words import metric_label, percent, slug
 
 _NAMED_BY_KIND = (
     *("scores", "results", "side_by_side", "compare", "paper_tests", "view_scores"),
-    *("wins", "rank", "deltas", "side_bias", "metric_agreement"),
+    *("wins", "rank", "deltas", "side_bias", "metric_agreement", "compare_metrics"),
 )
 _FOR_A_PAPER = {
     "mean_agreement": "Mean of the documents' alphas on {unit}s, with its {interval}.",
@@ -24,6 +24,7 @@ _FOR_A_PAPER = {
     "wins": "Win rates by {by}, with {interval}s.",
     "rank": "Bradley-Terry log-strengths by {by}, with {interval}s.",
     "rouge_means": "Mean ROUGE, with {interval}s.",
+    "alt_test": "The alternative annotator test of each metric.",
     "intentions": "Reasons given for highlights.",
     "survey_shift": "Survey answers before and after, with signed-rank tests.",
     "participants": "Who took part.",

@@ -17,6 +17,7 @@ from matplotlib.axes import Axes
 from hlstudy.errors import MissingData, StudyError
 from hlstudy.findings.finding import Sentence
 from hlstudy.plots.style import settings
+from hlstudy.views.provenance import provenance
 from hlstudy.views.tables import latex_text, to_csv, to_html, to_latex, with_row_labels
 from hlstudy.views.words import slug
 from hlstudy.workbook.report import FIGURE, HEADLINE, SKIPPED, TABLE
@@ -106,7 +107,7 @@ def table_bundle(table: pd.DataFrame, rows: int, name: str | None) -> tuple[dict
     if table.empty:
         return {"text/html": "<p><i>None.</i></p>", "text/plain": "None."}, {TABLE: "empty"}
     rows = len(table) if len(table) <= 2 * rows else rows
-    notes = ["Simulated data."] if table.attrs.get("simulated") else []
+    notes = [f"{note}." for note in provenance(table)]
     if len(table) > rows:
         notes.append(f"First {rows} of {len(table):,} rows.")
     if name:

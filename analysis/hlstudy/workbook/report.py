@@ -84,7 +84,12 @@ class _Part:
 
 
 def render_report(
-    title: str, settings: Settings, chapters: list[Chapter], changed: Mapping[str, Any], methods: str
+    title: str,
+    settings: Settings,
+    chapters: list[Chapter],
+    changed: Mapping[str, Any],
+    methods: str,
+    models: tuple[str, ...],
 ) -> str:
     """``changed`` has the notebook parameters that are not at their defaults."""
     sections = [_section(chapter, chapter.executed) for chapter in chapters if chapter.executed]
@@ -99,6 +104,7 @@ def render_report(
         version=__version__,
         changed={name: json.dumps(value, default=str) for name, value in changed.items()},
         methods=methods,
+        models=models,
         sections=sections,
         not_shown=not_shown,
         **_first_screen(blocks),
