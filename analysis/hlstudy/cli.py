@@ -6,7 +6,7 @@ import json
 import signal
 import sys
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -62,6 +62,15 @@ def _assignment(text: str) -> tuple[str, Any]:
         return name, value
 
 
+def _at_least(lowest: int) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        if not text.isdecimal() or int(text) < lowest:
+            raise argparse.ArgumentTypeError(f"give a whole number from {lowest} up")
+        return int(text)
+
+    return parse
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="hlstudy", description="A workbook for studies of text highlighting.")
     parser.add_argument("--version", action="version", version=f"hlstudy {__version__}")
@@ -104,6 +113,17 @@ def _parser() -> argparse.ArgumentParser:
     serve.add_argument("--task", choices=["highlight", "compare"], required=True)
     serve.add_argument("--port", type=int, default=8000)
     serve.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: loopback)")
+
+    ask = command("ask", "have a language model highlight or rate, and store its answers in the study's raw/")
+    ask.add_argument("--task", choices=["highlight", "rate"], required=True)
+    ask.add_argument("--model", required=True, metavar="NAME", help="the model, as the endpoint names it")
+    ask.add_argument("--url", help="an OpenAI-compatible endpoint (default: OPENAI_BASE_URL, or else OpenAI's)")
+    ask.add_argument("--name", help="what to call the system or metric (default: the model's name)")
+    ask.add_argument("--prompt", type=Path, metavar="FILE", help="instructions to give in place of the participants'")
+    ask.add_argument("--limit", type=_at_least(0), metavar="N", help="send at most this many requests")
+    ask.add_argument("--parallel", type=_at_least(1), default=4, metavar="N", help="requests at once (default: 4)")
+    ask.add_argument("--timeout", type=_at_least(1), default=120, metavar="SECONDS", help="for a try (default: 120)")
+    ask.add_argument("--retries", type=_at_least(0), default=3, metavar="N", help="for each request (default: 3)")
 
     status = command("status", "say how far collection has come, and who to pay")
     status.add_argument("--csv", action="store_true", help="only a table, with a row for each person and task")

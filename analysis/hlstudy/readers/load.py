@@ -2,9 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from copy import deepcopy
+from dataclasses import replace
 from os import PathLike
 from typing import TypeVar
 
+import pandas as pd
+
+from hlstudy.ask.saved import Saved
 from hlstudy.errors import Problem, StudyError, suggest
 from hlstudy.paths import StudyPaths, snapshot_of
 from hlstudy.readers import (
@@ -16,6 +21,7 @@ from hlstudy.readers import (
     inception,
     label_studio,
     label_studio_formats,
+    model_answers,
     mturk,
     potato,
     prodigy,
@@ -33,8 +39,9 @@ from hlstudy.readers.sheets import ROW_FORMATS, Sheet, plain, read_sheets
 from hlstudy.study.kinds import JUDGEMENT_TABLES
 from hlstudy.study.model import Study
 from hlstudy.study.read_settings import TableMapping
+from hlstudy.study.reading import Reading
 from hlstudy.study.schema import TABLES
-from hlstudy.study.settings import SETTINGS_FILE, Settings, read_settings
+from hlstudy.study.settings import SETTINGS_FILE, CheckSystems, Settings, read_settings
 
 T = TypeVar("T", File, Sheet)
 _FILE_READERS = (
@@ -81,17 +88,58 @@ def read_study(paths: StudyPaths, settings: Settings, *, keep_check_systems: boo
     if isinstance(settings.embeddings, str) and (model := paths.folder / settings.embeddings).is_dir():
         settings = settings.model_copy(update={"embeddings": str(model)})
     context = Context(settings.read, tuple(settings.criteria), study=settings)
-    _read_inputs(paths, context)
+    answers = model_answers.ModelAnswers()
+    stores = _read_inputs(paths, context, answers)
+    # A model's answer counts only if the study would still ask that question, so the study is first built without
+    # it. Highlights come first, since ratings can be of them.
+    for task in ("highlight", "rate"):
+        if answers.names(task):
+            absent = answers.names(task) if task == "highlight" else []
+            answers.add(task, _built(paths, _draft(context, absent), stores), context)
+    study = _built(paths, context, stores, keep_check_systems=keep_check_systems)
+    if not answers.models:
+        return study
+    return replace(study, tables={**study.tables, "models": pd.DataFrame(answers.models)})
+
+
+def _draft(context: Context, absent: list[str]) -> Context:
+    """A copy to build from, since building uses up a reading. Its settings do not name the absent systems."""
+    reading, settings = context.reading, context.study
+
+    def present(names: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(name for name in names if name not in absent)
+
+    exclude = settings.exclude.model_copy(update={"systems": present(settings.exclude.systems)})
+    checks = CheckSystems(worst=present(settings.checks.worst), best=present(settings.checks.best))
+    return replace(
+        context,
+        reading=Reading(**{name: held.copy() for name, held in vars(reading).items()}),
+        catalogue=deepcopy(context.catalogue),
+        study=settings.model_copy(update={"exclude": exclude, "checks": checks}),
+    )
+
+
+def _built(paths: StudyPaths, context: Context, stores: list[File], *, keep_check_systems: bool = False) -> Study:
+    for file in stores:  # last, since it checks what people saw against the other files
+        with _as_problems(file.name, context):
+            collected.read(file, context)
     if not context.reading.parts and not context.reading.problems:
         remedy = "Add an export or a table such as highlights.csv; docs/inputs.md lists what hlstudy reads."
         raise StudyError([Problem(paths.raw.name, None, "nothing here is a table or an export", remedy)])
-    return Study.from_reading(context.reading, settings, keep_check_systems=keep_check_systems)
+    return Study.from_reading(context.reading, context.study, keep_check_systems=keep_check_systems)
 
 
 def stores_of(paths: StudyPaths, settings: Settings) -> list[File]:
     """The study's stores of responses from `hlstudy serve`."""
     context = Context(settings.read, tuple(settings.criteria), study=settings)
     return [file for file in _files(paths, context) if collected.is_store(file)]
+
+
+def model_answers_of(paths: StudyPaths, settings: Settings) -> list[Saved]:
+    """All that `hlstudy ask` has saved in the study, whether it still counts or not."""
+    context, answers = Context(settings.read, tuple(settings.criteria), study=settings), model_answers.ModelAnswers()
+    answers.read([file for file in _files(paths, context) if model_answers.is_answers(file)], context)
+    return answers.saved
 
 
 def _files(paths: StudyPaths, context: Context) -> list[File]:
@@ -114,7 +162,8 @@ def _files(paths: StudyPaths, context: Context) -> list[File]:
     return files
 
 
-def _read_inputs(paths: StudyPaths, context: Context) -> None:
+def _read_inputs(paths: StudyPaths, context: Context, answers: model_answers.ModelAnswers) -> list[File]:
+    """Read every file but the stores of responses, which are returned."""
     files = _files(paths, context)
     if paths.path.is_dir():
         names = [file.name for file in files]
@@ -122,6 +171,10 @@ def _read_inputs(paths: StudyPaths, context: Context) -> None:
             if not any(names_file(pattern, name) or pattern.startswith(f"{name}/") for name in names):
                 message = f"read.tables: no file is named {pattern!r}"
                 context.reading.problems.append(Problem(SETTINGS_FILE, None, message, suggest(pattern, names)))
+    from_models = [file for file in files if model_answers.is_answers(file)]
+    with _as_problems(paths.raw.name, context):
+        answers.read(from_models, context)
+    files = [file for file in files if file not in from_models]
     # The analyst's own documents come first, so that every export takes their ids.
     stores = [file for file in files if collected.is_store(file)]
     structured = [file for file in files if documents.is_structured(file)]
@@ -153,14 +206,12 @@ def _read_inputs(paths: StudyPaths, context: Context) -> None:
     # After the tables and exports, whose own text of a document is the one that their marks refer to.
     documents.read_structured(structured, context)
     context.reading.problems.extend(unshared_documents(context))
-    for file in stores:  # last, since it checks what people saw against the other files
-        with _as_problems(file.name, context):
-            collected.read(file, context)
     seen = {label.lower() for label in context.labels_seen}
     for label in context.settings.labels:
         if seen and label.lower() not in seen:
             remedy = suggest(label, sorted(context.labels_seen))
             context.reading.problems.append(Problem(SETTINGS_FILE, None, f"no span is labelled {label!r}", remedy))
+    return stores
 
 
 def _mappings(name: str, context: Context) -> list[TableMapping]:

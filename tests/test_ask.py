@@ -1,0 +1,225 @@
+"""`hlstudy ask`, against a mock endpoint on loopback."""
+
+import json
+import os
+import subprocess
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+import hlstudy as hl
+from builders import frame, rows, write
+from hlstudy.collect.store import Store
+from hlstudy.collect.task import Task
+from hlstudy.paths import StudyPaths
+from hlstudy.readers.load import load_with_real_ids
+from running import run_here
+
+KEY = "sk-invented-0123456789"
+HANG = object()
+
+
+def completion(content, finish="stop", **message):
+    text = content if isinstance(content, str | None) else json.dumps(content)
+    return 200, {"choices": [{"message": {"content": text, **message}, "finish_reason": finish}]}
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.requests.append(request)
+        material = json.loads(request["messages"][1]["content"])
+        if queued := self.server.script.get(material["title"]):
+            reply = queued.pop(0)
+        elif "sentences" in material:
+            reply = completion({"sentences": [1, 2]})
+        else:
+            reply = completion({"rating": 5 if "Part 0" in str(material["highlights"]) else 2})
+        if reply is HANG:
+            self.server.hanging.set()
+            self.server.over.wait()
+            return
+        body = (reply[1] if isinstance(reply[1], str) else json.dumps(reply[1])).encode()
+        self.send_response(reply[0])
+        self.send_header("Content-Length", str(len(body)))
+        self.send_header("Retry-After-Ms", "1")
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def mock(monkeypatch):
+    """Picks the first two sentences, unless ``script`` has replies waiting for that document."""
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+    server.requests, server.script, server.hanging, server.over = [], {}, threading.Event(), threading.Event()
+    monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{server.server_port}/v1")
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    yield server
+    server.over.set()
+    server.shutdown()
+    server.server_close()
+
+
+def make(folder, documents="abc", toml="", ending="here"):
+    """Documents of ten sentences, so a budget of two. Both people marked the first two."""
+    texts = {d: " ".join(f"Part {n} of text {d} is {ending if d == 'a' else 'here'}." for n in range(10)) for d in documents}
+    marks = [(who, d, n) for who in "pq" for d in documents for n in (0, 1)]
+    picks = [(system, d, n) for system, n in (("alpha", 0), ("omega", 9)) for d in documents]
+    tables = {
+        "raw/documents.csv": frame("document title text", *((d, d, text) for d, text in texts.items())),
+        "raw/highlights.csv": frame("annotator document sentence", *marks),
+        "raw/systems.csv": frame("system document sentence", *picks),
+    }
+    write(folder, tables | {"study.toml": f'language = "en"\n{toml}'})
+    return folder
+
+
+def ask(folder, *options, task="highlight", model="m"):
+    return run_here("ask", folder, "--task", task, "--model", model, *options)
+
+
+def picks(folder, name="m"):
+    return rows(hl.load(folder).systems.query("system == @name"), "document sentence")
+
+
+def test_a_model_becomes_a_system_and_invalid_answers_score_zero(tmp_path, mock):
+    invalid = {
+        "b": (completion("The first ones."), "not JSON"),
+        "c": (completion({"sentences": [1, 1]}), "twice"),
+        "d": (completion({"sentences": [0, 1]}), "does not have"),
+        "e": (completion({"sentences": [1, 2, 3]}), "over the budget"),
+        "f": (completion({"sentences": [1]}), "under the budget"),
+        "g": (completion({"sentences": [True, 2]}), "no list"),
+        "h": (completion(None, refusal=f"No, {KEY}."), "refused"),
+        "i": (completion({"sentences": [1, 2]}, "length"), "cut off"),
+    }
+    mock.script = {d: [reply] for d, (reply, _) in invalid.items()}
+    done = ask(make(tmp_path, "abcdefghij"))
+    assert done.stdout.startswith(f"10 requests will go to {os.environ['OPENAI_BASE_URL']}")
+    assert "main point easier" in mock.requests[0]["messages"][0]["content"]
+    study = hl.load(tmp_path)
+    assert picks(tmp_path) == [("a", "0"), ("a", "1"), ("j", "0"), ("j", "1")]
+    reasons = dict(rows(study.dropped, "document reason"))
+    assert all(fault in reasons[d] for d, (_, fault) in invalid.items())
+    assert rows(hl.leaderboard(study).query("system == 'm'"), "hit_rate documents") == [(pytest.approx(0.2), 10)]
+    assert rows(study.models, "name role answered invalid not_run") == [("m", "system", 10, 8, 0)]
+    assert "The system m is model-labelled" in hl.methods_paragraph(study)
+    assert KEY not in (tmp_path / "raw/model-answers.jsonl").read_text()
+    assert ask(tmp_path).stdout.startswith("0 requests")
+
+
+def test_failures_are_retried_then_listed_as_not_run_and_asked_again(tmp_path, mock):
+    mock.script = {
+        "a": [(429, {})],
+        "b": [(500, {}), (500, {"error": {"message": KEY}})],
+        "c": [HANG, HANG],
+        "d": [(200, "<html>")],
+        "e": [(400, {"error": {"code": "context_length_exceeded"}})],
+        "f": [(400, {"error": {"message": f"bad {KEY}"}})],
+    }
+    done = ask(make(tmp_path, "abcdef"), "--retries", "1", "--timeout", "1")
+    assert done.returncode == 1
+    assert KEY not in done.stdout + done.stderr + (tmp_path / "raw/model-answers.jsonl").read_text()
+    study = hl.load(tmp_path)
+    assert rows(hl.leaderboard(study).query("system == 'm'"), "hit_rate documents") == [(1, 1)]
+    reasons = dict(rows(study.dropped, "document reason"))
+    for document, why in zip("bcdef", ["500", "in time", "not a chat completion", "too long", "400"], strict=True):
+        assert reasons[document].startswith("not run") and why in reasons[document]
+    assert ask(tmp_path).stdout.startswith("5 requests")
+    assert len(picks(tmp_path)) == 12
+
+
+def test_a_wrong_key_stops_the_run(tmp_path, mock):
+    mock.script = {"a": [(401, {"error": {"message": KEY}})]}
+    done = ask(make(tmp_path), "--parallel", "1")
+    assert (done.returncode, len(mock.requests)) == (2, 1)
+    assert "OPENAI_API_KEY" in done.stderr and KEY not in done.stdout + done.stderr
+    assert hl.load(tmp_path).models.empty
+
+
+def test_an_interrupted_run_resumes_even_after_half_a_line(tmp_path, mock):
+    mock.script = {"c": [HANG]}
+    arguments = ["ask", make(tmp_path), "--task", "highlight", "--model", "m", "--parallel", "1"]
+    with subprocess.Popen([sys.executable, "-m", "hlstudy", *arguments], stderr=subprocess.PIPE, text=True) as run:
+        assert mock.hanging.wait(120)
+        run.terminate()
+        assert "Traceback" not in run.communicate()[1]
+    assert len(picks(tmp_path)) == 4
+    file = tmp_path / "raw/model-answers.jsonl"
+    file.write_bytes(torn := file.read_bytes()[:-40])
+    assert ask(tmp_path).stdout.startswith("2 requests")
+    assert file.read_bytes().startswith(torn)
+    file.rename(file.with_name("ratings.jsonl"))
+    assert len(picks(tmp_path)) == 6
+    file.write_text('{"hlst')
+    assert len(picks(tmp_path)) == 6
+    file.write_text('{"hlstudy_model_answer": 2, "by": 1}\n')
+    with pytest.raises(hl.StudyError, match="Upgrade"):
+        hl.load(tmp_path)
+
+
+def test_only_what_changed_stops_counting_and_is_asked_again(tmp_path, mock):
+    ask(make(tmp_path))
+    make(tmp_path, ending="new")
+    assert {document for document, _ in picks(tmp_path)} == {"b", "c"}
+    assert ask(tmp_path).stdout.startswith("1 request ")
+    assert picks(make(tmp_path, ending="new", toml="budget = 0.5")) == []
+    assert picks(make(tmp_path, ending="new", toml='[exclude]\nsystems = ["m"]')) == []
+
+
+def test_two_prompts_never_mix(tmp_path, mock):
+    ask(make(tmp_path))
+    (prompt := tmp_path / "prompt.txt").write_text("Pick {the} dullest.")
+    mock.script = {"a": [completion({"sentences": [9, 10]})]}
+    assert "another model or prompt" in ask(tmp_path, "--prompt", prompt, "--limit", "1").stdout
+    assert mock.requests[-1]["messages"][0]["content"].startswith("Pick {the} dullest.")
+    assert picks(tmp_path) == [("a", "8"), ("a", "9")]
+    assert ask(tmp_path).stdout.startswith("0 requests")
+    ask(tmp_path, "--prompt", prompt, "--name", "dull", "--limit", "1")
+    assert (len(picks(tmp_path)), len(picks(tmp_path, "dull"))) == (6, 2)
+    assert "--name" in ask(tmp_path, model="Alpha").stderr
+
+
+def test_ratings_are_blind_on_the_raters_scale_and_become_a_metric(tmp_path, mock):
+    ask(make(tmp_path, "ab", '[criteria.errors]\nscale = [1, 5]\nbest = "low"\nquestion = "How many errors?"'))
+    mock.requests.clear()
+    mock.script = {"b": [completion({"rating": 6}), completion('{"rating": NaN}')]}
+    ask(tmp_path, "--parallel", "1", task="rate", model="judge")
+    sent = json.dumps(mock.requests)
+    assert "alpha" not in sent and "omega" not in sent
+    assert "How many errors?" in sent and "5 is worst and 1 is best" in sent
+    study = hl.load(tmp_path)
+    assert rows(study.metrics, "document system value") == [("a", "alpha", 5), ("a", "m", 5), ("a", "omega", 2), ("b", "omega", 2)]
+    assert set(study.metrics["criterion"]) == {"errors"}
+    assert rows(study.models, "name answered invalid") == [("m", 2, 0), ("judge", 6, 2)]
+    write(tmp_path, {"raw/systems.csv": frame("system document sentence", ("alpha", "a", 0), ("omega", "a", 8))})
+    assert rows(hl.load(tmp_path).metrics, "document system") == [("a", "alpha"), ("a", "m")]
+
+
+def test_people_can_compare_a_models_highlights(tmp_path, mock):
+    ask(make(tmp_path, "a", '[collect]\nsystems = ["m", "omega"]'))
+    task = Task(load_with_real_ids(StudyPaths.of(tmp_path)), "compare", Store(tmp_path / "raw/responses.sqlite"))
+    screen = task.reply("r", {})
+    while screen["kind"] != "done":
+        content = json.loads(task.store.steps("r", "compare")[screen["step"]]["content"]) if screen["kind"] != "consent" else {}
+        answers = {
+            "profile": {},
+            "ranking": [0, 1, 2, 3],
+            "compare": {"votes": [[1] * len(side) for side in content.get("picks", [])], "ratings": [3, 7]},
+        }
+        screen = task.reply("r", {"step": screen["step"], "answer": answers.get(screen["kind"], True)})
+    assert set(hl.load(tmp_path).ratings["system"]) == {"m", "omega"}
+    assert picks(tmp_path) == [("a", "0"), ("a", "1")]
+
+
+def test_no_other_command_imports_the_client(tmp_path, mock):
+    ask(make(tmp_path))
+    code = "import sys, hlstudy, hlstudy.commands.run; hlstudy.load(sys.argv[1]); assert 'openai' not in sys.modules"
+    subprocess.run([sys.executable, "-c", code, tmp_path], check=True)
