@@ -1,21 +1,23 @@
 """`hlstudy ask`, against a mock endpoint on loopback."""
 
+import io
 import json
 import os
 import subprocess
 import sys
 import threading
+from contextlib import redirect_stderr, redirect_stdout
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 import hlstudy as hl
 from builders import frame, rows, write
+from hlstudy.cli import main
 from hlstudy.collect.store import Store
 from hlstudy.collect.task import Task
 from hlstudy.paths import StudyPaths
 from hlstudy.readers.load import load_with_real_ids
-from running import run_here
 
 KEY = "sk-invented-0123456789"
 HANG = object()
@@ -69,7 +71,9 @@ def mock(monkeypatch):
 
 def make(folder, documents="abc", toml="", ending="here"):
     """Documents of ten sentences, so a budget of two. Both people marked the first two."""
-    texts = {d: " ".join(f"Part {n} of text {d} is {ending if d == 'a' else 'here'}." for n in range(10)) for d in documents}
+    texts = {
+        d: " ".join(f"Part {n} of text {d} is {ending if d == 'a' else 'here'}." for n in range(10)) for d in documents
+    }
     marks = [(who, d, n) for who in "pq" for d in documents for n in (0, 1)]
     picks = [(system, d, n) for system, n in (("alpha", 0), ("omega", 9)) for d in documents]
     tables = {
@@ -82,7 +86,9 @@ def make(folder, documents="abc", toml="", ending="here"):
 
 
 def ask(folder, *options, task="highlight", model="m"):
-    return run_here("ask", folder, "--task", task, "--model", model, *options)
+    with redirect_stdout(io.StringIO()) as out, redirect_stderr(io.StringIO()) as errors:
+        code = main(["ask", str(folder), "--task", task, "--model", model, *map(str, options)])
+    return subprocess.CompletedProcess(options, code, out.getvalue(), errors.getvalue())
 
 
 def picks(folder, name="m"):
@@ -196,7 +202,12 @@ def test_ratings_are_blind_on_the_raters_scale_and_become_a_metric(tmp_path, moc
     assert "alpha" not in sent and "omega" not in sent
     assert "How many errors?" in sent and "5 is worst and 1 is best" in sent
     study = hl.load(tmp_path)
-    assert rows(study.metrics, "document system value") == [("a", "alpha", 5), ("a", "m", 5), ("a", "omega", 2), ("b", "omega", 2)]
+    assert rows(study.metrics, "document system value") == [
+        ("a", "alpha", 5),
+        ("a", "m", 5),
+        ("a", "omega", 2),
+        ("b", "omega", 2),
+    ]
     assert set(study.metrics["criterion"]) == {"errors"}
     assert rows(study.models, "name answered invalid") == [("m", 2, 0), ("judge", 6, 2)]
     write(tmp_path, {"raw/systems.csv": frame("system document sentence", ("alpha", "a", 0), ("omega", "a", 8))})
@@ -208,7 +219,11 @@ def test_people_can_compare_a_models_highlights(tmp_path, mock):
     task = Task(load_with_real_ids(StudyPaths.of(tmp_path)), "compare", Store(tmp_path / "raw/responses.sqlite"))
     screen = task.reply("r", {})
     while screen["kind"] != "done":
-        content = json.loads(task.store.steps("r", "compare")[screen["step"]]["content"]) if screen["kind"] != "consent" else {}
+        content = (
+            json.loads(task.store.steps("r", "compare")[screen["step"]]["content"])
+            if screen["kind"] != "consent"
+            else {}
+        )
         answers = {
             "profile": {},
             "ranking": [0, 1, 2, 3],

@@ -52,7 +52,7 @@ def main(options: Namespace) -> int:
             f"Note: {by.name!r} has answers from another model or prompt. They stay in the file, and stop counting "
             "once this one answers. To have both, give this one another --name."
         )
-        if answered:  # The last answer says whose count, and this run may bring no new one.
+        if answered and options.limit != 0:  # The last answer says whose count, and this run may bring no new one.
             append(path, answered[-1])
 
     def save(question: Question, reply: Reply) -> None:
