@@ -232,6 +232,9 @@ def test_people_can_compare_a_models_highlights(tmp_path, mock):
         screen = task.reply("r", {"step": screen["step"], "answer": answers.get(screen["kind"], True)})
     assert set(hl.load(tmp_path).ratings["system"]) == {"m", "omega"}
     assert picks(tmp_path) == [("a", "0"), ("a", "1")]
+    changed = hl.load(make(tmp_path, "a", "budget = 0.5"))
+    assert set(changed.ratings["system"]) == {"m (as shown)", "omega"}
+    assert changed.model_labelled == ("m (as shown)",)
 
 
 def test_no_other_command_imports_the_client(tmp_path, mock):

@@ -107,7 +107,7 @@ class Asker:
         except (openai.APITimeoutError, TimeoutError):
             return Reply(ending="failed", text="no answer in time")
         except openai.APIStatusError as error:
-            return self._failure(error.status_code, error.message)
+            return self._failure(error.status_code, error.response.text)
         except openai.APIError:
             return Reply(ending="failed", text="no connection")
         return self._reply(response.content)

@@ -37,6 +37,7 @@ class AsShown:
         self._shown: dict[str, tuple[str, list[tuple[str, int, int]]]] = {}
         self.documents: dict[int, str] = {stored["id"]: self._document(stored) for stored in texts}
         """The name of each stored text, by its id."""
+        self._models = context.model_systems
         self._versions: dict[tuple[str, str], Version] = {}
         if systems is not None and systems["document"].isin(self._shown).any():
             systems = without_unmarked_rows("systems", systems, context.settings, others)
@@ -49,6 +50,8 @@ class AsShown:
         """Version 0.1.0 showed whole sentences, so its steps are read without spans."""
 
         def fits(name: str) -> bool:
+            if name in self._models and (name, document) not in self._versions:
+                return False  # That answer no longer counts, and must not come back among those that do.
             now = self._versions.get((name, document), shown)
             return now == shown if with_spans else now.picks == shown.picks
 

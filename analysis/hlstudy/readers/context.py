@@ -58,6 +58,8 @@ class Context:
     criteria: tuple[str, ...] = ()
     reading: Reading = field(default_factory=Reading)
     catalogue: Catalogue = field(default_factory=Catalogue)
+    model_systems: set[str] = field(default_factory=set)
+    """The systems that `hlstudy ask` made."""
     labels_seen: set[str] = field(default_factory=set)
     default_documents: list[tuple[Part, "Export"]] = field(default_factory=list)
     """Mapped judgements whose documents came from the tool."""

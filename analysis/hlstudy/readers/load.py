@@ -7,8 +7,6 @@ from dataclasses import replace
 from os import PathLike
 from typing import TypeVar
 
-import pandas as pd
-
 from hlstudy.ask.saved import Saved
 from hlstudy.errors import Problem, StudyError, suggest
 from hlstudy.paths import StudyPaths, snapshot_of
@@ -90,6 +88,7 @@ def read_study(paths: StudyPaths, settings: Settings, *, keep_check_systems: boo
     context = Context(settings.read, tuple(settings.criteria), study=settings)
     answers = model_answers.ModelAnswers()
     stores = _read_inputs(paths, context, answers)
+    context.model_systems.update(answers.names("highlight"))
     # A model's answer counts only if the study would still ask that question, so the study is first built without
     # it. Highlights come first, since ratings can be of them.
     for task in ("highlight", "rate"):
@@ -97,9 +96,7 @@ def read_study(paths: StudyPaths, settings: Settings, *, keep_check_systems: boo
             absent = answers.names(task) if task == "highlight" else []
             answers.add(task, _built(paths, _draft(context, absent), stores), context)
     study = _built(paths, context, stores, keep_check_systems=keep_check_systems)
-    if not answers.models:
-        return study
-    return replace(study, tables={**study.tables, "models": pd.DataFrame(answers.models)})
+    return answers.labelled(study)
 
 
 def _draft(context: Context, absent: list[str]) -> Context:

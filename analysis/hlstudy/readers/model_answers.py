@@ -1,6 +1,7 @@
 """The answers that `hlstudy ask` saves. They are read against a study, since only those to today's questions count."""
 
 import hashlib
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -60,6 +61,16 @@ class ModelAnswers:
                 context.reading.problems.append(Problem(self._files[by], None, message, "Rename that one."))
             else:
                 self._add(by, study, context)
+
+    def labelled(self, study: Study) -> Study:
+        """With the models table. An earlier answer that people were shown is model-labelled too."""
+        if self.models:
+            study = replace(study, tables={**study.tables, "models": pd.DataFrame(self.models)})
+        stems = tuple(f"{name} (as shown" for name in self.names("highlight"))
+        if shown := [system for system in study.systems_in_order if system.startswith(stems)]:
+            labelled = (*study.settings.model_labelled, *shown)
+            study = replace(study, settings=study.settings.model_copy(update={"model_labelled": labelled}))
+        return study
 
     def _add(self, by: Respondent, study: Study, context: Context) -> None:
         file, table, role = self._files[by], _TABLES[by.task], _ROLES[by.task]
