@@ -2,9 +2,10 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
+from itertools import islice
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class StudyError(ValueError):
             return
         self.problems = tuple(problems)
         count = len(self.problems)
-        heading = f"{count} problem{'s' * (count != 1)} in the study:"
+        heading = "1 problem in the study:" if count == 1 else f"{count} problems in the study:"
         super().__init__("\n".join([heading, *(f"- {problem}" for problem in self.problems)]))
 
 
@@ -43,12 +44,17 @@ class NotebookFailed(Exception):
     """A notebook did not finish."""
 
 
+def first_few(values: Collection[object], most: int) -> str:
+    shown = ", ".join(map(str, islice(values, most)))
+    return f"{shown}, ..." if len(values) > most else shown
+
+
 def suggest(name: str, known: Iterable[str]) -> str:
     """A remedy for a misspelt name: the nearest known one, or else the choices."""
     choices = list(known)
     if close := get_close_matches(name, choices, n=1):
         return f"Did you mean {close[0]!r}?"
-    return f"Use one of: {', '.join(choices[:20])}{', ...' * (len(choices) > 20)}." if choices else ""
+    return f"Use one of: {first_few(choices, 20)}." if choices else ""
 
 
 def toml_key(name: str) -> str:

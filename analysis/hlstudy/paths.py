@@ -160,5 +160,16 @@ def _written_by_a_run(folder: Path) -> set[Path]:
         return {folder / name for name in _REPORT_PARTS}
 
 
-snapshot_of: dict[StudyPaths, Callable[[], Any]] = {}
-"""Set only in a process that runs one notebook, so that all notebooks of a run load the same study."""
+class PathOfRun(str):
+    """A notebook's ``study_path`` under `hlstudy run`. It carries the study as the run read it.
+
+    So all notebooks load the same study, even while answers are coming in, and none reads the files again.
+    """
+
+    study: Callable[[], Any]
+
+    @classmethod
+    def of(cls, path: str, study: Callable[[], Any]) -> "PathOfRun":
+        made = cls(path)
+        made.study = study
+        return made

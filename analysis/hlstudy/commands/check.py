@@ -45,11 +45,12 @@ def _print_flags(study: Study) -> None:
     if flagged.empty:
         return
     earlier = study.settings.exclude.annotators
-    print(f"To exclude them, put these lines in study.toml{', in place of the present ones' * bool(earlier)}:\n")
+    replacing = ", in place of the present ones" if earlier else ""
+    print(f"To exclude them, put these lines in study.toml{replacing}:\n")
     print("[exclude]\nannotators = [")
     for original in earlier:
         print(f"    {json.dumps(original, ensure_ascii=False)},")
     for row in flagged.itertuples():
-        pseudonym = f"{row.annotator}, " * study.settings.anonymize
+        pseudonym = f"{row.annotator}, " if study.settings.anonymize else ""
         print(f"    {json.dumps(row.original, ensure_ascii=False)},  # {pseudonym}{row.reasons}")
     print("]")

@@ -23,10 +23,13 @@ def measured(corpus: Corpus) -> pd.DataFrame:
     terms = np.maximum(present.sum(axis=1), 1)
     vectors = unit_rows(corpus.counts)
     first_use = _first_uses(present)
-    previous = vectors[np.maximum(np.arange(len(position)) - 1, 0)].multiply(vectors).sum(axis=1) * (position > 0)
+    is_first = position == 0
+    before = vectors[np.maximum(np.arange(len(position)) - 1, 0)]
+    previous = np.where(is_first, 0, before.multiply(vectors).sum(axis=1))
+    like_itself = np.where(present.sum(axis=1) > 0, 1, 0)
     counted = frequency.score(corpus)
     columns = {
-        "first sentence": position == 0,
+        "first sentence": is_first,
         "second sentence": position == 1,
         "last sentence": relative == 1,
         "near the start": np.exp(-position / 3),
@@ -34,7 +37,7 @@ def measured(corpus: Corpus) -> pd.DataFrame:
         "far from the middle": (2 * relative - 1) ** 2,
         "length": np.log(words),
         "very short": words < 6,
-        "length after the previous one": np.log(words / np.roll(words, 1)) * (position > 0),
+        "length after the previous one": np.where(is_first, 0, np.log(words / np.roll(words, 1))),
         "content words": corpus.counts.sum(axis=1) / words,
         "digits": np.log1p(text.str.count(r"\d+")),
         "capitalised words": np.log1p(text.str.count(r" [A-ZÀ-ÞΑ-ΩА-Я]")),
@@ -44,8 +47,8 @@ def measured(corpus: Corpus) -> pd.DataFrame:
         "question": text.str.contains("[?؟？]"),
         "frequent words": np.log1p(counted),
         "mean word frequency": np.log1p(counted / terms),
-        "like the whole document": vectors @ vectors.sum(axis=0) - (present.sum(axis=1) > 0),
-        "like the first sentence": vectors @ (vectors.T @ (position == 0)) * (position > 0),
+        "like the whole document": vectors @ vectors.sum(axis=0) - like_itself,
+        "like the first sentence": np.where(is_first, 0, vectors @ (vectors.T @ is_first)),
         "like the previous sentence": previous,
         "like the next sentence": np.roll(previous, -1),
         "new words": first_use.sum(axis=1) / terms,

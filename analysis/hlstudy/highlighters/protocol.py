@@ -12,6 +12,7 @@ from hlstudy.highlighters.corpus import Corpus
 from hlstudy.stats.arrays import Floats, Ints
 from hlstudy.study.layout import Layout, Unit, budget_for
 from hlstudy.study.marks import Marks
+from hlstudy.study.memory import remembered
 from hlstudy.study.model import Study
 
 _BATCH_SENTENCES = 20_000
@@ -49,8 +50,9 @@ class Request:
     @property
     def corpora(self) -> Sequence[Corpus]:
         """The documents that have sentences, in batches that bound the memory of any method."""
-        return self.study.remember(("corpora", self.budget), self._corpora)
+        return Request(self.study, budget=self.budget)._corpora()  # Nothing else in the request changes them.
 
+    @remembered
     def _corpora(self) -> list[Corpus]:
         layout, texts = self.study.layout, self.study.sentences["text"].tolist()
         titles = self.study.documents["title"].fillna("").to_numpy()

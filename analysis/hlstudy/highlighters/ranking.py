@@ -9,6 +9,7 @@ import pandas as pd
 from hlstudy.errors import MissingData
 from hlstudy.highlighters.protocol import Highlighter, Request
 from hlstudy.stats.arrays import Floats, Ints, rank_within
+from hlstudy.study.memory import remembered
 from hlstudy.study.model import Seed, Study
 
 
@@ -34,7 +35,12 @@ def ranked(highlighter: Highlighter, request: Request, rng: Seed = None) -> Rank
         request = replace(request, embeddings=None, label=request.label if request.unit == "word" else None)
     if rng is not None:
         return _ranked(highlighter, request, rng)
-    return request.study.remember((highlighter, request), lambda: _ranked(highlighter, request, None))
+    return _ranked_by_the_studys_seed(request, highlighter)
+
+
+@remembered
+def _ranked_by_the_studys_seed(request: Request, highlighter: Highlighter) -> Ranked:
+    return _ranked(highlighter, request, None)
 
 
 def _ranked(highlighter: Highlighter, request: Request, rng: Seed) -> Ranked:
@@ -44,17 +50,15 @@ def _ranked(highlighter: Highlighter, request: Request, rng: Seed) -> Ranked:
     scores = highlighter.scores(request, generator) if len(document) else np.zeros(0)
     ranks = rank_within(document, np.nan_to_num(scores, nan=-np.inf, posinf=np.inf, neginf=-np.inf), generator)
     if highlighter.skips_repeats and request.unit == "sentence" and (spare := _spare(request.study)).any():
-        ranks = rank_within(document, -1.0 * (ranks + spare * len(ranks)), generator)
+        ranks = rank_within(document, -(ranks + spare * len(ranks)).astype(np.float64), generator)
     return Ranked(request, scores, np.where(np.isnan(scores), np.nan, ranks))
 
 
+@remembered
 def _spare(study: Study) -> Ints:
     """1 for a repeat of an earlier sentence of its document, 2 for one with no word: these are picked last."""
 
-    def compute() -> Ints:
-        texts = study.sentences["text"].str.strip()
-        repeats = pd.DataFrame({"document": study.layout.document, "text": texts.str.lower()}).duplicated()
-        wordless = [not any(map(str.isalnum, text)) for text in texts.tolist()]
-        return np.where(wordless, 2, repeats.to_numpy())
-
-    return study.remember("spare sentences", compute)
+    texts = study.sentences["text"].str.strip()
+    repeats = pd.DataFrame({"document": study.layout.document, "text": texts.str.lower()}).duplicated()
+    wordless = [not any(map(str.isalnum, text)) for text in texts.tolist()]
+    return np.where(wordless, 2, repeats.to_numpy())

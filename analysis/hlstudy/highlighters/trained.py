@@ -11,6 +11,7 @@ from hlstudy.highlighters.protocol import Request
 from hlstudy.highlighters.ranking import Ranked, ranked
 from hlstudy.highlighters.simple import FROM_TEXT
 from hlstudy.stats.arrays import Floats, Ints
+from hlstudy.study.memory import remembered
 from hlstudy.study.model import Study
 
 if TYPE_CHECKING:
@@ -40,13 +41,17 @@ class Learned:
         return self.learner(request).drivers(request.marks.share, _same_text(request.study))
 
     def learner(self, request: Request) -> "Learner":
-        from hlstudy.highlighters.learned import Learner
-
         request.study.require("highlights")
         if not self.can_run(request.study):
             raise MissingData("The learned method needs highlights on at least two different documents.")
-        model = request.embeddings
-        return request.study.remember(("learner", model), lambda: Learner.of(request.corpora, model))
+        return _learner(request.study, request.embeddings)
+
+
+@remembered
+def _learner(study: Study, model: str | None) -> "Learner":
+    from hlstudy.highlighters.learned import Learner
+
+    return Learner.of(Request(study).corpora, model)
 
 
 def _same_text(study: Study) -> Ints:

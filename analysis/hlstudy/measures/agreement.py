@@ -10,6 +10,7 @@ from hlstudy.stats.alpha import FEWEST_FOR_INTERVAL
 from hlstudy.stats.arrays import Bools, Floats, mean_by, ratio
 from hlstudy.study.layout import Unit
 from hlstudy.study.marks import Marks
+from hlstudy.study.memory import remembered
 from hlstudy.study.model import Study
 
 _MOST_FOR_LIBRARY = 2_000
@@ -128,7 +129,7 @@ def highlight_map(
 
 def typical_document(marks: Marks) -> int:
     """Among the documents that most people read, and the longer half of those, the one with the median alpha."""
-    readers = marks.people * (marks.units > 0)
+    readers = np.where(marks.units > 0, marks.people, 0)
     most = np.flatnonzero(readers == readers.max())
     most = most[marks.units[most] >= np.median(marks.units[most])]
     return int(most[np.argsort(np.nan_to_num(marks.alpha[most], nan=-1), kind="stable")[len(most) // 2]])
@@ -160,19 +161,17 @@ def _mean(values: Floats) -> float:
     return float(mean_by(np.zeros(len(values), dtype=np.int64), values, 1)[0])
 
 
+@remembered
 def _reported_alphas(study: Study, marks: Marks) -> Floats:
     if marks.layout.unit == "word" or len(marks.alpha) > _MOST_FOR_LIBRARY:
         return marks.alpha
 
-    def compute() -> Floats:
-        alphas = np.full(len(marks.alpha), np.nan)
-        for d in np.flatnonzero(np.isfinite(marks.alpha)):
-            marked = marks.counts[marks.layout.rows(d)]
-            counts = np.column_stack([marks.panel[d] - marked, marked])
-            alphas[d] = krippendorff.alpha(value_counts=counts, level_of_measurement="nominal")
-        return alphas
-
-    return study.remember(("alphas", marks), compute)
+    alphas = np.full(len(marks.alpha), np.nan)
+    for d in np.flatnonzero(np.isfinite(marks.alpha)):
+        marked = marks.counts[marks.layout.rows(d)]
+        counts = np.column_stack([marks.panel[d] - marked, marked])
+        alphas[d] = krippendorff.alpha(value_counts=counts, level_of_measurement="nominal")
+    return alphas
 
 
 def _position_alpha(marks: Marks, defined: Bools) -> float:

@@ -79,7 +79,7 @@ def _rows(by: str, groups: pd.Series, marks: Panels, confidence_level: float) ->
         "between": between,
         "within - between": (within[0] - between[0], within[1] - between[1]),
     }
-    compared |= {f"within {name}": _alphas(marks, alike * (group == g)) for g, name in enumerate(names)}
+    compared |= {f"within {name}": _alphas(marks, np.where(group == g, alike, 0)) for g, name in enumerate(names)}
     rows = []
     for pairs, (values, left_out) in compared.items():
         mean = marks.study_mean(values, left_out)

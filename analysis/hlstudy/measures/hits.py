@@ -9,6 +9,7 @@ from hlstudy.stats.arrays import Bools, Floats, ranges, ratio, total
 from hlstudy.stats.intervals import Estimate
 from hlstudy.stats.subsets import top_share
 from hlstudy.study.marks import Marks
+from hlstudy.study.memory import remembered
 
 
 def documents_with(marks: Marks, values: Floats) -> int:
@@ -18,7 +19,8 @@ def documents_with(marks: Marks, values: Floats) -> int:
 def over_passes(marks: Marks, values: Floats) -> Estimate:
     """The mean over annotators, then documents, with errors clustered by both."""
     readers = total(marks.pass_document, np.isfinite(values))
-    return marks.clusters.mean(values, 1 / np.maximum(readers, 1)[marks.pass_document])
+    weight = 1 / np.maximum(readers, 1)  # so that every document counts once
+    return marks.clusters.mean(values, weight[marks.pass_document])
 
 
 def chosen(marks: Marks, picks: Picks) -> Bools:
@@ -54,39 +56,40 @@ def system_hits(request: Request, picks: Picks) -> Floats:
     Picking nothing is a miss if anyone marked something there, and otherwise is not scored.
     """
     marks = request.marks
-    d = marks.pass_document
+    document = marks.pass_document
     if is_from_marks(request, picks):
         hits = held_out_hits(request, most=picks.name.startswith(CROWD.name))
     else:
         picked = picked_by_document(marks, picks)
-        hits = ratio(marks.by_pass(chosen(marks, picks)[marks.mark_unit]), picked[d])
-        hits[((picked == 0) & (marks.marks > 0))[d]] = 0
-    return np.where(picks.ran[d], hits, np.nan)
+        hits = ratio(marks.by_pass(chosen(marks, picks)[marks.mark_unit]), picked[document])
+        missed_everything = (picked == 0) & (marks.marks > 0)
+        hits[missed_everything[document]] = 0
+    return np.where(picks.ran[document], hits, np.nan)
 
 
 def chance_hits(marks: Marks) -> Floats:
+    """For each pass, the share of the units that this person marked, which a random pick would hit."""
     return ratio(marks.pass_marks, marks.units[marks.pass_document])
 
 
 def person_hits(marks: Marks) -> Floats:
     """For each pass, the share of the others who marked a unit that this person marked."""
-    return ratio(marks.pass_support, marks.pass_marks * (marks.people[marks.pass_document] - 1))
+    others = marks.people[marks.pass_document] - 1
+    return ratio(marks.pass_support, marks.pass_marks * others)
 
 
+@remembered
 def held_out_hits(request: Request, *, most: bool) -> Floats:
     """For each pass, the hit rate of the others' most or least marked units, over all ways to break ties."""
 
-    def compute() -> Floats:
-        marks, k = request.marks, request.layout.budget
-        hits = np.full(len(marks.pass_document), np.nan)
-        for d in np.flatnonzero((marks.panel >= 2) & (marks.marks > 0)):
-            own = marks.matrix(d)
-            others = (own.sum(axis=0) - own).astype(float)
-            chance_of_pick = top_share(others if most else -others, k[d])
-            hits[marks.pass_offsets[d] : marks.pass_offsets[d + 1]] = (chance_of_pick * own).sum(axis=1) / k[d]
-        return hits
-
-    return request.study.remember(("held-out hits", request, most), compute)
+    marks, k = request.marks, request.layout.budget
+    hits = np.full(len(marks.pass_document), np.nan)
+    for d in np.flatnonzero((marks.panel >= 2) & (marks.marks > 0)):
+        own = marks.matrix(d)
+        others = (own.sum(axis=0) - own).astype(float)
+        chance_of_pick = top_share(others if most else -others, k[d])
+        hits[marks.pass_offsets[d] : marks.pass_offsets[d + 1]] = (chance_of_pick * own).sum(axis=1) / k[d]
+    return hits
 
 
 def equal_budget_hits(marks: Marks, picks: Picks) -> Floats:
@@ -95,6 +98,7 @@ def equal_budget_hits(marks: Marks, picks: Picks) -> Floats:
     # Units that the system does not tell apart form a tier, and share its places in the order equally.
     ranks = np.where(chosen(marks, picks), 0, np.nan) if picks.ranks is None else picks.ranks
     last = layout.lengths.max()
+    # A unit without a rank comes last. The key sorts by document, then by rank.
     tier_key = layout.document * (last + 1) + np.nan_to_num(ranks, nan=last).astype(np.int64)
     _, tier, tier_size = np.unique(tier_key, return_inverse=True, return_counts=True)
     places_before = (np.cumsum(tier_size) - tier_size)[tier] - layout.offsets[layout.document]

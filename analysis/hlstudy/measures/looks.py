@@ -7,6 +7,7 @@ import numpy as np
 from hlstudy.errors import StudyError
 from hlstudy.study.judged import Judged
 from hlstudy.study.kinds import KINDS
+from hlstudy.study.memory import remembered
 from hlstudy.study.model import Study
 
 Looks = Literal["one", "any"]
@@ -47,6 +48,7 @@ def short_of_views(study: Study) -> int:
     return len(short)
 
 
+@remembered
 def looks_for(study: Study, given: Looks | None) -> Looks:
     """ "any" while collection is open, and for good if the results decided when it stopped."""
     if given not in (None, "one", "any"):

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from hlstudy.errors import first_few
 from hlstudy.measures.columns import measure
 from hlstudy.study.model import Study
 from hlstudy.study.schema import TABLES
@@ -42,9 +43,8 @@ def left_out(study: Study) -> pd.DataFrame:
         file, table, reason, count, rows (the first few).
     """
 
-    def first_few(rows: pd.Series) -> str:
-        numbers = rows.dropna().unique()
-        return ", ".join(map(str, numbers[:_ROWS_LISTED])) + ", ..." * (len(numbers) > _ROWS_LISTED)
+    def listed_rows(rows: pd.Series) -> str:
+        return first_few(rows.dropna().unique(), _ROWS_LISTED)
 
     grouped = study.dropped.fillna({"table": ""}).groupby(["file", "table", "reason"], sort=False, as_index=False)
-    return grouped.agg(count=("reason", "size"), rows=("row", first_few))
+    return grouped.agg(count=("reason", "size"), rows=("row", listed_rows))

@@ -11,6 +11,7 @@ from hlstudy.highlighters.ranking import ranked
 from hlstudy.highlighters.registry import CROWD, FROM_MARKS, Method, highlighter_for
 from hlstudy.stats.arrays import Bools, Floats, Ints, rank_within
 from hlstudy.study.marks import among, covered, marked_sentences, with_label, words_of
+from hlstudy.study.memory import remembered
 from hlstudy.study.places import sentence_rows
 
 OWN, BUILT_IN, FUNCTION = "study", "built-in", "function"
@@ -32,14 +33,11 @@ class Picks(NamedTuple):
     """Each unit's rank in its document, as far as that is known."""
 
 
+@remembered
 def own_picks(request: Request) -> list[Picks]:
     """The systems table, in alphabetical order. For one label, only the systems that give labels."""
     if not request.study.has("systems"):
         return []
-    return request.study.remember(("own picks", request), lambda: _own_picks(request))
-
-
-def _own_picks(request: Request) -> list[Picks]:
     study, layout = request.study, request.layout
     runner, names = pd.factorize(study.system_runs["system"], sort=True)
     ran = np.zeros((len(names), len(layout.documents)), dtype=bool)

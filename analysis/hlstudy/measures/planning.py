@@ -17,6 +17,7 @@ from hlstudy.stats.power import Variation, estimate_variation, power
 from hlstudy.study.judged import Judged
 from hlstudy.study.kinds import By
 from hlstudy.study.layout import Unit
+from hlstudy.study.memory import remembered
 from hlstudy.study.model import Study
 from hlstudy.study.settings import PlanSettings
 
@@ -65,8 +66,12 @@ def annotators_needed(
 
 def variation(study: Study, *, by: By | None = None, criterion: str | None = None) -> Variation:
     """The standard deviations that make up the study's scores. A part that its design cannot show is 0."""
-    judged = one_criterion(study, by, criterion)
-    return study.remember(("variation", judged), lambda: estimate_variation(judged.views))
+    return _variation(study, one_criterion(study, by, criterion))
+
+
+@remembered
+def _variation(study: Study, judged: Judged) -> Variation:
+    return estimate_variation(judged.views)
 
 
 @measure

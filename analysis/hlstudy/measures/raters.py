@@ -15,6 +15,7 @@ from hlstudy.stats.coded_alpha import Alpha, Level, chance_error, coded_alpha
 from hlstudy.stats.intervals import Clusters, Estimate
 from hlstudy.study.judged import Judged
 from hlstudy.study.kinds import By
+from hlstudy.study.memory import remembered
 from hlstudy.study.model import Study
 
 _LEVELS: dict[By, Level] = {"rating": "interval", "vote": "nominal", "preference": "nominal", "ranking": "ordinal"}
@@ -87,12 +88,9 @@ def alpha(data: Any, *, level: Level = "nominal") -> pd.DataFrame:
     return pd.DataFrame([{"alpha": found.value, "raw_agreement": found.raw_agreement, "note": note}])
 
 
+@remembered
 def at_chance(study: Study, judged: Judged) -> bool:
     """Whether there is enough data to say that raters agree on this criterion no more than chance would have them."""
-    return study.remember(("at chance", judged.kind.name, judged.criterion), lambda: _at_chance(judged))
-
-
-def _at_chance(judged: Judged) -> bool:
     shared = _shared(units_of(judged))
     if len(shared.unit) == 0:
         return False

@@ -18,6 +18,7 @@ from hlstudy.measures.highlight import request_for, texts_of
 from hlstudy.measures.picks import all_picks
 from hlstudy.progress import progress
 from hlstudy.stats.arrays import Floats, ratio, total
+from hlstudy.study.memory import remembered
 from hlstudy.study.model import Study
 from hlstudy.text.tokens import ascii_words, word_filter, words
 from hlstudy.text.tokens import stopwords as stop_list
@@ -76,18 +77,30 @@ def rouge(
     if tokens not in ("unicode", "ascii"):
         raise StudyError(f"tokens is 'unicode' or 'ascii', not {tokens!r}.")
 
-    def compute() -> pd.DataFrame:
-        split = partial(words, language=study.language) if tokens == "unicode" else ascii_words
-        encode = _encoder(study, stopwords, stem, split)
-        table = _scores(_candidates(study, methods), study.references, encode, list(metrics))
-        return table.assign(stopwords=stopwords, stem=stem, tokens=tokens)
-
     if methods is not None:
-        return compute()
-    return study.remember(("rouge", stopwords, stem, tokens, *metrics), compute).copy(deep=False)
+        return _table(study, methods, stopwords, stem, tokens, tuple(metrics))
+    return remembered(_table)(study, None, stopwords, stem, tokens, tuple(metrics)).copy(deep=False)
+
+
+def _table(
+    study: Study,
+    methods: Sequence[Method] | Method | None,
+    stopwords: bool,
+    stem: bool,
+    tokens: str,
+    metrics: Sequence[str],
+) -> pd.DataFrame:
+    split = partial(words, language=study.language) if tokens == "unicode" else ascii_words
+    encode = _encoder(study, stopwords, stem, split)
+    table = _scores(_candidates(study, methods), study.references, encode, list(metrics))
+    return table.assign(stopwords=stopwords, stem=stem, tokens=tokens)
 
 
 def _scores(candidates: _Candidates, references: pd.DataFrame, encode: _Encoder, metrics: list[str]) -> pd.DataFrame:
+    """ROUGE with pooled references (Lin, 2004), where matches are summed over a document's R references:
+
+    recall = matches / n-grams in all references, and precision = matches / (R * n-grams in the candidate).
+    """
     targets: dict[str, list[_Encoded]] = {}
     for document, text in zip(references["document"].tolist(), references["text"].tolist(), strict=True):
         targets.setdefault(document, []).append(encode(text))
@@ -95,20 +108,25 @@ def _scores(candidates: _Candidates, references: pd.DataFrame, encode: _Encoder,
     encoded = {piece: encode(piece) for piece in progress(set(pieces), "tokenizing")}
     texts = [" ".join([encoded[piece].text for piece in own]) for own in candidates.values()]
     owner = np.repeat(np.arange(len(texts)), list(map(len, candidates.values())))
-    length, size = (total(owner, [encoded[piece][i] for piece in pieces], len(texts)) for i in (1, 2))
+    length = total(owner, [encoded[piece].words for piece in pieces], len(texts))
+    candidate_tokens = total(owner, [encoded[piece].tokens for piece in pieces], len(texts))
+
+    # One pair for each candidate and each reference of its document.
     against = [target for _, document in candidates for target in targets[document]]
-    count = np.array([len(targets[document]) for _, document in candidates])
-    candidate = np.repeat(np.arange(len(texts)), count)
+    reference_count = np.array([len(targets[document]) for _, document in candidates])
+    candidate = np.repeat(np.arange(len(texts)), reference_count)
     recalls = _recalls([target.text for target in against], [texts[c] for c in candidate.tolist()], metrics)
 
-    shorter = np.array([0 if metric == "rougeL" else int(metric[-1]) - 1 for metric in metrics])
-    in_target = np.maximum(np.array([target.tokens for target in against])[:, None] - shorter, 0)
-    hits, wanted = (
-        np.column_stack([total(candidate, column, len(texts)) for column in counts.T])
-        for counts in (np.rint(recalls * in_target), in_target)
-    )
-    precision = np.nan_to_num(ratio(hits, count[:, None] * np.maximum(size[:, None] - shorter, 0))).ravel()
-    recall = np.nan_to_num(ratio(hits, wanted)).ravel()
+    def pooled(by_pair: Floats) -> Floats:
+        return np.column_stack([total(candidate, column, len(texts)) for column in by_pair.T])
+
+    # A text of t tokens has t - n + 1 n-grams, and ROUGE-L counts single tokens.
+    n = np.array([1 if metric == "rougeL" else int(metric[-1]) for metric in metrics])
+    in_reference = np.maximum(np.array([target.tokens for target in against])[:, None] - n + 1, 0)
+    in_candidate = np.maximum(candidate_tokens[:, None] - n + 1, 0)
+    matches = pooled(np.rint(recalls * in_reference))  # The scorer gives shares, so its counts are recovered.
+    precision = np.nan_to_num(ratio(matches, reference_count[:, None] * in_candidate)).ravel()
+    recall = np.nan_to_num(ratio(matches, pooled(in_reference))).ravel()
     row = np.repeat(np.arange(len(texts)), len(metrics))
     system, document = (pd.array(names, dtype="str").take(row) for names in zip(*candidates, strict=True))
     return pd.DataFrame(

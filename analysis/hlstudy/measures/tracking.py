@@ -18,6 +18,7 @@ from hlstudy.stats.correlations import dependent_correlations, fisher_interval
 from hlstudy.stats.intervals import sample_mean
 from hlstudy.study.judged import Judged
 from hlstudy.study.kinds import By
+from hlstudy.study.memory import remembered
 from hlstudy.study.model import Study
 
 _KEY = ["system", "document"]
@@ -125,19 +126,17 @@ def _human(judged: Judged) -> pd.Series:
     return judged.frame.assign(merit=judged.merit).groupby(_KEY)["merit"].mean()
 
 
+@remembered
 def _computed_metrics(study: Study, stopwords: bool, stem: bool) -> dict[tuple[str, str], pd.Series]:
-    def compute() -> dict[tuple[str, str], pd.Series]:
-        metrics: dict[tuple[str, str], pd.Series] = {}
-        with suppress(MissingData):
-            scores = rouge(study, stopwords=stopwords, stem=stem, methods=[])
-            for metric, part in scores.set_index(_KEY).groupby("metric"):
-                metrics |= {(metric, name): part[name] for name in MEASURES}
-        if study.has("highlights") and study.has("systems"):
-            closeness = overlap_by_document(study, methods=[]).set_index(_KEY)
-            metrics |= {(name, name): closeness[name] for name in ("crowd_overlap", "hit_rate")}
-        return metrics
-
-    return study.remember(("metrics", stopwords, stem), compute)
+    metrics: dict[tuple[str, str], pd.Series] = {}
+    with suppress(MissingData):
+        scores = rouge(study, stopwords=stopwords, stem=stem, methods=[])
+        for metric, part in scores.set_index(_KEY).groupby("metric"):
+            metrics |= {(metric, name): part[name] for name in MEASURES}
+    if study.has("highlights") and study.has("systems"):
+        closeness = overlap_by_document(study, methods=[]).set_index(_KEY)
+        metrics |= {(name, name): closeness[name] for name in ("crowd_overlap", "hit_rate")}
+    return metrics
 
 
 def _correlate(

@@ -16,6 +16,7 @@ from hlstudy.stats.intervals import Clusters, Estimate
 from hlstudy.stats.sequential import for_any_look
 from hlstudy.study.judged import Judged
 from hlstudy.study.kinds import By
+from hlstudy.study.memory import remembered
 from hlstudy.study.model import Study
 
 _RATE_SCALE, _STRENGTH_SCALE = 0.1, 0.4
@@ -161,7 +162,7 @@ def side_bias(
 
 
 def _as_looked_at(study: Study, estimate: Estimate, scale: float, confidence_level: float) -> Estimate:
-    repeated = study.remember("looks", lambda: looks_for(study, None)) == "any"
+    repeated = looks_for(study, None) == "any"
     return for_any_look(estimate, scale, confidence_level) if repeated else estimate
 
 
@@ -179,11 +180,9 @@ def _even_win_rates(study: Study, judged: Judged, confidence_level: float) -> di
     return dict(zip(("win_rate", "ci_low", "ci_high"), rates.T, strict=True))
 
 
+@remembered
 def _fit(study: Study, judged: Judged, side: bool) -> Ranking:
-    def fit() -> Ranking:
-        games = _games(judged)
-        if not side:
-            games = games._replace(side=np.zeros(len(games.side)))
-        return bradley_terry(*games)
-
-    return study.remember(("strengths", judged, side), fit)
+    games = _games(judged)
+    if not side:
+        games = games._replace(side=np.zeros(len(games.side)))
+    return bradley_terry(*games)

@@ -89,7 +89,7 @@ def convergence(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     mean = sizes[["alpha", "low", "high"]].mean()[sizes.size() >= sizes.size().max() / 2]
     band = f"{percent(table['confidence_level'].iloc[0])} of subsets (mean over documents)"
     ax.fill_between(mean.index, mean["low"], mean["high"], color=BLUE, alpha=0.16, linewidth=0, label=band)
-    ax.plot(mean.index, mean["alpha"], color=BLUE, linewidth=2, marker="o" * (len(mean) < 10), label="mean")
+    ax.plot(mean.index, mean["alpha"], color=BLUE, linewidth=2, marker="o" if len(mean) < 10 else "", label="mean")
     ax.axhline(0, color=INK, linestyle=":", linewidth=0.9)
     ax.set(xlabel="Annotators in the subset", ylabel=_ALPHA)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from hlstudy.ask.saved import Saved
 from hlstudy.errors import Problem, StudyError, suggest
-from hlstudy.paths import StudyPaths, snapshot_of
+from hlstudy.paths import PathOfRun, StudyPaths
 from hlstudy.readers import (
     brat,
     collected,
@@ -69,10 +69,10 @@ def load(path: str | PathLike[str]) -> Study:
     StudyError
         With every problem found, each with its file, row and remedy.
     """
-    paths = StudyPaths.of(path)
-    if opened := snapshot_of.get(paths):
-        study: Study = opened()
+    if isinstance(path, PathOfRun):
+        study: Study = path.study()
         return study
+    paths = StudyPaths.of(path)
     return read_study(paths, read_settings(paths.settings))
 
 

@@ -211,7 +211,7 @@ class _Mapper:
             base["pass"] = record[ROW]  # the row holds all that the person marked
         items: list[Row | None] = list(self._items(record, fields))
         for part, getters in self._getters.items():
-            for item in items or [None] * (mapping.table in _MARKS):
+            for item in items or ([None] if mapping.table in _MARKS else []):
                 known = {**fields, "part": part, **(item or {})}
                 row = base | {column: get(known) for column, get in getters.items()}
                 if mapping.table in _MARKS and (item is None or not self._is_marked(item, row)):

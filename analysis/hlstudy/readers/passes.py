@@ -62,7 +62,7 @@ class Passes:
                 lost = True
                 self._context.leave_out(self._file, "the span's text is not in the document", row, **who)
         self._passes += 1
-        for place in places or [(None, None, None)] * (not lost):
+        for place in places or ([] if lost else [(None, None, None)]):
             self._rows.append((row, annotator, name, *place, seconds, modified, self._passes))
 
     def leave_out(self, row: int | None, annotator: str, document: tuple[str, str], reason: str) -> None:

@@ -10,11 +10,16 @@ from hlstudy.stats.alpha import Panels
 from hlstudy.stats.arrays import Bools, Floats, Ints, mean_by, ratio, total
 
 _BETTER_THAN_RANDOM = 1.75
+"""A z-score above this is never flagged. It and the next three are set by simulation: benchmarks/screening.py."""
 _BELOW_THE_HONEST = 1.9
+"""How many standard deviations below honest people's mean their range ends."""
 _USUAL_SPREAD = 0.2**2
+"""The prior variance of honest people's support, relative to their squared mean."""
 _DOUBT = 0.4
+"""The relative standard deviation of that prior."""
 _RARE = 0.002
 _MAD = 1.4826
+"""Turns a median absolute deviation into a normal standard deviation."""
 
 
 class Status(StrEnum):
@@ -61,21 +66,29 @@ def _support(panels: Panels, observed: Floats, by_position: Floats) -> tuple[Flo
     The best guess of where they would is the others' marks, trusted as far as they agree, and else position.
     """
     d, own = panels.pass_document, panels.pass_marks
-    units, others, marks = panels.units[d], panels.people[d] - 1, panels.marks[d] - own
+    units, others, their_marks = panels.units[d], panels.people[d] - 1, panels.marks[d] - own
+
+    # The guess for a unit is trust * (the others' count) + prior * (its place). With m others who correlate at alpha,
+    # the regression weight of each is alpha / (1 + (m - 1) alpha), as in the Spearman-Brown formula.
     alpha = _others_alpha(panels)
     trust = alpha / (1 + np.maximum(others - 1, 0) * alpha)
-    share = ratio(marks, others * units)
-    confirmed = np.clip(by_position @ observed / max(float(by_position @ by_position), 1e-12), 0, 1)
-    prior = (1 - trust * others) * confirmed * np.sqrt(share * (1 - share))
+    share = ratio(their_marks, others * units)
+    position_slope = np.clip(by_position @ observed / max(float(by_position @ by_position), 1e-12), 0, 1)
+    prior = (1 - trust * others) * position_slope * np.sqrt(share * (1 - share))
 
-    document = np.repeat(np.arange(len(panels.units)), panels.units)
+    # The support is the sum of the centred guesses over the units that this person marked.
     own_place = panels.by_pass(by_position[panels.mark_unit])
-    their_place = panels.by_document(own_place)[d] - own_place
-    counts = panels.squares[d] - 2 * panels.pass_support - own - ratio(marks**2, units)
-    places = total(document, by_position**2, len(panels.units))[d]
-    spread = trust**2 * counts + 2 * trust * prior * their_place + prior**2 * places
-    support = trust * (panels.pass_support - own * ratio(marks, units)) + prior * own_place
-    return np.nan_to_num(support), np.nan_to_num(spread * ratio(own * (units - own), units * (units - 1))).clip(0)
+    support = trust * (panels.pass_support - own * ratio(their_marks, units)) + prior * own_place
+
+    # A sum of k of n centred values, drawn without replacement, has variance k (n - k) / (n (n - 1)) times their sum
+    # of squares (Cochran, 1977, section 2.5).
+    document = np.repeat(np.arange(len(panels.units)), panels.units)
+    squared_counts = panels.squares[d] - 2 * panels.pass_support - own - ratio(their_marks**2, units)
+    counts_by_places = panels.by_document(own_place)[d] - own_place
+    squared_places = total(document, by_position**2, len(panels.units))[d]
+    squared_guesses = trust**2 * squared_counts + 2 * trust * prior * counts_by_places + prior**2 * squared_places
+    variance = squared_guesses * ratio(own * (units - own), units * (units - 1))
+    return np.nan_to_num(support), np.nan_to_num(variance).clip(0)
 
 
 def _others_alpha(panels: Panels) -> Floats:
@@ -86,6 +99,7 @@ def _others_alpha(panels: Panels) -> Floats:
     mean = np.clip(panels.alpha[known].mean(), 0.02, 0.98)
 
     def noise(people: Floats) -> Floats:
+        """Roughly, the sampling variance of a document's alpha."""
         return ratio(
             2 * ((1 - mean) * (1 + 2 * (people - 1) * mean * (1 - mean))), people * (people - 1) * panels.units
         )
@@ -102,7 +116,7 @@ def _honest_rates(rate: Floats, noise: Floats) -> tuple[float, float]:
     Fitted as a mixture of the two, so that clickers cannot widen the honest range enough to hide in it.
     """
     mean, between, clickers = float(np.median(rate)), 0.0, 0.05
-    for _ in range(30):
+    for _ in range(30):  # Expectation and maximisation (Dempster, Laird and Rubin, 1977).
         spread = noise + between
         log_odds = ((rate**2 / noise - (rate - mean) ** 2 / spread) + np.log(noise / spread)) / 2
         honest = expit(log_odds + np.log((1 - clickers) / clickers)) + 1e-12
@@ -122,12 +136,13 @@ def habit(person: Ints, happened: Floats, people: int, expected: Floats | None =
     """
     counts = np.isfinite(happened)
     trials, hits = total(person, counts, people), total(person, counts & (happened > 0), people)
-    chance = (hits.sum() - hits + 1) / (trials.sum() - trials + 2)
+    chance = (hits.sum() - hits + 1) / (trials.sum() - trials + 2)  # Laplace's rule of succession
     if expected is not None:
         chance = np.fmax(chance, mean_by(person, np.where(counts, expected, np.nan), people))
     share = ratio(hits, trials)
     judged = (trials >= 3) & (chance**trials < _RARE)
-    rare = bdtrc(hits - 1, trials.astype(int), chance) < _RARE
+    at_least_as_many = bdtrc(hits - 1, trials.astype(int), chance)  # the binomial tail
+    rare = at_least_as_many < _RARE
     return Evidence(share, judged, judged & (share >= 0.9) & rare)
 
 

@@ -36,6 +36,7 @@ def estimate_variation(views: Views) -> Variation:
     both = views.clusters.both
 
     def products(*codes: Ints) -> Floats:
+        """The sum of products over all ordered pairs of views that share these codes, and the number of pairs."""
         group = combined(*codes)
         return np.array([(total(group, residual) ** 2).sum(), (total(group) ** 2).sum()])
 
@@ -65,22 +66,12 @@ def power(
 
     It allows for the noise in the test's own variance estimate, which a plain t formula does not.
     """
-    views = 2 * raters * per_rater / systems
     documents = min(documents, raters * per_rater)
-    # Each part is a floor that more views do not lower, and noise from seeing documents and raters unevenly.
+    # These two parts of a difference's variance are a floor that more views do not lower.
     by_document = 2 * variation.by_document**2 / documents
     by_rater = 2 * variation.by_rater**2 * (1 - 1 / per_rater) / raters
-    uneven = 1 - 2 / systems
-    single = variation.noise**2 + variation.by_document**2 * uneven
-    single += variation.by_rater**2 * (uneven + 2 / systems / per_rater)
-    paired = systems / (2 * (systems - 1))
-    plain = 2 * (single + 2 * variation.shared**2 * (1 - paired)) / views
-    within = variation.noise**2 + variation.by_document**2 + variation.by_rater**2
-    gain = (within + 2 * variation.shared**2 * (1 - paired)) * (
-        paired / within + (1 - paired) / (within + 2 * variation.shared**2)
-    )
-    adjusted = plain - 2 * (within + 2 * variation.shared**2 * (1 - paired)) * (1 - 1 / gain) / views
     floor = by_document + by_rater
+    plain, adjusted = _variances_from_noise(variation, systems, raters, per_rater)
     residual = adjusted if adjusted + floor < ADJUST_BELOW * (plain + floor) else plain
 
     def noisy(variance: float, df: float) -> Floats:
@@ -89,21 +80,45 @@ def power(
         return scaled
 
     # A rater shows a system a binomial number of times, and uneven shares count as fewer raters.
-    effective = raters / (1 + uneven / (per_rater * 2 / systems))
+    shown = 2 / systems
+    effective = raters / (1 + (1 - shown) / (per_rater * shown))
     own_df = max(effective - 1, 1)
-    vd = noisy(by_document + residual, documents - 1)[:, None]
+    # The test's variance is worked out as in SystemErrors, on a grid of estimates: by document down, by rater across.
+    of_documents = noisy(by_document + residual, documents - 1)[:, None]
     if effective < FEW_RATERS:
         pooled_df = max(systems * (effective - 1) - (raters - 1), own_df)
         # On average, this much is added where a pair's own variance exceeds the pooled one.
         excess = np.maximum(noisy(by_rater + residual, own_df) - (by_rater + residual), 0).mean()
         excess *= own_weight(np.array(own_df)) * np.sqrt(1 - own_df / pooled_df)
-        va = noisy(by_rater + residual, pooled_df)[None, :] + excess
-        estimated = np.maximum(np.maximum(va, vd), va + vd - residual)
-        df = joined_df(estimated, vd, va, np.array(documents - 1.0), np.array(pooled_df))
+        of_raters = noisy(by_rater + residual, pooled_df)[None, :] + excess
+        estimated = np.maximum(np.maximum(of_raters, of_documents), of_raters + of_documents - residual)
+        df = joined_df(estimated, of_documents, of_raters, np.array(documents - 1.0), np.array(pooled_df))
     else:
-        va = noisy(by_rater + residual, raters - 1)[None, :]
-        estimated = np.maximum(np.maximum(va, vd), va + vd - residual)
+        of_raters = noisy(by_rater + residual, raters - 1)[None, :]
+        estimated = np.maximum(np.maximum(of_raters, of_documents), of_raters + of_documents - residual)
         df = np.array(min(documents - 1, own_df))
     needed = t_quantile(df, 1 - level) * np.sqrt(estimated)
     error = np.sqrt(floor + residual)
+    # The estimate is normal around the gap, and is found if it is farther from 0 than is needed.
     return float((ndtr((abs(gap) - needed) / error) + ndtr((-abs(gap) - needed) / error)).mean())
+
+
+def _variances_from_noise(variation: Variation, systems: int, raters: int, per_rater: int) -> tuple[float, float]:
+    """What a difference's variance has above its floor: for plain means, and with shared noise removed.
+
+    Random pairs are an incomplete block design with blocks of two. The second is that of Yates's (1940) recovery of
+    inter-block information.
+    """
+    views = 2 * raters * per_rater / systems
+    shown = 2 / systems  # the chance that a comparison has a given system
+    efficiency = systems / (2 * (systems - 1))  # the share of the information that lies within comparisons
+    left_over = 2 * variation.shared**2 * (1 - efficiency)  # shared noise that pairing does not cancel
+
+    # Two systems meet documents and raters unevenly, which adds to the noise of each view.
+    uneven = variation.by_document**2 * (1 - shown) + variation.by_rater**2 * (1 - shown + shown / per_rater)
+    plain = 2 * (variation.noise**2 + uneven + left_over) / views
+
+    within = variation.noise**2 + variation.by_document**2 + variation.by_rater**2
+    information = efficiency / within + (1 - efficiency) / (within + 2 * variation.shared**2)
+    saved = within + left_over - 1 / information
+    return plain, plain - 2 * saved / views

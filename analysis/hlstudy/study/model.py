@@ -1,9 +1,9 @@
 """The Study."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,12 +15,12 @@ from hlstudy.study.judged import Judged
 from hlstudy.study.kinds import BEST_WORST, KINDS, VIEW, kind_of
 from hlstudy.study.layout import Layout, Unit
 from hlstudy.study.marks import Marks, Text, among, sentence_marks, usual_unit, word_marks
+from hlstudy.study.memory import remembered
 from hlstudy.study.reading import Part, Reading
 from hlstudy.study.schema import STUDY_COLUMNS, TABLES
 from hlstudy.study.settings import Criterion, Settings, parse_settings
 from hlstudy.text.language import detect_language
 
-T = TypeVar("T")
 Seed = int | np.random.Generator | None
 
 
@@ -48,7 +48,7 @@ class Study:
     tables: Mapping[str, pd.DataFrame]
     settings: Settings
     known_language: str | None = None
-    _memo: dict[object, Any] = field(default_factory=dict, init=False)
+    memory: dict[object, Any] = field(default_factory=dict, init=False)
 
     documents = _Table()
     sentences = _Table()
@@ -171,17 +171,15 @@ class Study:
             raise StudyError(f"unit is 'sentence' or 'word', not {unit!r}.")
         if label is not None and label not in self.labels:
             raise StudyError(f"Nobody gave the label {label!r}. {suggest(str(label), self.labels)}")
-        if (unit or self.unit) == "sentence":
-            return self.remember(
-                ("marks", "sentence", label),
-                lambda: sentence_marks(self.text, self.assignments, self.highlights, self.spans, label),
-            )
+        return self._marks(unit or self.unit, label)
+
+    @remembered
+    def _marks(self, unit: Unit, label: str | None) -> Marks:
+        if unit == "sentence":
+            return sentence_marks(self.text, self.assignments, self.highlights, self.spans, label)
         if not self.has("spans") and len(self.highlights):
             raise MissingData("Word-level agreement needs marks that came as offsets or quotes.")
-        return self.remember(
-            ("marks", "word", label),
-            lambda: word_marks(self.text, self.words, self.assignments, self._whole_sentences, self.spans, label),
-        )
+        return word_marks(self.text, self.words, self.assignments, self._whole_sentences, self.spans, label)
 
     @cached_property
     def judgements(self) -> pd.DataFrame:
@@ -190,11 +188,9 @@ class Study:
         frames = [one.frame.assign(kind=by)[columns] for by in KINDS for one in self.judged(by).values()]
         return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame(columns=columns)
 
+    @remembered
     def judged(self, by: str) -> dict[str, Judged]:
         """One kind's judgements, by criterion: in the order of study.toml, then in alphabetical order."""
-        return self.remember(("judged", by), lambda: self._judged(by))
-
-    def _judged(self, by: str) -> dict[str, Judged]:
         answers = getattr(self, KINDS[by].table)
         found = sorted(answers["criterion"].unique())
         judged = {}
@@ -207,27 +203,18 @@ class Study:
             judged[name] = Judged(kind, name, own, stated)
         return judged
 
+    @remembered
     def rows_of(self, table: str, document: str) -> pd.DataFrame:
         """One document's rows of a table, without building an index of the whole study."""
 
-        def find() -> pd.DataFrame:
-            frame = getattr(self, table)
-            found = np.flatnonzero(frame["document"] == document)
-            near = frame.iloc[found[0] : found[-1] + 1] if len(found) else frame.iloc[:0]
-            return near[near["document"] == document]
-
-        return self.remember(("rows", table, document), find)
+        frame = getattr(self, table)
+        found = np.flatnonzero(frame["document"] == document)
+        near = frame.iloc[found[0] : found[-1] + 1] if len(found) else frame.iloc[:0]
+        return near[near["document"] == document]
 
     def rng(self, rng: Seed = None) -> np.random.Generator:
         """A generator from ``rng``, or from the study's seed if that is None."""
         return np.random.default_rng(self.settings.seed if rng is None else rng)
-
-    def remember(self, key: object, compute: Callable[[], T]) -> T:
-        """Compute something costly once for this study. Callers must not change the result."""
-        if key not in self._memo:
-            self._memo[key] = compute()
-        result: T = self._memo[key]
-        return result
 
     def without(self, annotators: Collection[str]) -> "Study":
         """The same study less these people, named as in its tables."""

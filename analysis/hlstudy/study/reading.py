@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hlstudy.errors import Problem
+from hlstudy.errors import Problem, first_few
 from hlstudy.study.schema import FILE, ROW, STUDY_COLUMNS
 
 _PROBLEMS_OF_A_KIND = 20
@@ -81,6 +81,6 @@ class Reading:
             number = None if pd.isna(row[ROW]) else int(row[ROW])
             self.problems.append(Problem(row[FILE], number, message(row), remedy))
         for file, rest in rows.iloc[_PROBLEMS_OF_A_KIND:].groupby(FILE, sort=False):
-            numbers = ", ".join(map(str, rest[ROW].head(10))) + ", ..." * (len(rest) > 10)
+            numbers = first_few(rest[ROW], 10)
             self.problems.append(Problem(file, None, f"{len(rest)} more like this (rows {numbers})", remedy))
         return frame[~bad]

@@ -18,7 +18,7 @@ from hlstudy.views.words import count, listed
 
 def methods_paragraph(study: Study, *, rouge: pd.DataFrame | None = None, with_rouge: bool = True) -> str:
     """What the workbook does to this study, as plain text, with the settings of the ``rouge`` table if given."""
-    sentences = ["All responses are simulated; no person took part."] * study.settings.simulated
+    sentences = ["All responses are simulated; no person took part."] if study.settings.simulated else []
     if study.has("highlights"):
         passes, share = study.assignments, study.settings.budget
         panel = passes.groupby("document").size()

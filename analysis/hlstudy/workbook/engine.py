@@ -113,13 +113,16 @@ def shell() -> Any:
 class InProcess(Engine):  # type: ignore[misc]
     @classmethod
     def execute_managed_notebook(
-        cls, nb_man: Any, kernel_name: str, *, on_cell: Callable[[int, int], None], **_: Any
+        cls, nb_man: Any, kernel_name: str, *, on_cell: Callable[[int, int], None], objects: dict[str, Any], **_: Any
     ) -> None:
+        """``objects`` take the place of parameters, which papermill can only write as literals."""
         ipython = shell()
         cells = [(index, cell) for index, cell in enumerate(nb_man.nb.cells) if cell.cell_type == "code"]
         number = 0
         for done, (index, cell) in enumerate(cells):
-            number += "injected-parameters" not in cell.metadata.get("tags", [])
+            is_injected = "injected-parameters" in cell.metadata.get("tags", [])
+            if not is_injected:
+                number += 1
             on_cell(done, len(cells))
             nb_man.cell_start(cell, index)
             ipython.outputs = cell.outputs = []
@@ -132,6 +135,8 @@ class InProcess(Engine):  # type: ignore[misc]
                 raise CellFailed(
                     f"code cell {number} failed{_line(error, cell.source)}\n  {type(error).__name__}: {error}"
                 )
+            if is_injected:
+                ipython.user_ns.update(objects)
             nb_man.cell_complete(cell, index)
 
 

@@ -5,30 +5,16 @@ import os
 import sys
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from multiprocessing.connection import wait
-from pathlib import Path
 from typing import Any
 
 from hlstudy.errors import NotebookFailed
-from hlstudy.paths import StudyPaths
+from hlstudy.workbook.job import Job
 
 START_METHOD = "forkserver" if sys.platform == "linux" else "spawn"
 _MOST_AT_ONCE = 4
 _QUIET_SECONDS = 5
 _KILLED = -9
-
-
-@dataclass(frozen=True)
-class Job:
-    notebook: Path
-    content: dict[str, Any]
-    parameters: dict[str, Any]
-    study: StudyPaths
-    snapshot: Path
-    folder: Path
-    """Where its tables, figures and executed copy go."""
-    shown_path: str
 
 
 def start_up() -> None:
@@ -85,6 +71,6 @@ def _early_end(exit_code: int) -> str:
 
 
 def _work(job: Job, parent: Any) -> None:
-    from hlstudy.workbook.worker import run_job
+    from hlstudy.workbook.worker import run_job  # here, so that the parent need not import papermill
 
     run_job(job, parent)

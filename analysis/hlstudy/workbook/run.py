@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 from hlstudy.errors import StudyError
 from hlstudy.paths import StudyPaths
+from hlstudy.workbook import pool
 from hlstudy.workbook.freshness import digest, notebook_digest, raw_digest, software_digest
+from hlstudy.workbook.job import Job
 from hlstudy.workbook.notebooks import Notebook, check_parameters, find_notebooks, select
 from hlstudy.workbook.output import INDEX, Output, Result, write_failure
 
@@ -60,80 +62,86 @@ class Run:
             raise StudyError(f"{self.out} is a file. Give --out a folder.")
 
     def _update(self, scratch: Path, inputs: str) -> None:
-        from hlstudy.workbook import pool
-
+        # The heavy imports wait until there is work to do, and until the notebooks' own have been set going.
         pool.start_up()
         from hlstudy.readers.load import load
-        from hlstudy.workbook.assembly import assemble, changed_parameters
-        from hlstudy.workbook.citations import settle
-        from hlstudy.workbook.report import Chapter
-        from hlstudy.workbook.snapshot import Snapshot, save_snapshot
+        from hlstudy.workbook.snapshot import save_snapshot
 
         self.say("Reading the study")
         study = load(self.paths.path)
-        settings, shown_path = study.settings, self._shown_path(study)
+        shown_path = self._shown_path(study)
         digests = save_snapshot(study, scratch / "study")
-        digests |= {
-            "settings": digest(settings.model_dump(exclude={"collect": {"wording"}}), shown_path),
-            _EVERY_FILE: self._raw,
-        }
-        reasons = {n.name: reason for n in self._notebooks if (reason := _lacking(n, study))}
-        del study
-        results = {name: r for name, r in self._output.manifest.results.items() if name in self._keys.keys() - reasons}
-        jobs = []
+        digests["settings"] = digest(study.settings.model_dump(exclude={"collect": {"wording"}}), shown_path)
+        digests[_EVERY_FILE] = self._raw
+        self._skipped = {n.name: reason for n in self._notebooks if (reason := _lacking(n, study))}
+        del study  # A large one should not stay in memory beside the notebooks' copies.
+
+        wanted = self._keys.keys() - self._skipped
+        self._results = {name: result for name, result in self._output.manifest.results.items() if name in wanted}
+        jobs = [self._job(notebook, scratch, shown_path) for notebook in self._out_of_date(digests)]
+        written = self._run(jobs, digests)
+        self._publish(written, scratch, inputs)
+
+    def _out_of_date(self, digests: dict[str, str]) -> list[Notebook]:
+        """The notebooks to run, longest first. Those that are out of date but not chosen are skipped."""
+        to_run = []
         for notebook in self._notebooks:
             name, chosen = notebook.name, notebook in self._chosen
-            if name in reasons:
-                self.say(f"{name}: skipped. {reasons[name]}")
-            elif self._is_fresh(name, results.get(name), digests) and not (chosen and self.force):
+            if name in self._skipped:
+                self.say(f"{name}: skipped. {self._skipped[name]}")
+            elif self._is_fresh(name, self._results.get(name), digests) and not (chosen and self.force):
                 self.say(f"{name}: up to date")
             elif chosen:
-                given = self.parameters | {"study_path": str(self.paths.path), "output_path": str(scratch / name)}
-                given = {key: value for key, value in given.items() if key in notebook.parameters}
-                jobs.append(
-                    pool.Job(
-                        notebook.path,
-                        notebook.content,
-                        given,
-                        self.paths,
-                        scratch / "study",
-                        scratch / name,
-                        shown_path,
-                    )
-                )
+                to_run.append(notebook)
             else:
-                reasons[name] = _OUT_OF_DATE
-                if results.pop(name, None):  # Its files go too: they may quote someone who is now excluded.
+                self._skipped[name] = _OUT_OF_DATE
+                if self._results.pop(name, None):  # Its files go too: they may quote someone who is now excluded.
                     self.say(f"{name}: out of date, so left out of the report")
+        return sorted(to_run, key=lambda notebook: -_effort(notebook, self._results))
 
-        by_name = {notebook.name: notebook for notebook in self._notebooks}
-        jobs.sort(key=lambda job: -_effort(by_name[job.notebook.stem], results))
-        written = {name: {file: self.out / file for file in result.files} for name, result in results.items()}
+    def _job(self, notebook: Notebook, scratch: Path, shown_path: str) -> Job:
+        folder = scratch / notebook.name
+        offered = self.parameters | {"study_path": str(self.paths.path), "output_path": str(folder)}
+        parameters = {key: value for key, value in offered.items() if key in notebook.parameters}
+        return Job(notebook.path, notebook.content, parameters, scratch / "study", folder, shown_path)
+
+    def _run(self, jobs: list[Job], digests: dict[str, str]) -> dict[str, dict[str, Path]]:
+        """Returns where each notebook's files are: in the report if it was up to date, and else in its job's folder."""
+        edited = {notebook.name for notebook in self._notebooks if notebook.is_edited}
+        written = {name: {file: self.out / file for file in result.files} for name, result in self._results.items()}
         for number, (job, reads, seconds) in enumerate(pool.run_jobs(jobs, self.say), start=1):
             name = job.notebook.stem
             self.say(f"[{number}/{len(jobs)}] {name}: ran in {seconds:.1f} s")
             written[name] = {path.relative_to(job.folder).as_posix(): path for path in sorted(job.folder.glob("*/*.*"))}
-            reads += ["settings", *[_EVERY_FILE] * by_name[name].is_edited]
-            results[name] = Result(self._keys[name], {read: digests[read] for read in reads}, [], seconds)
+            reads.append("settings")
+            if name in edited:  # A user's own code may open any file.
+                reads.append(_EVERY_FILE)
+            self._results[name] = Result(self._keys[name], {read: digests[read] for read in reads}, [], seconds)
+        return written
 
-        shown = [notebook for notebook in self._notebooks if notebook.name not in reasons]
+    def _publish(self, written: dict[str, dict[str, Path]], scratch: Path, inputs: str) -> None:
+        from hlstudy.workbook.assembly import assemble, changed_parameters
+        from hlstudy.workbook.citations import settle
+        from hlstudy.workbook.report import Chapter
+        from hlstudy.workbook.snapshot import Snapshot
+
+        shown = [notebook for notebook in self._notebooks if notebook.name not in self._skipped]
         files: dict[str, Path] = {}
         for name, own in settle(shown, written, scratch).items():
-            results[name] = replace(results[name], files=list(own))
+            self._results[name] = replace(self._results[name], files=list(own))
             files |= own
         new = {name: path for name, path in files.items() if path != self.out / name}
 
         chapters = []
         for notebook in self._notebooks:
-            copy = f"notebooks/{notebook.path.name}"
-            executed = None if notebook.name in reasons else files[copy]
-            reason = reasons.get(notebook.name, "")
+            reason = self._skipped.get(notebook.name, "")
+            executed = None if reason else files[f"notebooks/{notebook.path.name}"]
             chapters.append(Chapter(notebook.name, notebook.title, executed, notebook.path.parent, reason))
         folder_name = self.paths.path.name if self.paths.path.is_dir() else "Highlighting study"
         changed = changed_parameters(shown, self.parameters)
         new |= assemble(Snapshot(scratch / "study").study(), folder_name, chapters, changed, files, scratch)
-        complete = _OUT_OF_DATE not in reasons.values()
-        self._output.publish(new, inputs if complete else "", results, force=self.force)
+        complete = _OUT_OF_DATE not in self._skipped.values()
+        self._output.publish(new, inputs if complete else "", self._results, force=self.force)
 
     def _is_fresh(self, name: str, result: Result | None, digests: dict[str, str]) -> bool:
         return (

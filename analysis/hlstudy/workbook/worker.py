@@ -13,10 +13,10 @@ import nbformat
 import papermill
 from papermill.engines import papermill_engines
 
-from hlstudy.paths import snapshot_of
+from hlstudy.paths import PathOfRun
 from hlstudy.workbook.engine import CellFailed, InProcess
+from hlstudy.workbook.job import Job
 from hlstudy.workbook.output import write_failure
-from hlstudy.workbook.pool import Job
 from hlstudy.workbook.snapshot import Snapshot
 
 
@@ -27,7 +27,9 @@ def run_job(job: Job, parent: Connection) -> None:
     os.chdir(job.notebook.parent)
     sys.path.insert(0, str(job.notebook.parent))  # as in JupyterLab
     snapshot = Snapshot(job.snapshot)
-    snapshot_of[job.study] = snapshot.study
+    objects = {}
+    if "study_path" in job.parameters:
+        objects["study_path"] = PathOfRun.of(job.parameters["study_path"], snapshot.study)
     papermill_engines.register("hlstudy", InProcess)
     notebook = nbformat.reads(json.dumps(job.content), as_version=4)
     with suppress(BrokenPipeError):
@@ -40,6 +42,7 @@ def run_job(job: Job, parent: Connection) -> None:
                 kernel_name="python3",
                 language="python",
                 progress_bar=False,
+                objects=objects,
                 on_cell=lambda done, cells: parent.send(("cell", (done, cells))),
             )
             _save(executed, job)

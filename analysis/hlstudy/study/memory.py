@@ -1,0 +1,28 @@
+"""Computing something costly once for a study."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def remembered(function: Callable[P, T]) -> Callable[P, T]:
+    """Like `functools.cache`, but the results live and die with the study. Callers must not change them.
+
+    The first argument is the study, or something with a ``study``. All arguments must be hashable.
+    """
+
+    @wraps(function)
+    def once(*args: P.args, **kwargs: P.kwargs) -> T:
+        first: Any = args[0]
+        study = getattr(first, "study", first)
+        # A key that held the study would keep it alive until the next garbage collection.
+        key = (function, args[1:] if first is study else args, tuple(kwargs.items()))
+        if key not in study.memory:
+            study.memory[key] = function(*args, **kwargs)
+        result: T = study.memory[key]
+        return result
+
+    return once

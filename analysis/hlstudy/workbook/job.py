@@ -1,0 +1,16 @@
+"""What a notebook's process is given."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Job:
+    notebook: Path
+    content: dict[str, Any]
+    parameters: dict[str, Any]
+    snapshot: Path
+    folder: Path
+    """Where its tables, figures and executed copy go."""
+    shown_path: str
