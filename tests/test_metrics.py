@@ -97,3 +97,10 @@ def test_summeval_gives_the_published_figures(shared):
     assert set(overall["winning_rate"]) == {0}
     tracking = hl.metric_agreement(study, criterion="coherence").query("metric == 'gpt-4o' and level == 'system'")
     assert tracking["pearson"].item() == pytest.approx(0.809, abs=5e-4)
+
+
+def test_a_score_for_a_rated_criterion_keeps_its_sign_against_ranks():
+    given = {name: table.assign(criterion="fluency") for name, table in tables(good=0.3).items()}
+    ranks = given["ratings"].groupby(["annotator", "document"])["rating"].rank(ascending=False, method="first")
+    study = study_of(**given, rankings=given["ratings"].drop(columns="rating").assign(rank=ranks))
+    assert hl.metric_agreement(study, by="ranking").query("level == 'document'")["pearson"].item() > 0.5

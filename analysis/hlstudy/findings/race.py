@@ -4,12 +4,12 @@ import pandas as pd
 
 from hlstudy.findings.claims import Claim
 from hlstudy.findings.finding import Clauses, Sentence, finding
-from hlstudy.findings.standing import each_criterion
+from hlstudy.findings.standing import each_criterion, model_labelled
 from hlstudy.views.words import count
 
 
 def best(table: pd.DataFrame) -> Sentence:
-    return Sentence(each_criterion(table, _best), "best")
+    return Sentence([*each_criterion(table, _best), *model_labelled(table)], "best")
 
 
 def _best(table: pd.DataFrame) -> list[Clauses]:

@@ -19,6 +19,7 @@ from hlstudy.stats.intervals import sample_mean
 from hlstudy.study.judged import Judged
 from hlstudy.study.kinds import By
 from hlstudy.study.memory import remembered
+from hlstudy.study.settings import Criterion
 from hlstudy.study.model import Study
 
 _KEY = ["system", "document"]
@@ -164,10 +165,20 @@ def given_metrics(study: Study, judged: Judged) -> dict[tuple[str, str], pd.Seri
     for metric, part in study.metrics.groupby("metric"):
         named = part[part["criterion"] == judged.criterion]
         if len(named):
-            found[metric, "value"] = named.set_index(_KEY)["value"] * (1 if judged.best == "high" else -1)
+            values = named.set_index(_KEY)["value"]
+            found[metric, "value"] = values if _best_end(study, judged, str(metric)) == "high" else -values
         elif part["criterion"].isna().any():
             found[metric, "value"] = part[part["criterion"].isna()].set_index(_KEY)["value"]
     return found
+
+
+def _best_end(study: Study, judged: Judged, metric: str) -> str:
+    """That of the criterion's ratings, where people or `hlstudy ask` rated it: a rank runs the other way."""
+    if rated := study.judged("rating").get(judged.criterion):
+        return rated.best
+    if metric in set(study.models["name"]):
+        return study.settings.criteria.get(judged.criterion, Criterion()).best or "high"
+    return judged.best
 
 
 def _correlations(group: Ints, frame: pd.DataFrame | Floats) -> Floats:
