@@ -3,7 +3,7 @@
 Usage: python benchmarks/race.py [--runs 500] [--only NAME]
 
 It drives the arrays behind `hl.best`, `hl.next_pairs` and `hl.compare`, since building a study at every look would
-take ten times as long. tests/test_best.py holds the two to the same results.
+take ten times as long. tests/measures/test_best.py holds the two to the same results.
 """
 
 import argparse
@@ -19,12 +19,12 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from hlstudy.measures.best import evening_out
+from hlstudy.measures.systems.best import evening_out
 from hlstudy.stats.intervals import Clusters, holm
 from hlstudy.stats.race import Race, paired_up
 from hlstudy.stats.sequential import always_valid_p
 from hlstudy.stats.system_errors import SystemErrors
-from hlstudy.stats.system_means import MeansModel, Views
+from hlstudy.stats.system_means import MeansModel, Scores
 from timing import markdown
 
 SUMMEVAL = Path(__file__).resolve().parents[2] / "shared/studies/summeval/raw/ratings.csv"
@@ -95,7 +95,7 @@ class Collection:
         rows = np.vstack(self.rows)
         system, comparison, rater, document = rows[:, 1:].astype(int).T
         sides = np.tile([1.0, -1.0], self.size)
-        return Views(rows[:, 0], system, self.systems, comparison, sides, Clusters(rater, document))
+        return Scores(rows[:, 0], system, self.systems, comparison, sides, Clusters(rater, document))
 
 
 def differences(model):

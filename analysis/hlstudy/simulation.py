@@ -9,7 +9,7 @@ from scipy.optimize import brentq
 
 from hlstudy.errors import StudyError
 from hlstudy.highlighters.registry import METHODS
-from hlstudy.measures.highlight import highlight
+from hlstudy.measures.marking.highlight import highlight
 from hlstudy.stats.alpha import binary_alpha
 from hlstudy.stats.arrays import Floats, Ints, mean_by, ranges, rank_within, total
 from hlstudy.study.model import Study

@@ -7,7 +7,7 @@ from hlstudy.collect.assignment import Pair
 from hlstudy.collect.materials import Materials
 from hlstudy.errors import MissingData, StudyError, suggest
 from hlstudy.highlighters.registry import FROM_MARKS, available_methods
-from hlstudy.measures.highlight import highlight_one
+from hlstudy.measures.marking.highlight import highlight_one
 from hlstudy.study.model import Study
 from hlstudy.study.responses import COLLECTED
 from hlstudy.study.versions import Version, version_of

@@ -1,6 +1,6 @@
 """The documents that a task shows, and who has seen them."""
 
-from hlstudy.collect.store import Text
+from hlstudy.collect.store import ShownText
 from hlstudy.errors import MissingData
 from hlstudy.study.kinds import TASK_TABLES
 from hlstudy.study.model import Study
@@ -24,11 +24,11 @@ class Materials:
             self._by_text.setdefault(self._texts[document], set()).add(document)
         self._seen = self._seen_in_tables()
 
-    def text(self, document: str) -> Text:
+    def text(self, document: str) -> ShownText:
         row = self._study.rows_of("documents", document).iloc[0]
         places = self._study.rows_of("sentences", document)[["sentence", "start", "end"]]
         title = row["title"] if isinstance(row["title"], str) else None
-        return Text(document, title, row["text"], [(s, int(a), int(b)) for s, a, b in places.to_numpy()])
+        return ShownText(document, title, row["text"], [(s, int(a), int(b)) for s, a, b in places.to_numpy()])
 
     def blocks(self, document: str) -> list[Block]:
         return from_cell(self._study.rows_of("documents", document)["blocks"].iloc[0])

@@ -10,8 +10,8 @@ import anywidget
 from hlstudy.collect.rules import Refused
 from hlstudy.collect.screens import error_of
 from hlstudy.collect.task import Task
-from hlstudy.readers.collected import add_responses
 from hlstudy.readers.context import Context
+from hlstudy.readers.tools.collected import add_responses
 from hlstudy.study.model import Study
 
 _STATIC = files("hlstudy.collect") / "static"

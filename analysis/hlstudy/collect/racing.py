@@ -13,7 +13,7 @@ from typing import NamedTuple
 from hlstudy.collect.assignment import Loads, Pair
 from hlstudy.collect.background import repeating
 from hlstudy.collect.store import Store
-from hlstudy.measures.best import goal_criterion, next_pairs, race_so_far
+from hlstudy.measures.systems.best import goal_criterion, next_pairs, race_so_far
 from hlstudy.paths import StudyPaths
 from hlstudy.readers.load import read_study
 from hlstudy.study.settings import Settings

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from typing import Any
 
 from hlstudy.collect.rules import MAX_TEXT, Refused
-from hlstudy.collect.store import Step, Text
+from hlstudy.collect.store import ShownText, Step
 from hlstudy.study.responses import PRIVATE
 from hlstudy.study.versions import one_line
 from hlstudy.study.wording import Wording
@@ -38,7 +38,7 @@ def _worded(wording: Wording) -> Screen:
     return {"wording": wording.model_dump(), "page_direction": page_direction(wording)}
 
 
-def outline(text: Text, blocks: list[Block]) -> list[Screen]:
+def outline(text: ShownText, blocks: list[Block]) -> list[Screen]:
     """Each block with the positions of its sentences, or else, as for a heading, with its own text."""
     starts = [start for _, start, _ in text.sentences]
     outline: list[Screen] = []
@@ -52,7 +52,7 @@ def outline(text: Text, blocks: list[Block]) -> list[Screen]:
     return outline
 
 
-def pieces(text: Text) -> Screen:
+def pieces(text: ShownText) -> Screen:
     """Each sentence with what precedes it, so that paragraphs look as they do in the document."""
     ends = [text.sentences[0][1], *(end for _, _, end in text.sentences)]
     sentences = [

@@ -15,7 +15,7 @@ from hlstudy.errors import StudyError
 from hlstudy.study.responses import APPLICATION_ID, FORMAT, SCHEMA, person_key
 
 
-class Text(NamedTuple):
+class ShownText(NamedTuple):
     """A document as it is shown."""
 
     document: str
@@ -30,7 +30,7 @@ class Step(NamedTuple):
     name: str
     kind: str
     content: dict[str, Any]
-    text: Text | None = None
+    text: ShownText | None = None
     systems: tuple[str, str] | tuple[None, None] = (None, None)
 
 
@@ -104,11 +104,11 @@ class Store:
         rows = [row for row in history if row["task"] == task] or history
         return str(rows[0]["annotator"]) if rows else annotator.rstrip(".")
 
-    def text(self, text_id: int | None) -> Text | None:
+    def text(self, text_id: int | None) -> ShownText | None:
         row = self.db.execute("SELECT document, title, text, sentences FROM texts WHERE id = ?", [text_id]).fetchone()
-        return Text(row[0], row[1], row[2], json.loads(row[3])) if row else None
+        return ShownText(row[0], row[1], row[2], json.loads(row[3])) if row else None
 
-    def text_id(self, text: Text) -> int:
+    def text_id(self, text: ShownText) -> int:
         """Stores the text if it is new."""
         digest = hashlib.sha256(json.dumps(text).encode()).hexdigest()
         row = [digest, *text[:3], json.dumps(text.sentences)]

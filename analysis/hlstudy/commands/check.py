@@ -9,7 +9,7 @@ import pandas as pd
 from hlstudy import findings
 from hlstudy.errors import MissingData
 from hlstudy.measures.overview import left_out, overview
-from hlstudy.measures.screening import screen
+from hlstudy.measures.people.screening import screen
 from hlstudy.paths import StudyPaths
 from hlstudy.readers.load import load
 from hlstudy.study.model import Study

@@ -9,7 +9,7 @@ import pandas as pd
 from hlstudy.documents.model import Document
 from hlstudy.errors import StudyError
 from hlstudy.highlighters.registry import FROM_MARKS
-from hlstudy.measures.highlight import highlight
+from hlstudy.measures.marking.highlight import highlight
 from hlstudy.readers.documents import read_document, within_limits
 from hlstudy.readers.files import File, read_file
 from hlstudy.study.model import Study

@@ -10,10 +10,10 @@ from collections.abc import Iterator
 import pandas as pd
 
 from hlstudy.findings import race as findings
-from hlstudy.measures.best import race_so_far
+from hlstudy.measures.systems.best import race_so_far
 from hlstudy.paths import StudyPaths
 from hlstudy.readers.load import read_study, stores_of
-from hlstudy.readers.sessions import PROLIFIC_ID, TASKS, read_sessions
+from hlstudy.readers.tools.sessions import PROLIFIC_ID, TASKS, read_sessions
 from hlstudy.study.model import Study
 from hlstudy.study.responses import RETIRED, person_key
 from hlstudy.study.settings import Settings, read_settings

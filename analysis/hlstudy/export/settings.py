@@ -7,7 +7,7 @@ from typing import Any
 
 from hlstudy.errors import toml_key
 from hlstudy.export.tables import Extras
-from hlstudy.measures.looks import is_adaptive
+from hlstudy.measures.systems.looks import is_adaptive
 from hlstudy.study.kinds import KINDS
 from hlstudy.study.model import Study
 from hlstudy.study.scales import far_off

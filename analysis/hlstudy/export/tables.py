@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from hlstudy.measures.surveys import withheld
-from hlstudy.study.corpus import JOINED
+from hlstudy.measures.people.surveys import withheld
 from hlstudy.study.model import Study
 from hlstudy.study.numbering import EARLIER_SPLIT
 from hlstudy.study.places import resolve_places
 from hlstudy.study.reading import Reading
 from hlstudy.study.responses import BEST_END, COLLECTED, IDENTICAL, RETIRED
 from hlstudy.study.schema import FILE, ROW, STUDY_COLUMNS, TABLES
+from hlstudy.study.texts import JOINED
 
 MARKS = {
     "highlights": ("annotator", "assignments", "spans"),

@@ -6,7 +6,7 @@ from hlstudy.findings.claims import Claim
 from hlstudy.findings.finding import Clauses, Finding, Interval, Sentence, finding
 from hlstudy.findings.standing import model_labelled, tied_at_top
 from hlstudy.highlighters.registry import FROM_MARKS
-from hlstudy.measures.picks import AS_BUILT_IN
+from hlstudy.measures.marking.picks import AS_BUILT_IN
 from hlstudy.views.words import unit_of
 
 _SAME_AMOUNT = 1.25

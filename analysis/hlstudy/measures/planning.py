@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from hlstudy.errors import MissingData, StudyError
-from hlstudy.measures.agreement import mean_agreement
 from hlstudy.measures.columns import measure
 from hlstudy.measures.judgements import judged_by, one_criterion, per_criterion
+from hlstudy.measures.people.agreement import mean_agreement
 from hlstudy.stats.power import Variation, estimate_variation, power
 from hlstudy.study.judged import Judged
 from hlstudy.study.kinds import By

@@ -1,1 +1,1 @@
-"""Files to tables: one export format per module."""
+"""Files to tables. The formats of annotation tools are in ``tools``."""

@@ -10,11 +10,16 @@ from typing import TypeVar
 from hlstudy.ask.saved import Saved
 from hlstudy.errors import Problem, StudyError, suggest
 from hlstudy.paths import PathOfRun, StudyPaths
-from hlstudy.readers import (
+from hlstudy.readers import documents, rating_sheets, tables
+from hlstudy.readers.advice import not_understood
+from hlstudy.readers.context import Context, Export
+from hlstudy.readers.files import File, Unreadable, unpacked
+from hlstudy.readers.mapping import apply_mapping, mapped_columns, names_file, unshared_documents
+from hlstudy.readers.sheets import ROW_FORMATS, Sheet, plain, read_sheets
+from hlstudy.readers.tools import (
     brat,
     collected,
     doccano,
-    documents,
     duc,
     inception,
     label_studio,
@@ -25,15 +30,8 @@ from hlstudy.readers import (
     prodigy,
     prolific,
     qualtrics,
-    rating_sheets,
     side_files,
-    tables,
 )
-from hlstudy.readers.advice import not_understood
-from hlstudy.readers.context import Context, Export
-from hlstudy.readers.files import File, Unreadable, unpacked
-from hlstudy.readers.mapping import apply_mapping, mapped_columns, names_file, unshared_documents
-from hlstudy.readers.sheets import ROW_FORMATS, Sheet, plain, read_sheets
 from hlstudy.study.kinds import JUDGEMENT_TABLES
 from hlstudy.study.model import Study
 from hlstudy.study.read_settings import TableMapping

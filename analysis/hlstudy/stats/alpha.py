@@ -23,7 +23,7 @@ def binary_alpha(people: Any, units: Any, marks: Any, squares: Any) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class Panels:
+class Passes:
     """The marks of many documents. A pass is one person reading one document; a unit is a sentence or word."""
 
     units: Ints

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import bdtrc, expit
 
-from hlstudy.stats.alpha import Panels
+from hlstudy.stats.alpha import Passes
 from hlstudy.stats.arrays import Bools, Floats, Ints, mean_by, ratio, total
 
 _BETTER_THAN_RANDOM = 1.75
@@ -41,13 +41,13 @@ class Evidence(NamedTuple):
     flagged: Bools
 
 
-def random_clicking(panels: Panels, observed: Floats, by_position: Floats) -> Evidence:
+def random_clicking(marks: Passes, observed: Floats, by_position: Floats) -> Evidence:
     """The z-score of a person's support from the others, against random picks of the same number.
 
     A flag needs both: no clearly better than random, and clearly below the honest range for that much evidence.
     """
-    person = panels.pass_annotator
-    supports, variances = _support(panels, np.nan_to_num(observed), np.nan_to_num(by_position))
+    person = marks.pass_annotator
+    supports, variances = _support(marks, np.nan_to_num(observed), np.nan_to_num(by_position))
     support = total(person, supports)
     variance, documents = total(person, variances), total(person, variances > 1e-12)
     z = ratio(support, np.sqrt(variance))
@@ -60,53 +60,51 @@ def random_clicking(panels: Panels, observed: Floats, by_position: Floats) -> Ev
     return Evidence(z, judged, judged & (z < np.minimum(lowest_honest, _BETTER_THAN_RANDOM)))
 
 
-def _support(panels: Panels, observed: Floats, by_position: Floats) -> tuple[Floats, Floats]:
+def _support(marks: Passes, observed: Floats, by_position: Floats) -> tuple[Floats, Floats]:
     """For each pass, how far its marks fell where others would put them, and the variance of that for random marks.
 
     The best guess of where they would is the others' marks, trusted as far as they agree, and else position.
     """
-    d, own = panels.pass_document, panels.pass_marks
-    units, others, their_marks = panels.units[d], panels.people[d] - 1, panels.marks[d] - own
+    d, own = marks.pass_document, marks.pass_marks
+    units, others, their_marks = marks.units[d], marks.people[d] - 1, marks.marks[d] - own
 
     # The guess for a unit is trust * (the others' count) + prior * (its place). With m others who correlate at alpha,
     # the regression weight of each is alpha / (1 + (m - 1) alpha), as in the Spearman-Brown formula.
-    alpha = _others_alpha(panels)
+    alpha = _others_alpha(marks)
     trust = alpha / (1 + np.maximum(others - 1, 0) * alpha)
     share = ratio(their_marks, others * units)
     position_slope = np.clip(by_position @ observed / max(float(by_position @ by_position), 1e-12), 0, 1)
     prior = (1 - trust * others) * position_slope * np.sqrt(share * (1 - share))
 
     # The support is the sum of the centred guesses over the units that this person marked.
-    own_place = panels.by_pass(by_position[panels.mark_unit])
-    support = trust * (panels.pass_support - own * ratio(their_marks, units)) + prior * own_place
+    own_place = marks.by_pass(by_position[marks.mark_unit])
+    support = trust * (marks.pass_support - own * ratio(their_marks, units)) + prior * own_place
 
     # A sum of k of n centred values, drawn without replacement, has variance k (n - k) / (n (n - 1)) times their sum
     # of squares (Cochran, 1977, section 2.5).
-    document = np.repeat(np.arange(len(panels.units)), panels.units)
-    squared_counts = panels.squares[d] - 2 * panels.pass_support - own - ratio(their_marks**2, units)
-    counts_by_places = panels.by_document(own_place)[d] - own_place
-    squared_places = total(document, by_position**2, len(panels.units))[d]
+    document = np.repeat(np.arange(len(marks.units)), marks.units)
+    squared_counts = marks.squares[d] - 2 * marks.pass_support - own - ratio(their_marks**2, units)
+    counts_by_places = marks.by_document(own_place)[d] - own_place
+    squared_places = total(document, by_position**2, len(marks.units))[d]
     squared_guesses = trust**2 * squared_counts + 2 * trust * prior * counts_by_places + prior**2 * squared_places
     variance = squared_guesses * ratio(own * (units - own), units * (units - 1))
     return np.nan_to_num(support), np.nan_to_num(variance).clip(0)
 
 
-def _others_alpha(panels: Panels) -> Floats:
+def _others_alpha(marks: Passes) -> Floats:
     """For each pass, the others' alpha in that document, shrunk towards the mean as far as it is noise."""
-    known = np.isfinite(panels.alpha)
+    known = np.isfinite(marks.alpha)
     if not known.any():
-        return np.zeros(len(panels.pass_document))
-    mean = np.clip(panels.alpha[known].mean(), 0.02, 0.98)
+        return np.zeros(len(marks.pass_document))
+    mean = np.clip(marks.alpha[known].mean(), 0.02, 0.98)
 
     def noise(people: Floats) -> Floats:
         """Roughly, the sampling variance of a document's alpha."""
-        return ratio(
-            2 * ((1 - mean) * (1 + 2 * (people - 1) * mean * (1 - mean))), people * (people - 1) * panels.units
-        )
+        return ratio(2 * ((1 - mean) * (1 + 2 * (people - 1) * mean * (1 - mean))), people * (people - 1) * marks.units)
 
-    between = max(panels.alpha[known].var() - noise(panels.people)[known].mean(), 1e-9)
-    weight = (between / (between + noise(panels.people - 1)))[panels.pass_document]
-    shrunk: Floats = np.clip(mean + np.nan_to_num(weight * (panels.left_out - mean)), mean / 3, 0.98)
+    between = max(marks.alpha[known].var() - noise(marks.people)[known].mean(), 1e-9)
+    weight = (between / (between + noise(marks.people - 1)))[marks.pass_document]
+    shrunk: Floats = np.clip(mean + np.nan_to_num(weight * (marks.left_out - mean)), mean / 3, 0.98)
     return shrunk
 
 

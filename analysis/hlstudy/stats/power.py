@@ -9,7 +9,7 @@ from hlstudy.stats.arrays import Floats, Ints, combined, mean_by, total
 from hlstudy.stats.intervals import t_quantile
 from hlstudy.stats.panel import FEW_RATERS
 from hlstudy.stats.system_errors import joined_df, own_weight
-from hlstudy.stats.system_means import Views
+from hlstudy.stats.system_means import Scores
 
 ADJUST_BELOW = 0.85
 """`compare` removes each comparison's shared noise where that cuts the variance below this share."""
@@ -29,7 +29,7 @@ class Variation:
     noise: float = 1.5
 
 
-def estimate_variation(views: Views) -> Variation:
+def estimate_variation(views: Scores) -> Variation:
     """By the method of moments, from the products of residuals that share a document, rater or comparison."""
     residual = views.score - mean_by(views.system, views.score)[views.system]
     annotator, document, system = views.clusters.annotator, views.clusters.document, views.system

@@ -10,7 +10,7 @@ from hlstudy.stats.caveats import Caveat
 from hlstudy.stats.power import estimate_variation
 from hlstudy.stats.sequential import always_valid_radius
 from hlstudy.stats.system_errors import SystemErrors
-from hlstudy.stats.system_means import MeansModel, Views
+from hlstudy.stats.system_means import MeansModel, Scores
 
 FEWEST_VIEWS = 12
 """Nothing is decided about a system on fewer, since a variance from so few can be far too small."""
@@ -24,7 +24,7 @@ class Race:
     it is. So each bound is one-sided, and alpha is shared among the other systems only.
     """
 
-    views: Views
+    views: Scores
     relative: bool
     tolerance: float
     alpha: float

@@ -16,7 +16,7 @@ _UNBALANCED_BELOW = 0.01
 
 
 @dataclass(frozen=True, eq=False)
-class Views:
+class Scores:
     """One score for each time that a person judged a system on a document."""
 
     score: Floats
@@ -72,7 +72,7 @@ class MeansModel:
     Without ``shared`` noise to take out, this is ordinary least squares, which gives the plain means.
     """
 
-    def __init__(self, views: Views, shared: SharedNoise | None = None) -> None:
+    def __init__(self, views: Scores, shared: SharedNoise | None = None) -> None:
         self.views = views
         self.adjusted = shared is not None
         self.shared = shared or SharedNoise(views.comparison, views.clusters.annotator)

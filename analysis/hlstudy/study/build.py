@@ -14,7 +14,6 @@ from hlstudy.study.check_systems import (
     set_aside_judgements,
     set_aside_outputs,
 )
-from hlstudy.study.corpus import JOINED, blocks_of, build_corpus
 from hlstudy.study.criteria import name_criteria
 from hlstudy.study.flags import without_unmarked_rows
 from hlstudy.study.kinds import JUDGEMENT_TABLES
@@ -29,6 +28,7 @@ from hlstudy.study.repeats import latest_passes
 from hlstudy.study.schema import FILE, ID_COLUMNS, STUDY_COLUMNS, TABLES
 from hlstudy.study.settings import SETTINGS_FILE, Settings
 from hlstudy.study.spellings import refuse_respelt_ids, unify_float_ids
+from hlstudy.study.texts import JOINED, blocks_of, build_corpus
 from hlstudy.study.wide import made_long
 from hlstudy.text.language import detect_language
 

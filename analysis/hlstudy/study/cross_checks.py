@@ -5,8 +5,8 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from hlstudy.study.corpus import JOINED
 from hlstudy.study.reading import Reading
+from hlstudy.study.texts import JOINED
 from hlstudy.text.quotes import QuoteFinder, fold
 
 

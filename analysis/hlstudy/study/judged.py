@@ -10,7 +10,7 @@ import pandas as pd
 from hlstudy.errors import MissingData
 from hlstudy.stats.arrays import Floats, Ints, ranges
 from hlstudy.stats.intervals import Clusters
-from hlstudy.stats.system_means import Views
+from hlstudy.stats.system_means import Scores
 from hlstudy.study.kinds import Best, Kind
 from hlstudy.study.responses import IDENTICAL
 from hlstudy.study.settings import Criterion
@@ -51,13 +51,13 @@ class Judged:
         return pd.Index(self.frame["system"].unique()).sort_values()
 
     @cached_property
-    def views(self) -> Views:
+    def views(self) -> Scores:
         frame = self.frame
         annotator, document, comparison = (pd.factorize(frame[c])[0] for c in ("annotator", "document", "comparison"))
         side = np.select([frame["side"] == "left", frame["side"] == "right"], [1.0, -1.0], 0.0)
         system = self.systems.get_indexer(frame["system"])
         score = frame["score"].to_numpy(float)
-        return Views(score, system, len(self.systems), comparison, side, Clusters(annotator, document))
+        return Scores(score, system, len(self.systems), comparison, side, Clusters(annotator, document))
 
     @cached_property
     def pairs(self) -> tuple[Ints, Ints]:

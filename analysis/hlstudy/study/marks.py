@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from hlstudy.stats.alpha import Panels
+from hlstudy.stats.alpha import Passes
 from hlstudy.stats.arrays import Bools, Floats, Ints, ranges, ratio
 from hlstudy.stats.intervals import Clusters
 from hlstudy.stats.position import position_effects
@@ -20,8 +20,8 @@ _PART_OF_A_SENTENCE = 0.5
 
 
 @dataclass(frozen=True, eq=False)
-class Marks(Panels):
-    """A study's `Panels`, with the names of its people and the places of its units.
+class Marks(Passes):
+    """A study's `Passes`, with the names of its people and the places of its units.
 
     Passes are sorted by document, and marks by pass and then unit.
     """

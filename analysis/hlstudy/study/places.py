@@ -8,10 +8,10 @@ import pandas as pd
 
 from hlstudy.stats.arrays import Ints
 from hlstudy.study.cells import as_text
-from hlstudy.study.corpus import JOINED
 from hlstudy.study.cross_checks import refuse_contradicted_sentences, with_offsets_at_quotes
 from hlstudy.study.numbering import NEW_PREFIX, as_numbers
 from hlstudy.study.reading import Reading
+from hlstudy.study.texts import JOINED
 from hlstudy.text.quotes import QuoteFinder
 from hlstudy.text.spans import Stretches, covered_units
 

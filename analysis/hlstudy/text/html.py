@@ -18,7 +18,7 @@ _STEP = re.compile(r"([^\[\]]+)(?:\[(\d{1,9})\])?")
 _GAP = "\n\n"
 
 
-class Page:
+class WebPage:
     """``text`` has no styles or scripts. Runs of spaces are one space, and a blank line parts blocks and cells.
 
     A *position* counts as a script in a browser would: every character of the body's text nodes, seen or not,

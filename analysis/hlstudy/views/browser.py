@@ -6,9 +6,9 @@ import ipywidgets as widgets
 
 from hlstudy.errors import MissingData, StudyError, suggest
 from hlstudy.highlighters.registry import available_methods
-from hlstudy.measures.picks import AS_BUILT_IN
+from hlstudy.measures.marking.picks import AS_BUILT_IN
 from hlstudy.study.model import Study
-from hlstudy.views.panel import Panel
+from hlstudy.views.controls import Controls
 from hlstudy.views.passages import Passage
 from hlstudy.views.words import count
 
@@ -17,7 +17,7 @@ _LABELS = {"crowd": "The crowd", "annotator": "One annotator", "systems": "Two s
 _MOST_LISTED = 100
 
 
-def browse(study: Study, *, document: str | None = None, view: View | None = None) -> Panel:
+def browse(study: Study, *, document: str | None = None, view: View | None = None) -> Controls:
     """A widget: choose a document, and see it highlighted by one annotator, by the crowd, or by two systems.
 
     Any built-in method can stand in for a system, with a slider for its budget. Outside JupyterLab, and in
@@ -31,7 +31,7 @@ def browse(study: Study, *, document: str | None = None, view: View | None = Non
         study.require("highlights")
     views = list(_LABELS) if study.has("highlights") else ["systems"]
     browser = _Browser(study, document, views, view or views[0])
-    return Panel(browser.rows, browser.draw)
+    return Controls(browser.rows, browser.draw)
 
 
 class _Browser:

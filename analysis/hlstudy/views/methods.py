@@ -7,10 +7,10 @@ import pandas as pd
 
 from hlstudy import __version__
 from hlstudy.measures.judgements import each_criterion, judged_by
-from hlstudy.measures.looks import is_adaptive, looks_for, tolerance_for
-from hlstudy.measures.results import rater_views
-from hlstudy.measures.rouge import rouge_signature
-from hlstudy.measures.rouge_summary import rouge_settings
+from hlstudy.measures.metrics.rouge import rouge_signature
+from hlstudy.measures.metrics.rouge_summary import rouge_settings
+from hlstudy.measures.systems.looks import is_adaptive, looks_for, tolerance_for
+from hlstudy.measures.systems.results import rater_views
 from hlstudy.stats.power import ADJUST_BELOW
 from hlstudy.study.model import Study
 from hlstudy.views.words import count, listed

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from hlstudy.errors import StudyError, suggest
-from hlstudy.measures.highlight import highlight_one
-from hlstudy.measures.picks import AS_BUILT_IN
+from hlstudy.measures.marking.highlight import highlight_one
+from hlstudy.measures.marking.picks import AS_BUILT_IN
 from hlstudy.stats.arrays import ranges
 from hlstudy.study.model import Study
 from hlstudy.text.blocks import from_cell

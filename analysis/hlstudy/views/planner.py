@@ -10,7 +10,7 @@ from hlstudy.errors import StudyError
 from hlstudy.measures.judgements import judged_by
 from hlstudy.measures.planning import annotators_needed, plan
 from hlstudy.study.model import Study
-from hlstudy.views.panel import Panel
+from hlstudy.views.controls import Controls
 from hlstudy.views.words import count
 
 _LOOK = {"style": {"description_width": "9em"}, "continuous_update": False, "layout": {"width": "26em"}}
@@ -21,7 +21,7 @@ class _Half(NamedTuple):
     draw: Callable[[], str]
 
 
-def planner(study: Study | None = None, *, criterion: str | None = None, gap: float | None = None) -> Panel:
+def planner(study: Study | None = None, *, criterion: str | None = None, gap: float | None = None) -> Controls:
     """A widget for `plan` if the study has judgements, and for `annotators_needed` if it has highlights.
 
     With neither, or with no study, it has both and starts from stated assumptions. ``gap`` is as in `plan`.
@@ -33,7 +33,7 @@ def planner(study: Study | None = None, *, criterion: str | None = None, gap: fl
         halves.append(_power(study, criterion, gap))
     if highlighted or not judged:
         halves.append(_consensus(study))
-    return Panel([row for half in halves for row in half.rows], lambda: "".join(half.draw() for half in halves))
+    return Controls([row for half in halves for row in half.rows], lambda: "".join(half.draw() for half in halves))
 
 
 def _power(study: Study | None, criterion: str | None, gap: float | None) -> _Half:

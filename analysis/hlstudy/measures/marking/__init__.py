@@ -1,0 +1,1 @@
+"""How close do systems' marks come to people's?"""

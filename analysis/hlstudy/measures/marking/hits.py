@@ -1,0 +1,116 @@
+"""Hit rates for each pass: of a system, of the person, of the crowd of the others, and of chance."""
+
+import numpy as np
+
+from hlstudy.highlighters.protocol import Request
+from hlstudy.highlighters.registry import CROWD, FROM_MARKS
+from hlstudy.measures.marking.picks import AS_BUILT_IN, Picks, is_method, method_picks
+from hlstudy.stats.arrays import Bools, Floats, ranges, ratio, total
+from hlstudy.stats.intervals import Estimate
+from hlstudy.stats.subsets import top_share
+from hlstudy.study.marks import Marks
+from hlstudy.study.memory import remembered
+
+
+def documents_with(marks: Marks, values: Floats) -> int:
+    return len(np.unique(marks.pass_document[np.isfinite(values)]))
+
+
+def over_passes(marks: Marks, values: Floats) -> Estimate:
+    """The mean over annotators, then documents, with errors clustered by both."""
+    readers = total(marks.pass_document, np.isfinite(values))
+    weight = 1 / np.maximum(readers, 1)  # so that every document counts once
+    return marks.clusters.mean(values, weight[marks.pass_document])
+
+
+def chosen(marks: Marks, picks: Picks) -> Bools:
+    """Whether the system picked each unit."""
+    picked = np.zeros(len(marks.layout.document), dtype=bool)
+    picked[picks.rows] = True
+    return picked
+
+
+def picked_by_document(marks: Marks, picks: Picks) -> Floats:
+    return total(marks.layout.document[picks.rows], None, len(picks.ran))
+
+
+def crowd_overlaps(request: Request, picks: Picks) -> Floats:
+    """For each document, the share of the crowd's units that the system picked. NaN where there is no crowd."""
+    marks = request.marks
+    crowd = method_picks(request, CROWD.name)
+    if is_from_marks(request, picks) and picks.name.startswith(CROWD.name):
+        return np.where(crowd.ran, 1.0, np.nan)
+    shared = total(marks.layout.document[picks.rows], chosen(marks, crowd)[picks.rows], len(picks.ran))
+    return ratio(shared, picked_by_document(marks, crowd))
+
+
+def is_from_marks(request: Request, picks: Picks) -> bool:
+    """Whether this is the crowd or uncommon system of these very annotators."""
+    method = picks.name.removesuffix(AS_BUILT_IN)
+    return method in FROM_MARKS and is_method(request, picks, method)
+
+
+def system_hits(request: Request, picks: Picks) -> Floats:
+    """For each pass, the share of the system's picks that this person marked.
+
+    Picking nothing is a miss if anyone marked something there, and otherwise is not scored.
+    """
+    marks = request.marks
+    document = marks.pass_document
+    if is_from_marks(request, picks):
+        hits = held_out_hits(request, most=picks.name.startswith(CROWD.name))
+    else:
+        picked = picked_by_document(marks, picks)
+        hits = ratio(marks.by_pass(chosen(marks, picks)[marks.mark_unit]), picked[document])
+        missed_everything = (picked == 0) & (marks.marks > 0)
+        hits[missed_everything[document]] = 0
+    return np.where(picks.ran[document], hits, np.nan)
+
+
+def chance_hits(marks: Marks) -> Floats:
+    """For each pass, the share of the units that this person marked, which a random pick would hit."""
+    return ratio(marks.pass_marks, marks.units[marks.pass_document])
+
+
+def person_hits(marks: Marks) -> Floats:
+    """For each pass, the share of the others who marked a unit that this person marked."""
+    others = marks.people[marks.pass_document] - 1
+    return ratio(marks.pass_support, marks.pass_marks * others)
+
+
+@remembered
+def held_out_hits(request: Request, *, most: bool) -> Floats:
+    """For each pass, the hit rate of the others' most or least marked units, over all ways to break ties."""
+
+    marks, k = request.marks, request.layout.budget
+    hits = np.full(len(marks.pass_document), np.nan)
+    for d in np.flatnonzero((marks.panel >= 2) & (marks.marks > 0)):
+        own = marks.matrix(d)
+        others = (own.sum(axis=0) - own).astype(float)
+        chance_of_pick = top_share(others if most else -others, k[d])
+        hits[marks.pass_offsets[d] : marks.pass_offsets[d + 1]] = (chance_of_pick * own).sum(axis=1) / k[d]
+    return hits
+
+
+def equal_budget_hits(marks: Marks, picks: Picks) -> Floats:
+    """For each pass, the others' rate of marking the system's best units, as many as this person marked."""
+    layout = marks.layout
+    # Units that the system does not tell apart form a tier, and share its places in the order equally.
+    ranks = np.where(chosen(marks, picks), 0, np.nan) if picks.ranks is None else picks.ranks
+    last = layout.lengths.max()
+    # A unit without a rank comes last. The key sorts by document, then by rank.
+    tier_key = layout.document * (last + 1) + np.nan_to_num(ranks, nan=last).astype(np.int64)
+    _, tier, tier_size = np.unique(tier_key, return_inverse=True, return_counts=True)
+    places_before = (np.cumsum(tier_size) - tier_size)[tier] - layout.offsets[layout.document]
+    marks_at_place = np.repeat(total(tier, marks.counts) / tier_size, tier_size)
+
+    # Everyone's marks on the first k places, less this person's own.
+    k = marks.pass_marks.astype(np.int64)
+    first_places = ranges(layout.offsets[marks.pass_document], k)
+    everyone = total(np.repeat(np.arange(len(k)), k), marks_at_place[first_places], len(k))
+    unit = marks.mark_unit
+    chance_of_pick = np.clip((k[marks.mark_pass] - places_before[unit]) / tier_size[tier[unit]], 0, 1)
+    others = everyone - marks.by_pass(chance_of_pick)
+
+    picked_any = picked_by_document(marks, picks)[marks.pass_document] > 0
+    return ratio(np.where(picked_any, others, 0), k * (marks.people[marks.pass_document] - 1))

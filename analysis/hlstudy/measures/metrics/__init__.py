@@ -1,0 +1,1 @@
+"""Does an automatic metric say the same?"""

@@ -1,0 +1,223 @@
+"""Does an automatic metric say what people say?"""
+
+from contextlib import suppress
+from itertools import combinations, permutations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hlstudy.errors import MissingData
+from hlstudy.measures.columns import measure, with_holm, with_interval
+from hlstudy.measures.judgements import each_criterion, per_criterion
+from hlstudy.measures.marking.overlap import overlap_by_document
+from hlstudy.measures.metrics.rouge import rouge
+from hlstudy.measures.metrics.rouge_summary import MEASURES
+from hlstudy.stats.arrays import Floats, Ints, mean_by, ratio, total
+from hlstudy.stats.correlations import dependent_correlations, fisher_interval
+from hlstudy.stats.intervals import sample_mean
+from hlstudy.study.judged import Judged
+from hlstudy.study.kinds import By
+from hlstudy.study.memory import remembered
+from hlstudy.study.model import Study
+from hlstudy.study.settings import Criterion
+
+_KEY = ["system", "document"]
+_MOST_FOR_EXACT = 7
+_PERMUTATIONS = 9_999
+
+
+@measure
+def metric_agreement(
+    study: Study,
+    *,
+    by: By | None = None,
+    criterion: str | None = None,
+    stopwords: bool = True,
+    stem: bool = False,
+    confidence_level: float = 0.95,
+) -> pd.DataFrame:
+    """How ROUGE, crowd overlap, hit rate and given metrics correlate with people's mean scores.
+
+    Parameters
+    ----------
+    stopwords, stem : bool
+        As in `rouge`.
+
+    Returns
+    -------
+    DataFrame
+        metric, measure, level, n, pearson, ci_low, ci_high, note, spearman, p. At the level "system", the
+        systems' means are correlated, with Fisher's interval and a permutation p for Spearman's. At the
+        level "document", systems are correlated within each document, and the correlations averaged.
+        A positive value means agreement with people, also where their low scores are best.
+    """
+    each_criterion(study, by, criterion)  # refuse before the metrics are computed
+    metrics = _computed_metrics(study, stopwords, stem)
+    table = per_criterion(study, by, criterion, lambda judged: _correlate(study, judged, metrics, confidence_level))
+    return table.assign(stopwords=stopwords, stem=stem)
+
+
+@measure
+def compare_metrics(
+    study: Study,
+    *,
+    by: By | None = None,
+    criterion: str | None = None,
+    stopwords: bool = True,
+    stem: bool = False,
+    confidence_level: float = 0.95,
+) -> pd.DataFrame:
+    """Is one metric really closer to people than another? Each pair is compared on the items that both scored.
+
+    Returns
+    -------
+    DataFrame
+        metric_a, metric_b, level, n, difference (a's Pearson correlation minus b's), ci_low, ci_high, p, p_adjusted
+        (Holm within each criterion and level), separated. Within documents the test is a paired t over documents. Over
+        systems it is Williams's test, with Zou's interval, and needs five systems.
+    """
+    each_criterion(study, by, criterion)
+    computed = _computed_metrics(study, stopwords, stem)
+
+    def compute(judged: Judged) -> pd.DataFrame:
+        human = _human(judged)
+        metrics = {
+            name: values.reindex(human.index) for name, values in (computed | given_metrics(study, judged)).items()
+        }
+        document, system = (pd.factorize(human.index.get_level_values(name))[0] for name in ("document", "system"))
+        rows = []
+        for (a, first), (b, second) in combinations(metrics.items(), 2):
+            items = np.column_stack([human, first, second])
+            shared = np.isfinite(items).all(axis=1)
+            if len(np.unique(system[shared])) >= 2:
+                names = {"metric_a": metric_name(*a), "metric_b": metric_name(*b)}
+                rows.append(names | _closer_over_systems(system[shared], items[shared], confidence_level))
+                rows.append(names | _closer_within_documents(document[shared], items[shared], confidence_level))
+        if not rows:
+            raise MissingData("Comparing metrics needs two that scored the same systems.")
+        tests = pd.concat(with_holm(level.copy()) for _, level in pd.DataFrame(rows).groupby("level", sort=False))
+        return tests.assign(separated=tests["p_adjusted"] < 1 - confidence_level)
+
+    return per_criterion(study, by, criterion, compute).assign(stopwords=stopwords, stem=stem)
+
+
+def metric_name(metric: str, measure: str) -> str:
+    """One name for a row of `metric_agreement`, such as ``rouge1_f1``."""
+    return metric if measure in (metric, "value") else f"{metric}_{measure}"
+
+
+def _closer_over_systems(system: Ints, items: Floats, confidence_level: float) -> dict[str, Any]:
+    means = np.column_stack([mean_by(system, column) for column in items.T])[np.unique(system)]
+    together = np.zeros(len(means), dtype=np.int64)
+    a, b, between = (_correlations(together, means[:, pair])[0] for pair in ([0, 1], [0, 2], [1, 2]))
+    p, low, high = dependent_correlations(a, b, between, len(means), confidence_level)
+    return {"level": "system", "n": len(means), "difference": a - b, "ci_low": low, "ci_high": high, "p": p}
+
+
+def _closer_within_documents(document: Ints, items: Floats, confidence_level: float) -> dict[str, Any]:
+    gaps = _correlations(document, items[:, [0, 1]]) - _correlations(document, items[:, [0, 2]])
+    gap = sample_mean(gaps.round(12))
+    low, high = gap.interval(confidence_level)
+    row = {"level": "document", "n": np.isfinite(gaps).sum(), "difference": gap.value}
+    return row | {"ci_low": low, "ci_high": high, "p": gap.p}
+
+
+def _human(judged: Judged) -> pd.Series:
+    return judged.frame.assign(merit=judged.merit).groupby(_KEY)["merit"].mean()
+
+
+@remembered
+def _computed_metrics(study: Study, stopwords: bool, stem: bool) -> dict[tuple[str, str], pd.Series]:
+    metrics: dict[tuple[str, str], pd.Series] = {}
+    with suppress(MissingData):
+        scores = rouge(study, stopwords=stopwords, stem=stem, methods=[])
+        for metric, part in scores.set_index(_KEY).groupby("metric"):
+            metrics |= {(metric, name): part[name] for name in MEASURES}
+    if study.has("highlights") and study.has("systems"):
+        closeness = overlap_by_document(study, methods=[]).set_index(_KEY)
+        metrics |= {(name, name): closeness[name] for name in ("crowd_overlap", "hit_rate")}
+    return metrics
+
+
+def _correlate(
+    study: Study, judged: Judged, metrics: dict[tuple[str, str], pd.Series], confidence_level: float
+) -> pd.DataFrame:
+    human = _human(judged)
+    rows = []
+    for (metric, name), values in (metrics | given_metrics(study, judged)).items():
+        both = pd.DataFrame({"human": human, "metric": values.reindex(human.index)}).dropna()
+        if both.index.get_level_values("system").nunique() >= 2:
+            named = {"metric": metric, "measure": name}
+            rows.append(named | _over_systems(both.groupby("system").mean(), study.rng(), confidence_level))
+            rows.append(named | _within_documents(both, confidence_level))
+    if not rows:
+        raise MissingData("No two judged systems have a metric: that needs references or highlights, and their output.")
+    return pd.DataFrame(rows)
+
+
+def given_metrics(study: Study, judged: Judged) -> dict[tuple[str, str], pd.Series]:
+    """The metrics table's scores for this criterion, or else its scores that name no criterion.
+
+    A score for a named criterion runs as people's do, so where low is best it changes sign with theirs.
+    """
+    found = {}
+    for metric, part in study.metrics.groupby("metric"):
+        named = part[part["criterion"] == judged.criterion]
+        if len(named):
+            values = named.set_index(_KEY)["value"]
+            found[metric, "value"] = values if _best_end(study, judged, str(metric)) == "high" else -values
+        elif part["criterion"].isna().any():
+            found[metric, "value"] = part[part["criterion"].isna()].set_index(_KEY)["value"]
+    return found
+
+
+def _best_end(study: Study, judged: Judged, metric: str) -> str:
+    """That of the criterion's ratings, where people or `hlstudy ask` rated it: a rank runs the other way."""
+    if rated := study.judged("rating").get(judged.criterion):
+        return rated.best
+    if metric in set(study.models["name"]):
+        return study.settings.criteria.get(judged.criterion, Criterion()).best or "high"
+    return judged.best
+
+
+def _correlations(group: Ints, frame: pd.DataFrame | Floats) -> Floats:
+    x, y = (column - mean_by(group, column)[group] for column in np.asarray(frame).T)
+    spread = np.sqrt(total(group, x * x).round(24) * total(group, y * y).round(24))
+    return np.clip(ratio(total(group, x * y), spread), -1, 1)
+
+
+def _over_systems(means: pd.DataFrame, rng: np.random.Generator, confidence_level: float) -> dict[str, Any]:
+    n, together = len(means), np.zeros(len(means), dtype=np.int64)
+    ranks = means.round(12).rank()
+    pearson, spearman = (_correlations(together, frame)[0] if n > 2 else np.nan for frame in (means, ranks))
+    low, high = fisher_interval(pearson, n, confidence_level)
+    x, y = (ranks - ranks.mean()).to_numpy().T
+    if n <= _MOST_FOR_EXACT:
+        shuffled = np.array(list(permutations(y)))
+    else:
+        shuffled = np.vstack([y, rng.permuted(np.tile(y, (_PERMUTATIONS, 1)), axis=1)])
+    p = (np.abs(shuffled @ x) >= abs(y @ x) - 1e-9).mean() if np.isfinite(spearman) else np.nan
+    notes = {
+        2: "two systems always correlate perfectly",
+        3: "an interval needs four systems",
+        4: "with four systems even a perfect rank order has p = 0.083",
+        5: "with five systems even a Spearman of 0.9 has p = 0.083",
+    }
+    row = {"level": "system", "n": n, "pearson": pearson, "ci_low": min(low, pearson), "ci_high": max(high, pearson)}
+    return row | {"note": notes.get(n, ""), "spearman": spearman, "p": p}
+
+
+def _within_documents(both: pd.DataFrame, confidence_level: float) -> dict[str, Any]:
+    document = pd.factorize(both.index.get_level_values("document"))[0]
+    pearsons, spearmans = (_correlations(document, frame) for frame in (both, both.round(12).groupby(document).rank()))
+    mean = sample_mean(pearsons)
+    row = with_interval("pearson", mean, confidence_level)
+    row |= {"ci_low": np.maximum(row["ci_low"], -1), "ci_high": np.minimum(row["ci_high"], 1)}
+    return {
+        "level": "document",
+        "n": np.isfinite(pearsons).sum(),
+        **row,
+        "spearman": sample_mean(spearmans).value,
+        "p": mean.p,
+    }

@@ -1,0 +1,1 @@
+"""Do people agree, were they careful, and who were they?"""

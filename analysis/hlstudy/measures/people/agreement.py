@@ -1,0 +1,179 @@
+"""Do people mark the same sentences, or the same words?"""
+
+import krippendorff
+import numpy as np
+import pandas as pd
+
+from hlstudy.measures.columns import measure, with_scope
+from hlstudy.measures.marking.highlight import texts_of
+from hlstudy.stats.alpha import FEWEST_FOR_INTERVAL
+from hlstudy.stats.arrays import Bools, Floats, mean_by, ratio
+from hlstudy.study.layout import Unit
+from hlstudy.study.marks import Marks
+from hlstudy.study.memory import remembered
+from hlstudy.study.model import Study
+
+_MOST_FOR_LIBRARY = 2_000
+
+
+@measure
+def agreement(
+    study: Study, *, unit: Unit | None = None, label: str | None = None, confidence_level: float = 0.95
+) -> pd.DataFrame:
+    """Krippendorff's nominal alpha for each document, over all its sentences and the people who read it.
+
+    Alphas come from `krippendorff`. Words, and studies of over 2,000 documents, use a closed form that is
+    tested against it.
+
+    Parameters
+    ----------
+    unit : "sentence" or "word"
+        By default the study's. Words need marks that came as offsets or quotes.
+    label : str, optional
+        Count only the marks with this label.
+
+    Returns
+    -------
+    DataFrame
+        document, annotators, sentences (or words), alpha, ci_low, ci_high (jackknife over annotators),
+        raw_agreement (the share of units on which two people agree), share_marked, and note, which gives
+        the reason for any NaN.
+    """
+    marks = study.marks(unit=unit, label=label)
+    alpha = _reported_alphas(study, marks)
+    low, high = marks.document_intervals(confidence_level)
+    reasons = {
+        "the document is empty": marks.units == 0,
+        "one annotator: agreement needs two, each with an identity": marks.people < 2,
+        "no variation: nobody marked anything": marks.marks == 0,
+        "no variation: everybody marked everything": np.isnan(alpha),
+        f"an interval needs {FEWEST_FOR_INTERVAL} annotators": marks.people < FEWEST_FOR_INTERVAL,
+        "no interval: leaving anyone out changes nothing": np.isnan(low),
+    }
+    read = marks.people > 0
+    columns = {
+        "document": study.layout.documents,
+        "annotators": marks.people.astype(int),
+        f"{marks.layout.unit}s": marks.units,
+        "alpha": alpha,
+        "ci_low": low,
+        "ci_high": high,
+        "raw_agreement": 1 - marks.disagreement,
+        "share_marked": ratio(marks.marks, marks.people * marks.units),
+        "note": np.select(list(reasons.values()), list(reasons), ""),
+    }
+    return with_scope(pd.DataFrame({name: column[read] for name, column in columns.items()}), marks)
+
+
+@measure
+def mean_agreement(
+    study: Study, *, unit: Unit | None = None, label: str | None = None, confidence_level: float = 0.95
+) -> pd.DataFrame:
+    """The mean of the documents' alphas, with an interval that allows for both documents and annotators.
+
+    Returns
+    -------
+    DataFrame
+        One row: documents (those with an alpha), undefined (those without), alpha, ci_low, ci_high,
+        raw_agreement, share_marked, position_alpha (the alpha that position alone would give), note.
+    """
+    marks = study.marks(unit=unit, label=label)
+    alpha = _reported_alphas(study, marks)
+    mean = marks.study_mean(alpha, marks.left_out)
+    low, high = marks.mean_interval(mean, confidence_level)
+    defined = np.isfinite(alpha)
+    shares = ratio(marks.marks, marks.people * marks.units)
+    note = mean.note
+    if marks.people.max(initial=0) < 2:
+        note = "no document has two annotators: agreement needs two, each with an identity"
+    row = {
+        "documents": int(defined.sum()),
+        "undefined": int((~defined & (marks.people > 0)).sum()),
+        "alpha": mean.value,
+        "ci_low": low,
+        "ci_high": high,
+        "raw_agreement": _mean(1 - marks.disagreement),
+        "share_marked": _mean(shares),
+        "position_alpha": _position_alpha(marks, defined),
+        "note": note,
+    }
+    return with_scope(pd.DataFrame([row]), marks)
+
+
+@measure
+def highlight_map(
+    study: Study, document: str | None = None, *, unit: Unit | None = None, label: str | None = None
+) -> pd.DataFrame:
+    """Who marked which sentence of one document: by default the most read, with the median alpha among those.
+
+    Returns
+    -------
+    DataFrame
+        document, annotator, position (from 0), sentence (its id) or word (its text), marked.
+    """
+    marks = study.marks(unit=unit, label=label)
+    layout = marks.layout
+    d = typical_document(marks) if document is None else layout.index_of(document)
+    matrix, rows = marks.matrix(d), np.arange(layout.offsets[d], layout.offsets[d + 1])
+    people = marks.annotators[marks.pass_annotator[marks.pass_offsets[d] : marks.pass_offsets[d + 1]]]
+    names = study.sentences["sentence"].iloc[rows] if layout.unit == "sentence" else texts_of(study, layout, rows)
+    table = {
+        "document": layout.documents[d],
+        "annotator": people.repeat(len(rows)),
+        "position": np.tile(np.arange(len(rows)), len(matrix)),
+        layout.unit: np.tile(names, len(matrix)),
+        "marked": matrix.ravel(),
+    }
+    return with_scope(pd.DataFrame(table), marks)
+
+
+def typical_document(marks: Marks) -> int:
+    """Among the documents that most people read, and the longer half of those, the one with the median alpha."""
+    readers = np.where(marks.units > 0, marks.people, 0)
+    most = np.flatnonzero(readers == readers.max())
+    most = most[marks.units[most] >= np.median(marks.units[most])]
+    return int(most[np.argsort(np.nan_to_num(marks.alpha[most], nan=-1), kind="stable")[len(most) // 2]])
+
+
+@measure
+def position_profile(
+    study: Study, *, bins: int = 10, unit: Unit | None = None, label: str | None = None
+) -> pd.DataFrame:
+    """How often sentences are marked, by their place in the document.
+
+    Returns
+    -------
+    DataFrame
+        position (the middle of the bin: 0 is the start, 1 the end), sentences, share_marked.
+    """
+    marks = study.marks(unit=unit, label=label)
+    layout, share = marks.layout, marks.share
+    place = layout.position * bins // layout.lengths[layout.document]
+    profile = {
+        "position": (np.arange(bins) + 0.5) / bins,
+        f"{layout.unit}s": np.bincount(place[np.isfinite(share)], minlength=bins),
+        "share_marked": mean_by(place, share, bins),
+    }
+    return with_scope(pd.DataFrame(profile).dropna(ignore_index=True), marks)
+
+
+def _mean(values: Floats) -> float:
+    return float(mean_by(np.zeros(len(values), dtype=np.int64), values, 1)[0])
+
+
+@remembered
+def _reported_alphas(study: Study, marks: Marks) -> Floats:
+    if marks.layout.unit == "word" or len(marks.alpha) > _MOST_FOR_LIBRARY:
+        return marks.alpha
+
+    alphas = np.full(len(marks.alpha), np.nan)
+    for d in np.flatnonzero(np.isfinite(marks.alpha)):
+        marked = marks.counts[marks.layout.rows(d)]
+        counts = np.column_stack([marks.panel[d] - marked, marked])
+        alphas[d] = krippendorff.alpha(value_counts=counts, level_of_measurement="nominal")
+    return alphas
+
+
+def _position_alpha(marks: Marks, defined: Bools) -> float:
+    observed, predicted = marks.by_position
+    return _mean(mean_by(marks.layout.document, observed * predicted, len(defined))[defined])

@@ -1,0 +1,108 @@
+"""Do people agree more with those who share their intention, or their profile?"""
+
+import numpy as np
+import pandas as pd
+
+from hlstudy.errors import MissingData, StudyError, suggest
+from hlstudy.measures.columns import measure, with_holm, with_interval, with_scope
+from hlstudy.measures.people.intentions import UNCODED, coded_intentions
+from hlstudy.stats.alpha import Passes
+from hlstudy.stats.arrays import Floats, Ints, combined, ratio, total
+from hlstudy.study.layout import Unit
+from hlstudy.study.marks import Marks
+from hlstudy.study.model import Study
+
+INTENTION = "intention"
+_MOST_GROUPS = 12
+
+
+@measure
+def group_agreement(
+    study: Study,
+    *,
+    by: str | None = None,
+    unit: Unit | None = None,
+    label: str | None = None,
+    confidence_level: float = 0.95,
+) -> pd.DataFrame:
+    """Agreement of pairs within a group and of pairs across groups, on alpha's scale.
+
+    If mixed intentions dilute agreement, ``within - between`` is above zero.
+
+    Parameters
+    ----------
+    by : str, optional
+        "intention", or an item of the profile survey. By default, each of them with up to 12 groups.
+
+    Returns
+    -------
+    DataFrame
+        by, pairs ("within", "between", "within - between", then "within <group>"), documents, alpha,
+        ci_low, ci_high, note, and for the difference p and p_adjusted (Holm over the groupings).
+    """
+    marks = study.marks(unit=unit, label=label)
+    groupings = _groupings(study, marks)
+    if by is not None and by not in groupings:
+        raise StudyError(f"No grouping {by!r}. {suggest(by, groupings)}")
+    chosen = [by] if by else [name for name, of in groupings.items() if 2 <= of.nunique() <= _MOST_GROUPS]
+    rows = [row for name in chosen for row in _rows(name, groupings[name], marks, confidence_level)]
+    if not rows:
+        raise MissingData("No intention or profile answer splits the annotators of a document into groups.")
+    return with_scope(with_holm(pd.DataFrame(rows)), marks)
+
+
+def _groupings(study: Study, marks: Marks) -> dict[str, pd.Series]:
+    """The group of each pass, for each way of grouping."""
+    groupings = {}
+    if study.has("intentions"):
+        coded = coded_intentions(study)
+        coded = coded[coded["category"] != UNCODED]
+        passes = marks.pass_of(coded["annotator"], study.layout.documents.get_indexer(coded["document"]))
+        first = coded["category"].groupby(passes).first()
+        groupings[INTENTION] = first.reindex(range(len(marks.pass_document)))
+    profile = study.survey[study.survey["phase"] == "profile"]
+    for item, answers in profile.groupby("item", sort=False):
+        groupings[item] = answers.set_index("annotator")["answer"].reindex(marks.annotators[marks.pass_annotator])
+    return groupings
+
+
+def _rows(by: str, groups: pd.Series, marks: Passes, confidence_level: float) -> list[dict[str, object]]:
+    group, names = pd.factorize(groups, sort=True)
+    known = group >= 0
+    everyone = _disagreements(marks, known.astype(np.int64)) * known
+    alike = _disagreements(marks, group + 1) * known
+    within, between = _alphas(marks, alike), _alphas(marks, everyone - alike)
+    if not np.isfinite(within[0] - between[0]).any():
+        return []
+    compared = {
+        "within": within,
+        "between": between,
+        "within - between": (within[0] - between[0], within[1] - between[1]),
+    }
+    compared |= {f"within {name}": _alphas(marks, np.where(group == g, alike, 0)) for g, name in enumerate(names)}
+    rows = []
+    for pairs, (values, left_out) in compared.items():
+        mean = marks.study_mean(values, left_out)
+        row = {"by": by, "pairs": pairs, "documents": int(np.isfinite(values).sum())}
+        p = mean.p if pairs == "within - between" else np.nan
+        rows.append(row | with_interval("alpha", mean, confidence_level) | {"p": p})
+    return [row for row in rows if row["documents"]]
+
+
+def _disagreements(marks: Passes, group: Ints) -> Floats:
+    """For each pass: the units on which it differs from the others of its group, summed, and their number."""
+    team = combined(marks.pass_document, group)
+    unit = combined(marks.mark_unit, group[marks.mark_pass])
+    shared = marks.by_pass(total(unit)[unit] - 1)
+    others = total(team)[team] - 1
+    their_marks = total(team, marks.pass_marks)[team] - marks.pass_marks
+    return np.array([others * marks.pass_marks + their_marks - 2 * shared, others])
+
+
+def _alphas(marks: Passes, disagreements: Floats) -> tuple[Floats, Floats]:
+    """Each document's alpha over those pairs, and the same without each pass."""
+    (differing, pairs), d = disagreements, marks.pass_document
+    chance = marks.chance_disagreement * marks.units
+    all_differing, all_pairs = marks.by_document(differing), marks.by_document(pairs)
+    left_out = 1 - ratio(all_differing[d] - 2 * differing, (all_pairs[d] - 2 * pairs) * chance[d])
+    return 1 - ratio(all_differing, all_pairs * chance), left_out

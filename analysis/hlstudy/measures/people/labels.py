@@ -1,0 +1,94 @@
+"""Do people who mark the same place give it the same label?"""
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from hlstudy.errors import MissingData
+from hlstudy.measures.columns import measure, with_interval
+from hlstudy.measures.people.agreement import mean_agreement
+from hlstudy.stats.arrays import total
+from hlstudy.stats.caveats import Caveat
+from hlstudy.stats.coded_alpha import coded_alpha
+from hlstudy.stats.intervals import Clusters, Estimate
+from hlstudy.study.layout import Unit
+from hlstudy.study.model import Study
+
+MARKED, THIS_LABEL, WHICH_LABEL = "marked or not", "this label or not", "which label"
+_MOST_LABELS = 50
+_COLUMNS = ["question", "label", "documents", "alpha", "ci_low", "ci_high", "raw_agreement", "share_marked", "note"]
+
+
+@measure
+def label_agreement(study: Study, *, unit: Unit | None = None, confidence_level: float = 0.95) -> pd.DataFrame:
+    """Agreement on what to mark, on each label, and on the label itself.
+
+    Returns
+    -------
+    DataFrame
+        question, label, documents, alpha, ci_low, ci_high, raw_agreement, share_marked, note. The questions
+        "marked or not" and "this label or not" are `mean_agreement`. "which label" is the nominal alpha of the
+        labels on the units that two people or more marked; several labels from one person count as one category.
+    """
+    given = _given(study, unit)
+    rows = []
+    for label in (None, *study.labels):
+        mean = mean_agreement(study, unit=unit, label=label, confidence_level=confidence_level)
+        rows.append(mean.iloc[0].to_dict() | {"question": MARKED if label is None else THIS_LABEL})
+    marks = study.marks(unit=unit)
+    answers = given.assign(bit=2 ** given["label"]).groupby(["unit", "pass"], as_index=False)["bit"].sum()
+    answers = answers[answers.duplicated("unit", keep=False)]
+    estimate, raw = Estimate(np.nan).noting(Caveat.NEVER_SHARED), np.nan
+    person, document = marks.pass_annotator[answers["pass"]], marks.pass_document[answers["pass"]]
+    if len(answers):
+        found = coded_alpha(pd.factorize(answers["unit"])[0], person, answers["bit"].to_numpy(float), "nominal")
+        estimate, raw = (
+            Clusters(person, document).estimate(found.value, found.influence, found.weight),
+            found.raw_agreement,
+        )
+    row = with_interval("alpha", estimate, confidence_level)
+    row |= {"ci_low": np.maximum(row["ci_low"], -1), "ci_high": np.minimum(row["ci_high"], 1), "raw_agreement": raw}
+    rows.insert(1, row | {"question": WHICH_LABEL, "label": "", "documents": len(np.unique(document))})
+    return pd.DataFrame(rows, columns=_COLUMNS).assign(unit=marks.layout.unit)
+
+
+@measure
+def label_confusion(study: Study, *, unit: Unit | None = None) -> pd.DataFrame:
+    """Which labels two people give to a unit that they both marked.
+
+    Returns
+    -------
+    DataFrame
+        label, other (the second person's), pairs (of people on a unit, in both orders), share (of the pairs in
+        which the first gave ``label``).
+    """
+    given, size = _given(study, unit), len(study.labels)
+
+    def together(group: pd.Series) -> np.ndarray:
+        counts = sparse.csr_array((np.ones(len(given)), (group, given["label"])), shape=(group.max() + 1, size))
+        return np.asarray((counts.T @ counts).toarray())
+
+    pairs = together(given["unit"]) - together(given.groupby(["unit", "pass"]).ngroup())
+    if not pairs.any():
+        raise MissingData("No two people gave a label to the same place.")
+    first, second = np.divmod(np.arange(size * size), size)
+    labels = np.array(study.labels, dtype=object)
+    table = pd.DataFrame({"label": labels[first], "other": labels[second], "pairs": pairs.ravel().astype(int)})
+    return table.assign(share=table["pairs"] / total(first, pairs.ravel())[first], unit=unit or study.unit)
+
+
+def _given(study: Study, unit: Unit | None) -> pd.DataFrame:
+    """A row for each label, by number, that each pass gave to each unit."""
+    study.require("highlights")
+    if len(study.labels) < 2:
+        raise MissingData("People did not choose between labels.")
+    if len(study.labels) > _MOST_LABELS:
+        raise MissingData(f"With over {_MOST_LABELS} labels, they look like free text. Name some under read.labels.")
+    frames = []
+    for number, label in enumerate(study.labels):
+        marks = study.marks(unit=unit, label=label)
+        frames.append(pd.DataFrame({"unit": marks.mark_unit, "pass": marks.mark_pass, "label": number}))
+    given = pd.concat(frames, ignore_index=True)
+    if given.empty:
+        raise MissingData("No labelled mark covers a word.")
+    return given

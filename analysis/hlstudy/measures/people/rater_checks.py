@@ -1,0 +1,167 @@
+"""The evidence of care in ratings, rankings, preferences and votes, over all their criteria."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from hlstudy.errors import MissingData
+from hlstudy.measures.columns import codes
+from hlstudy.measures.judgements import judged_by
+from hlstudy.measures.people.raters import at_chance
+from hlstudy.measures.people.units import Units, units_of
+from hlstudy.stats import careless
+from hlstudy.stats.arrays import Bools, Floats, Ints, combined, mean_by, total
+from hlstudy.stats.one_answer import code_of_each, one_answer
+from hlstudy.stats.relatedness import Answers, Relatedness, relatedness
+from hlstudy.study.judged import Judged
+from hlstudy.study.model import Study
+
+_DESPITE_CHANCE = 3.0
+"""Where agreement as a whole is at chance, how clearly most raters must agree before the rest are blamed for it."""
+
+
+class Check(NamedTuple):
+    """For everyone in the study: a measure of one behaviour, and who is flagged for it."""
+
+    column: str
+    value: Floats
+    flagged: Bools
+    reason: str
+    """With a place for the value."""
+
+
+class RaterEvidence(NamedTuple):
+    """The checks, and for everyone in the study how far they could be held against the other raters."""
+
+    checks: list[Check]
+    judged: Bools
+    answers: Floats
+    compared: Floats
+    """Answers on units that someone else, whose answers vary, also judged."""
+    at_chance: Bools
+    """Whether raters agree at chance on all that the person judged."""
+
+
+class _Criterion(NamedTuple):
+    judged: Judged
+    units: Units
+    person: Ints
+    """Each answer's annotator, numbered as in the whole study."""
+
+
+def rater_evidence(study: Study, everyone: pd.Index) -> RaterEvidence:
+    kinds = {
+        by: [
+            _Criterion(one, units_of(one), everyone.get_indexer(one.answers["annotator"]))
+            for one in study.judged(by).values()
+        ]
+        for by in judged_by(study, first="preference")
+    }
+    checks = [check for criteria in kinds.values() for check in _sameness(criteria, len(everyone))]
+    criteria = [one for of_a_kind in kinds.values() for one in of_a_kind]
+    answers = _answers(criteria, everyone, codes(pd.concat(one.judged.answers["document"] for one in criteria)))
+    related = relatedness(answers, np.any([check.flagged for check in checks], axis=0))
+
+    chance = np.array([at_chance(study, one.judged) for one in criteria])
+    only_chance = mean_by(answers.person, chance[answers.criterion], len(everyone)) == 1
+    if chance.all() and related.group_z >= _DESPITE_CHANCE and related.judged.any():
+        only_chance[:] = False  # Most agree, and those who do not are why the whole does not.
+    checks += _relatedness_checks(related, ~only_chance)
+    sided = next((of_a_kind for of_a_kind in kinds.values() if _has_sides(of_a_kind)), [])
+    checks += _sides([one.judged for one in sided], everyone)
+    given = total(answers.person, None, len(everyone))
+    return RaterEvidence(checks, related.judged & ~only_chance, given, related.compared, only_chance)
+
+
+def _sameness(criteria: list[_Criterion], people: int) -> Iterator[Check]:
+    """One answer throughout one kind of judgement."""
+    kind = criteria[0].judged.kind
+    person, unit, answer = zip(*map(_whole_answers, criteria), strict=True)
+    criterion = np.repeat(np.arange(len(criteria)), [len(part) for part in person])
+    who, what = np.concatenate(person), np.concatenate(answer)
+    same = one_answer(who, criterion, combined(criterion, np.concatenate(unit)), pd.factorize(what)[0], people)
+    flagged = same.flagged
+    if kind.name == "preference":  # Always choosing the better system is no fault, so only ties count.
+        ties = mean_by(who, what == 0, people)
+        yield Check("tie_share", ties, flagged & (ties > 0.5), "one-answer rater: {:.0%} of preferences are ties")
+        return
+    if kind.name == "vote":
+        for direction, vote in (("up", 1), ("down", -1)):
+            share = mean_by(who, what == vote, people)
+            always = flagged & (share > 0.9)
+            reason = f"always-{direction} voter: {{:.0%}} of votes are {direction}"
+            yield Check(f"{direction}_share", share, always, reason)
+            flagged = flagged & ~always
+    reason = f"one-answer rater: {{:.0%}} of {kind.table} are the same"
+    yield Check(f"same_{kind.name}_share", same.share, flagged, reason)
+
+
+def _whole_answers(criterion: _Criterion) -> tuple[Ints, Ints, Floats]:
+    """Who gave each answer, on which unit, and what it was. A ranking is one answer: the order of its systems."""
+    judged, units, person = criterion
+    if units.signed:
+        return person, units.unit, np.abs(units.value)
+    if judged.kind.name != "ranking":
+        return person, units.unit, units.value
+    views = judged.views
+    orders = judged.frame.assign(comparison=views.comparison, system=views.system).sort_values(["comparison", "system"])
+    places = combined(orders["system"].to_numpy(), codes(orders["score"]))
+    starts = np.flatnonzero(np.diff(orders["comparison"])) + 1
+    order = codes(pd.Series([part.tobytes() for part in np.split(places, starts)], dtype=object))
+    all_tied = total(views.comparison, np.abs(_within_comparison(judged))) < 1e-9
+    who, document = (code_of_each(views.comparison, part) for part in (person, units.document))
+    return who, document, np.where(all_tied, -1.0, order)
+
+
+def _within_comparison(judged: Judged) -> Floats:
+    views = judged.views
+    return views.score - mean_by(views.comparison, views.score)[views.comparison]
+
+
+def _answers(criteria: list[_Criterion], everyone: pd.Index, document: Ints) -> Answers:
+    """Each person's mean value on each unit. Ranks are centred, since a longer list has higher ones."""
+    criterion = np.repeat(np.arange(len(criteria)), [len(one.person) for one in criteria])
+    person = np.concatenate([one.person for one in criteria])
+    unit = combined(criterion, np.concatenate([one.units.unit for one in criteria]))
+    value = np.concatenate(
+        [_within_comparison(one.judged) if one.judged.kind.name == "ranking" else one.units.value for one in criteria]
+    )
+    cell = combined(unit, person)
+    person, criterion, document, unit = (code_of_each(cell, part) for part in (person, criterion, document, unit))
+    signed = np.array([one.units.signed for one in criteria])[criterion]
+    return Answers(person, criterion, document, unit, mean_by(cell, value).round(9), signed, len(everyone))
+
+
+def _relatedness_checks(related: Relatedness, blamable: Bools) -> Iterator[Check]:
+    for flagged, reason in (
+        (related.reversed, "reversed rater: answers run against the others' (r = {:.2f})"),
+        (related.unrelated, "unrelated rater: answers follow the others' no more than chance would (r = {:.2f})"),
+    ):
+        yield Check("correlation", related.correlation, flagged & blamable, reason)
+
+
+def _has_sides(criteria: list[_Criterion]) -> bool:
+    return any(one.units.signed or one.judged.answers["side"].isin(["left", "right"]).any() for one in criteria)
+
+
+def _sides(criteria: list[Judged], everyone: pd.Index) -> Iterator[Check]:
+    """Always choosing one side. A screen counts once, however many criteria it asked about."""
+    screens = []
+    for judged in criteria:
+        with suppress(MissingData):
+            (a, b), side = judged.pairs, judged.views.side
+            left, right = np.where(side[a] > side[b], (a, b), (b, a))[:, side[a] != side[b]]
+            pairs = judged.frame[["annotator", "document", "system"]].iloc[left]
+            lean = np.sign(judged.merit[left] - judged.merit[right])
+            screens.append(pairs.assign(other=judged.frame["system"].array[right], lean=lean))
+    if not screens:
+        return
+    leans = pd.concat(screens).groupby(["annotator", "document", "system", "other"], sort=False, as_index=False).sum()
+    person, lean = everyone.get_indexer(leans["annotator"]), np.sign(leans["lean"].to_numpy())
+    for name, sign in (("left", 1), ("right", -1)):
+        found = careless.habit(person, np.where(lean == 0, np.nan, lean == sign), len(everyone))
+        reason = f"always-{name} rater: the {name} side won {{:.0%}} of pairs"
+        yield Check(f"{name}_share", found.value, found.flagged, reason)

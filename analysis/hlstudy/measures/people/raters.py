@@ -1,0 +1,153 @@
+"""Do raters agree with each other?"""
+
+from typing import Any, get_args
+
+import numpy as np
+import pandas as pd
+
+from hlstudy.errors import StudyError, suggest
+from hlstudy.measures.columns import measure, with_interval
+from hlstudy.measures.judgements import each_criterion, judged_by
+from hlstudy.measures.people.units import Units, units_of
+from hlstudy.stats.arrays import combined, mean_by, total
+from hlstudy.stats.caveats import Caveat
+from hlstudy.stats.coded_alpha import Alpha, Level, chance_error, coded_alpha
+from hlstudy.stats.intervals import Clusters, Estimate
+from hlstudy.study.judged import Judged
+from hlstudy.study.kinds import By
+from hlstudy.study.memory import remembered
+from hlstudy.study.model import Study
+
+_LEVELS: dict[By, Level] = {"rating": "interval", "vote": "nominal", "preference": "nominal", "ranking": "ordinal"}
+_MOST_STEPS = 11
+"""A scale with more steps than 0 to 10 is not a short one."""
+_ABOVE_CHANCE = 2.33
+"""In standard errors: a one-sided test at 1%, so that random answers rarely go without a warning."""
+_RULED_OUT = 0.3
+"""To say that raters agree at chance, the data must rule out this alpha."""
+
+
+@measure
+def rater_agreement(
+    study: Study,
+    *,
+    by: By | None = None,
+    criterion: str | None = None,
+    level: Level | None = None,
+    confidence_level: float = 0.95,
+) -> pd.DataFrame:
+    """Krippendorff's alpha among raters, with a row for each kind of judgement and criterion.
+
+    Parameters
+    ----------
+    level : "nominal", "ordinal" or "interval", optional
+        By default ratings are interval, rankings are ordinal, and votes and preferences are nominal.
+
+    Returns
+    -------
+    DataFrame
+        by, criterion, level, units (judged by two people or more), alpha, ci_low, ci_high, note, raw_agreement,
+        ordinal_alpha (for ranks, and ratings on a short scale), and at_chance: whether the data is enough to say
+        that these raters agree no more than chance would have them.
+    """
+    if level is not None:
+        _check(level)
+    if by is None:
+        found = [one for kind in judged_by(study) for one in study.judged(kind).values()]
+        chosen = [one for one in found if criterion in (None, one.criterion)]
+    else:
+        chosen = []
+    chosen = chosen or each_criterion(study, by, criterion)  # which also says why there are none
+    return pd.DataFrame(_row(study, one, level or _LEVELS[one.kind.name], confidence_level) for one in chosen)
+
+
+def alpha(data: Any, *, level: Level = "nominal") -> pd.DataFrame:
+    """Krippendorff's alpha of any matrix with a row per rater and a column per unit. Missing values may be NaN.
+
+    ``level`` is "nominal", "ordinal" or "interval"; the last two need numbers. Any dtype gives the same result,
+    and many distinct values cost no more than few.
+
+    Returns
+    -------
+    DataFrame
+        One row: alpha, raw_agreement, note.
+    """
+    _check(level)
+    cells = pd.DataFrame(data).to_numpy(dtype=object)
+    given = pd.notna(cells)
+    given &= given.sum(axis=0) >= 2
+    if not given.any():
+        return pd.DataFrame([{"alpha": np.nan, "raw_agreement": np.nan, "note": "no unit has two values"}])
+    try:
+        values = (pd.factorize(cells[given])[0] if level == "nominal" else cells[given]).astype(float)
+    except ValueError as error:
+        raise StudyError(f"An {level} alpha needs numbers: {error}. Number the answers in their order.") from error
+    rater, unit = np.nonzero(given)
+    found = coded_alpha(unit, rater, values, level)
+    note = "no variation" if np.isnan(found.value) else ""
+    return pd.DataFrame([{"alpha": found.value, "raw_agreement": found.raw_agreement, "note": note}])
+
+
+@remembered
+def at_chance(study: Study, judged: Judged) -> bool:
+    """Whether there is enough data to say that raters agree on this criterion no more than chance would have them."""
+    shared = _shared(units_of(judged))
+    if len(shared.unit) == 0:
+        return False
+    found = _alpha(shared, "interval")
+    # The question is about these raters, so the error is not the wider one that speaks for new raters.
+    error = chance_error(shared.unit, found.weight)
+    if judged.kind.name == "ranking":  # Of m ranks in a comparison, only m - 1 are free.
+        ranks, comparisons = len(judged.frame), judged.views.comparison.max() + 1
+        error *= np.sqrt(ranks / max(ranks - comparisons, 1))
+    if not (found.value < _ABOVE_CHANCE * error and max(found.value, 0) + 2 * error < _RULED_OUT):
+        return False
+    if shared.signed:
+        return True
+    # Lenient and harsh raters have a low alpha even if they put everything in the same order. That is not chance.
+    levelled = shared.value - mean_by(shared.annotator, shared.value)[shared.annotator]
+    return not _alpha(shared._replace(value=levelled.round(9)), "interval").value > 3 * error
+
+
+def _check(level: str) -> None:
+    if level not in get_args(Level):
+        raise StudyError(f"level cannot be {level!r}. {suggest(str(level), get_args(Level))}")
+
+
+def _shared(units: Units) -> Units:
+    """The answers on units that two people or more judged."""
+    cell = combined(units.unit, units.annotator)
+    keep = total(units.unit, 1 / total(cell)[cell])[units.unit] > 1.5
+    return Units(units.annotator[keep], units.document[keep], units.unit[keep], units.value[keep], units.signed)
+
+
+def _alpha(units: Units, level: Level) -> Alpha:
+    if not units.signed:
+        return coded_alpha(units.unit, units.annotator, units.value, level)
+    # Neither system of a pair is the first, so each pair counts once in each order.
+    unit = np.concatenate([2 * units.unit, 2 * units.unit + 1])
+    both = coded_alpha(unit, np.tile(units.annotator, 2), np.concatenate([units.value, -units.value]), level)
+    return both._replace(influence=both.influence.reshape(2, -1).sum(axis=0), weight=both.weight[: len(units.unit)])
+
+
+def _row(study: Study, judged: Judged, level: Level, confidence_level: float) -> dict[str, Any]:
+    shared = _shared(units_of(judged))
+    estimate, raw, ordinal = Estimate(np.nan).noting(Caveat.NEVER_SHARED), np.nan, np.nan
+    if len(shared.unit):
+        found = _alpha(shared, level)
+        estimate = Clusters(shared.annotator, shared.document).estimate(found.value, found.influence, found.weight)
+        raw = found.raw_agreement
+        short_scale = judged.kind.name == "rating" and len(np.unique(shared.value)) <= _MOST_STEPS
+        if level == "ordinal":
+            ordinal = found.value
+        elif short_scale or judged.kind.name == "ranking":
+            ordinal = _alpha(shared, "ordinal").value
+    row: dict[str, Any] = {"by": judged.kind.name, "criterion": judged.criterion, "level": level}
+    row |= {"units": len(np.unique(shared.unit))} | with_interval("alpha", estimate, confidence_level)
+    return row | {
+        "ci_low": np.maximum(row["ci_low"], -1),
+        "ci_high": np.minimum(row["ci_high"], 1),
+        "raw_agreement": raw,
+        "ordinal_alpha": ordinal,
+        "at_chance": at_chance(study, judged),
+    }

@@ -1,0 +1,167 @@
+"""Did anyone answer carelessly, and would it change the results?"""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from hlstudy.errors import MissingData
+from hlstudy.measures.columns import measure
+from hlstudy.measures.judgements import judged_by
+from hlstudy.measures.people.agreement import mean_agreement
+from hlstudy.measures.people.rater_checks import Check, rater_evidence
+from hlstudy.measures.systems.comparison import scores
+from hlstudy.stats import careless
+from hlstudy.stats.arrays import Bools, Floats, ratio, total
+from hlstudy.stats.careless import Evidence, Status
+from hlstudy.study.kinds import JUDGEMENT_TABLES
+from hlstudy.study.layout import Unit
+from hlstudy.study.marks import Marks
+from hlstudy.study.model import Study
+
+_TASKS = {"assignments": "highlighting", **dict.fromkeys(JUDGEMENT_TABLES, "judging")}
+_PEERS_FOR_A_USUAL_TIME = 5
+_SHARE_OF_CHECKS = 0.2
+"""Failing this share is flagged: any failure among five checks, but not one slip among dozens."""
+_PLENTY_OF_ANSWERS = 30
+_PLENTY_OF_DOCUMENTS = 15
+
+
+@measure
+def screen(study: Study, *, unit: Unit | None = None, label: str | None = None) -> pd.DataFrame:
+    """Flag people who seem careless. A flag is a reason to look: nobody is excluded until study.toml says so.
+
+    The flags are for random and first-k clickers, speeders, and raters who give one answer throughout, always pick
+    one side, or whose answers are reversed or unrelated to the others'. All criteria count as evidence.
+    Anyone who failed a fifth or more of their attention checks is flagged too.
+
+    Returns
+    -------
+    DataFrame
+        annotator, documents, status, flagged, reasons, and the evidence that applies: checks_failed, random_z,
+        first_k_share, relative_time, correlation (with the other raters), and the shares of one answer or one side.
+        The status is "flagged", "ok", or why the person cannot be judged: "too little data", "nobody to compare with",
+        "others agree too little" or "agreement at chance". annotator_ids repeats that setting: if it is
+        "per_document", a row is one person's answers on one document.
+    """
+    work = [
+        getattr(study, table)[["annotator", "document", "seconds"]].assign(task=task)
+        for table, task in _TASKS.items()
+        if study.has(table)
+    ]
+    if not work:
+        raise MissingData("The study has no highlights, ratings, votes, preferences or rankings.")
+    visits = pd.concat(work).groupby(["annotator", "document", "task"], as_index=False)["seconds"].max()
+    table = visits.groupby("annotator")["document"].nunique().rename("documents").to_frame()
+    everyone = table.index
+
+    checks: list[Check] = []
+    judged, at_chance = np.zeros((2, len(everyone)), dtype=bool)
+    plenty, plenty_compared = np.zeros((2, len(everyone)), dtype=bool)
+    if study.has("checks"):
+        checks.append(_failed_checks(study.checks, everyone))
+    if study.has("highlights"):
+        marks = study.marks(unit=unit, label=label)
+        people = marks.annotators
+        random = _for_everyone(careless.random_clicking(marks, *marks.by_position), people, everyone)
+        first_k = _for_everyone(_first_k(marks), people, everyone)
+        checks += _highlighting_checks(random, first_k)
+        person = everyone.get_indexer(people)[marks.pass_annotator]
+        judged |= random.judged
+        plenty |= total(person, None, len(everyone)) >= _PLENTY_OF_DOCUMENTS
+        plenty_compared |= total(person, marks.people[marks.pass_document] > 1, len(everyone)) >= _PLENTY_OF_DOCUMENTS
+    if visits["seconds"].notna().any():
+        checks.append(_speeding(visits, everyone))
+    if judged_by(study):
+        raters = rater_evidence(study, everyone)
+        checks += raters.checks
+        judged |= raters.judged
+        at_chance |= raters.at_chance & (raters.compared > 0)
+        plenty |= raters.answers >= _PLENTY_OF_ANSWERS
+        plenty_compared |= raters.compared >= _PLENTY_OF_ANSWERS
+
+    flagged = np.any([check.flagged for check in checks], axis=0)
+    first_that_holds = {
+        Status.FLAGGED: flagged,
+        Status.AT_CHANCE: at_chance,
+        Status.OK: judged,
+        Status.WEAK_AGREEMENT: plenty_compared,
+        Status.ALONE: plenty,
+    }
+    return table.assign(
+        status=np.select(list(first_that_holds.values()), list(first_that_holds), Status.TOO_LITTLE),
+        flagged=flagged,
+        reasons=[
+            "; ".join(check.reason.format(check.value[person]) for check in checks if check.flagged[person])
+            for person in range(len(everyone))
+        ],
+        **{check.column: check.value for check in checks},
+        annotator_ids=study.settings.annotator_ids,
+    ).reset_index()
+
+
+@measure
+def with_and_without(study: Study, flags: pd.DataFrame | None = None) -> pd.DataFrame:
+    """The headline results for everyone, and without the people flagged by `screen`, for each criterion.
+
+    Returns
+    -------
+    DataFrame
+        measure, criterion, system, sample ("everyone" or "without flagged"), value, ci_low, ci_high, and best
+        (the better end of the scores, "high" or "low").
+    """
+    flags = screen(study) if flags is None else flags
+    if not flags["flagged"].any():
+        raise MissingData("Nobody is flagged, so the results are the same with and without.")
+    frames = []
+    samples = {"everyone": study, "without flagged": study.without(flags.loc[flags["flagged"], "annotator"])}
+    for sample, part in samples.items():
+        if part.has("highlights"):
+            mean = mean_agreement(part, unit=study.unit).rename(columns={"alpha": "value"})
+            frames.append(mean.assign(measure="mean alpha", criterion="", system="", sample=sample, best="high"))
+        for by in judged_by(part):
+            means = scores(part, by=by).rename(columns={"mean": "value"})
+            name = means["score_name"] if by == "ranking" else f"mean {by}"
+            frames.append(means.assign(measure=name, sample=sample))
+    table = pd.concat(frames)[["measure", "criterion", "system", "sample", "value", "ci_low", "ci_high", "best"]]
+    order = table.groupby(["measure", "criterion", "system"], sort=False).ngroup()
+    return table.iloc[np.argsort(order, kind="stable")].reset_index(drop=True)
+
+
+def _for_everyone(found: Evidence, people: pd.Index, everyone: pd.Index) -> Evidence:
+    value: Floats = pd.Series(found.value, people).reindex(everyone).to_numpy()
+    judged: Bools = everyone.isin(people[found.judged])
+    return Evidence(value, judged, everyone.isin(people[found.flagged]))
+
+
+def _highlighting_checks(random: Evidence, first_k: Evidence) -> Iterator[Check]:
+    reason = "random clicker: no closer to the others than chance (z = {:.1f})"
+    yield Check("random_z", random.value, random.flagged, reason)
+    reason = "first-k clicker: marked just the opening in {:.0%} of documents"
+    yield Check("first_k_share", first_k.value, first_k.flagged, reason)
+
+
+def _failed_checks(checks: pd.DataFrame, everyone: pd.Index) -> Check:
+    failures = (~checks["passed"]).groupby(checks["annotator"])
+    failed = failures.sum().reindex(everyone, fill_value=0).to_numpy()
+    flagged = (failures.mean().reindex(everyone) >= _SHARE_OF_CHECKS).to_numpy()
+    return Check("checks_failed", failed, flagged, "attention check failure: failed {:.0f}")
+
+
+def _speeding(visits: pd.DataFrame, everyone: pd.Index) -> Check:
+    same = visits.groupby(["task", "document"])["seconds"]
+    overall = visits.groupby("task")["seconds"].transform("median")
+    usual = same.transform("median").where(same.transform("count") >= _PEERS_FOR_A_USUAL_TIME, overall)
+    relative = ratio(visits["seconds"].to_numpy(), usual.to_numpy())
+    found = careless.speeding(everyone.get_indexer(visits["annotator"]), relative, len(everyone))
+    return Check("relative_time", found.value, found.flagged, "speeder: took {:.0%} of the usual time")
+
+
+def _first_k(marks: Marks) -> Evidence:
+    d = marks.pass_document
+    k = marks.pass_marks
+    opening = marks.by_pass(marks.layout.position[marks.mark_unit]) == k * (k - 1) / 2
+    opening = np.where((k > 0) & (k < marks.units[d]), opening, np.nan)
+    hits = np.nan_to_num(opening)
+    among_others = ratio(marks.by_document(hits)[d] - hits, marks.people[d] - 1)
+    return careless.habit(marks.pass_annotator, opening, len(marks.annotators), among_others)

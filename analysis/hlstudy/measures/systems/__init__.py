@@ -1,0 +1,1 @@
+"""Which system do people judge to be better?"""

@@ -1,0 +1,167 @@
+"""Which system is best, asked as often as you like, and what to collect next."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from hlstudy.errors import MissingData
+from hlstudy.measures.columns import measure
+from hlstudy.measures.judgements import criteria, judged_by, one_criterion, per_criterion
+from hlstudy.measures.systems.looks import is_adaptive, short_of_views, tolerance_for
+from hlstudy.stats.arrays import Floats, Ints
+from hlstudy.stats.race import FEWEST_VIEWS, Race, paired_up
+from hlstudy.study.judged import Judged
+from hlstudy.study.kinds import By
+from hlstudy.study.model import Seed, Study
+
+
+@measure
+def best(
+    study: Study,
+    *,
+    by: By | None = None,
+    criterion: str | None = None,
+    tolerance: float | None = None,
+    confidence_level: float = 0.95,
+) -> pd.DataFrame:
+    """Which systems are out, which are contenders, and whether the best is settled.
+
+    However often it is asked, there is at most a 5% chance that it ever puts the true best out, or names one that
+    is more than the tolerance behind it. That holds for new raters and new documents.
+
+    Parameters
+    ----------
+    tolerance : float, optional
+        A difference too small to matter, in the units of `compare`. By default that of ``[collect]``, or else a
+        tenth of a score's standard deviation.
+
+    Returns
+    -------
+    DataFrame
+        system, status ("contender", "out", and one "best" once it is settled), views, behind (the estimated gap to
+        the leader, who comes first), may_lead_by (the most by which it can be ahead of the leader), tolerance, and
+        needs: "" once it is settled, "documents" if more raters cannot settle it, and otherwise "comparisons".
+    """
+
+    def compute(judged: Judged) -> pd.DataFrame:
+        if len(judged.systems) < 2:
+            raise MissingData("Only one system was judged, so there is no race.")
+        race = race_of(judged, tolerance_for(study, judged, tolerance), confidence_level)
+        table = pd.DataFrame(
+            {
+                "system": judged.systems,
+                "status": np.where(race.out, "out", "contender"),
+                "views": race.seen.astype(int),
+                "behind": race.behind,
+                "may_lead_by": race.at_most[:, race.leader],
+            }
+        )
+        unjudged = [name for name in entrants(study) if name not in judged.systems]
+        if unjudged:
+            waiting = pd.DataFrame({"system": unjudged, "status": "contender", "views": 0, "may_lead_by": np.inf})
+            table = pd.concat([table, waiting], ignore_index=True)
+        needs = "documents" if race.needs_documents else "comparisons"
+        if race.settled and not unjudged:
+            table.loc[race.leader, "status"], needs = "best", ""
+        order = table.assign(follows=table.index != race.leader, out=table["status"] == "out")
+        order = order.sort_values(["follows", "out", "behind"], kind="stable")
+        return table.loc[order.index].assign(tolerance=race.tolerance, needs=needs)
+
+    return per_criterion(study, by, criterion, compute)
+
+
+@measure
+def next_pairs(
+    study: Study,
+    n: int,
+    *,
+    by: By | None = None,
+    criterion: str | None = None,
+    tolerance: float | None = None,
+    rng: Seed = None,
+) -> pd.DataFrame:
+    """The ``n`` comparisons that would settle `best` soonest. Spread them over raters and documents as usual.
+
+    Until every system has a dozen views, they go to those with the fewest. After that they go to the leader and
+    the contenders that it is least sure to beat.
+
+    Returns
+    -------
+    DataFrame
+        system_a, system_b, in random order. Show system_a on the left: sides are balanced.
+    """
+    if n < 0:
+        raise ValueError(f"n is a number of comparisons, not {n}")
+    judged = one_criterion(study, by, criterion) if judged_by(study) else None
+    names = pd.Index(sorted({*entrants(study), *([] if judged is None else judged.systems)}))
+    if len(names) < 2:
+        raise MissingData("Comparisons need two systems. Name them in a systems table, or in collect.systems.")
+    seen = np.zeros(len(names))
+    if judged is not None:
+        seen[names.get_indexer(judged.systems)] = np.bincount(judged.with_ties.views.system)
+    # The seed alone would give every batch of one size the same order.
+    generator = np.random.default_rng([int(study.rng(rng).integers(2**63)), int(seen.sum())])
+    if judged is None or seen.min() < FEWEST_VIEWS:
+        views = evening_out(seen, n, generator)
+    else:
+        views = race_of(judged, tolerance_for(study, judged, tolerance)).next_views(n)
+    pairs = paired_up(views, generator)
+    return pd.DataFrame({"system_a": names[pairs[:, 0]], "system_b": names[pairs[:, 1]]})
+
+
+@measure
+def collection(study: Study) -> pd.DataFrame:
+    """Whether answers are still coming in.
+
+    Returns
+    -------
+    DataFrame
+        One row: open, serving (a server is running), short_documents (below ``views``), unsettled (the goal is
+        "best", and it is not reached), adaptive.
+    """
+    unsettled = study.settings.collect.goal == "best"
+    if unsettled and (race := race_so_far(study)) is not None:
+        unsettled = race["needs"].iloc[0] != ""
+    row = {"serving": bool(study.collection["serving"].any()), "unsettled": bool(unsettled)}
+    reached_goal = study.settings.collect.goal == "best" and not unsettled
+    short = 0 if reached_goal else short_of_views(study)
+    is_open = row["serving"] or row["unsettled"] or short > 0
+    return pd.DataFrame([{"open": is_open, **row, "short_documents": short, "adaptive": is_adaptive(study)}])
+
+
+def entrants(study: Study) -> Sequence[str]:
+    """The systems that are meant to be judged."""
+    settings = study.settings
+    aside = {*settings.checks.worst, *settings.checks.best, *settings.exclude.systems}
+    return [name for name in settings.collect.systems or study.systems_in_order if name not in aside]
+
+
+def goal_criterion(study: Study) -> str:
+    """The criterion that ``goal = "best"`` races on: the first that the task asks."""
+    judged = criteria(study)
+    asked = [name for name, criterion in study.settings.criteria.items() if criterion.question] or ["rating"]
+    return asked[0] if asked[0] in judged else judged[0]
+
+
+def race_so_far(study: Study) -> pd.DataFrame | None:
+    """`best` on the goal's criterion, or None before two systems have been judged."""
+    if judged_by(study):
+        with suppress(MissingData):
+            return best(study, criterion=goal_criterion(study))
+    return None
+
+
+def race_of(judged: Judged, tolerance: float, confidence_level: float = 0.95) -> Race:
+    judged = judged.with_ties
+    return Race(replace(judged.views, score=judged.merit), judged.kind.relative, tolerance, 1 - confidence_level)
+
+
+def evening_out(seen: Floats, comparisons: int, rng: np.random.Generator) -> Ints:
+    """Views for the systems that have the fewest."""
+    given = np.zeros(len(seen), dtype=np.int64)
+    for _ in range(comparisons):
+        given[np.argsort(seen + given + rng.random(len(seen)) / 2)[:2]] += 1
+    return given

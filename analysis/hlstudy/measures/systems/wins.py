@@ -1,0 +1,188 @@
+"""Which system wins when two are judged side by side?"""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from hlstudy.errors import MissingData
+from hlstudy.measures.columns import measure, with_interval
+from hlstudy.measures.judgements import per_criterion
+from hlstudy.measures.systems.looks import is_adaptive, looks_for
+from hlstudy.stats.arrays import Floats, Ints
+from hlstudy.stats.bradley_terry import Ranking, bradley_terry
+from hlstudy.stats.intervals import Clusters, Estimate
+from hlstudy.stats.sequential import for_any_look
+from hlstudy.study.judged import Judged
+from hlstudy.study.kinds import By
+from hlstudy.study.memory import remembered
+from hlstudy.study.model import Study
+
+_RATE_SCALE, _STRENGTH_SCALE = 0.1, 0.4
+"""The sizes of effect to which intervals for repeated looks are tuned: 60 wins in 100."""
+
+
+class _Games(NamedTuple):
+    first: Ints
+    second: Ints
+    outcome: Floats
+    side: Floats
+    systems: int
+    clusters: Clusters
+
+
+def _margins(judged: Judged) -> Floats:
+    """By how much the first view of each pair is better than the second."""
+    a, b = judged.pairs
+    return (judged.merit[a] - judged.merit[b]).round(12)
+
+
+def _games(judged: Judged) -> _Games:
+    judged = judged.with_ties
+    views, (a, b) = judged.views, judged.pairs
+    outcome = (np.sign(_margins(judged)) + 1) / 2
+    clusters = Clusters(views.clusters.annotator[a], views.clusters.document[a])
+    side = np.sign(views.side[a] - views.side[b])
+    return _Games(views.system[a], views.system[b], outcome, side, views.systems, clusters)
+
+
+@measure
+def wins(
+    study: Study, *, by: By | None = None, criterion: str | None = None, confidence_level: float = 0.95
+) -> pd.DataFrame:
+    """How often each system won the pairs that it was in, best first. A tie is half a win.
+
+    A win rate depends on a system's opponents and sides. `rank` allows for both. After adaptive collection, so
+    does win_rate: it is then the rate that `rank` predicts against all the others equally.
+
+    Returns
+    -------
+    DataFrame
+        system, views (pairs), wins, ties, win_rate, ci_low, ci_high, note, opponents ("as met" or "even"), criterion.
+    """
+
+    def compute(judged: Judged) -> pd.DataFrame:
+        games, rows = _games(judged), []
+        for system, name in enumerate(judged.systems):
+            won = np.select([games.first == system, games.second == system], [games.outcome, 1 - games.outcome], np.nan)
+            row = {"system": name, "views": np.isfinite(won).sum(), "wins": np.nansum(won), "ties": (won == 0.5).sum()}
+            rate = _as_looked_at(study, games.clusters.mean(won), _RATE_SCALE, confidence_level)
+            rows.append(row | with_interval("win_rate", rate, confidence_level, share=True))
+        table = pd.DataFrame(rows).assign(opponents="as met")
+        if is_adaptive(study):
+            table = table.assign(**_even_win_rates(study, judged, confidence_level), opponents="even")
+        return table.sort_values("win_rate", ascending=False, kind="stable")
+
+    return per_criterion(study, by, criterion, compute)
+
+
+@measure
+def deltas(study: Study, *, by: By | None = None, criterion: str | None = None) -> pd.DataFrame:
+    """The margin of each win. Ties have no winner, and are not listed.
+
+    Returns
+    -------
+    DataFrame
+        comparison, winner, loser, delta (by how much the winner's score is better; 1 for a preference), criterion.
+    """
+
+    def compute(judged: Judged) -> pd.DataFrame:
+        (a, b), margin = judged.pairs, _margins(judged)
+        decided = margin != 0
+        winner, loser = np.where(margin > 0, a, b)[decided], np.where(margin > 0, b, a)[decided]
+        return pd.DataFrame(
+            {
+                "comparison": judged.frame["comparison"].array.take(winner),
+                "winner": judged.systems[judged.views.system[winner]],
+                "loser": judged.systems[judged.views.system[loser]],
+                "delta": np.abs(margin[decided]),
+            }
+        )
+
+    return per_criterion(study, by, criterion, compute)
+
+
+@measure
+def rank(
+    study: Study,
+    *,
+    by: By | None = None,
+    criterion: str | None = None,
+    side: bool = True,
+    confidence_level: float = 0.95,
+) -> pd.DataFrame:
+    """Bradley-Terry strengths, strongest first. Without a side term they equal `choix`'s.
+
+    Strengths are log-odds around zero: a system that is 1 stronger wins 73% of the time. A tie is half a win.
+
+    Parameters
+    ----------
+    side : bool
+        Whether to fit an advantage of the left side, where sides are known.
+
+    Returns
+    -------
+    DataFrame
+        system, strength, ci_low, ci_high (two-way cluster-robust), note (an undefeated system), component
+        (strengths compare only among systems that comparisons link, which have the same number), criterion.
+    """
+
+    def compute(judged: Judged) -> pd.DataFrame:
+        fitted = _fit(study, judged, side)
+        strengths = [_as_looked_at(study, strength, _STRENGTH_SCALE, confidence_level) for strength in fitted.strengths]
+        table = pd.DataFrame(with_interval("strength", strength, confidence_level) for strength in strengths)
+        table.insert(0, "system", judged.systems)
+        return table.assign(component=fitted.group + 1).sort_values("strength", ascending=False, kind="stable")
+
+    return per_criterion(study, by, criterion, compute)
+
+
+@measure
+def side_bias(
+    study: Study, *, by: By | None = None, criterion: str | None = None, confidence_level: float = 0.95
+) -> pd.DataFrame:
+    """How often the left side would win between equal systems, from the model of `rank`.
+
+    Returns
+    -------
+    DataFrame
+        A row for each criterion: left_wins, ci_low, ci_high, note, criterion.
+    """
+
+    def compute(judged: Judged) -> pd.DataFrame:
+        log_odds = _as_looked_at(study, _fit(study, judged, True).side, _STRENGTH_SCALE, confidence_level)
+        if np.isnan(log_odds.value):
+            raise MissingData("The sides are unknown, or were never swapped.")
+        low, high = expit(log_odds.interval(confidence_level))
+        row = {"left_wins": expit(log_odds.value), "ci_low": low, "ci_high": high, "note": log_odds.note}
+        return pd.DataFrame([row])
+
+    return per_criterion(study, by, criterion, compute)
+
+
+def _as_looked_at(study: Study, estimate: Estimate, scale: float, confidence_level: float) -> Estimate:
+    repeated = looks_for(study, None) == "any"
+    return for_any_look(estimate, scale, confidence_level) if repeated else estimate
+
+
+def _even_win_rates(study: Study, judged: Judged, confidence_level: float) -> dict[str, Floats]:
+    fitted = _fit(study, judged, True)
+    values, count = np.array([strength.value for strength in fitted.strengths]), len(fitted.strengths)
+    rates = np.full((count, 3), np.nan)
+    for system, strength in enumerate(fitted.strengths):
+        rivals = (fitted.group == fitted.group[system]) & (np.arange(count) != system)
+        if rivals.any():
+            ends = _as_looked_at(study, strength, _STRENGTH_SCALE, confidence_level).interval(confidence_level)
+            # Strengths are centred, so the others fall as one rises.
+            shifts = (np.array([strength.value, *ends]) - strength.value) * (1 + 1 / rivals.sum())
+            rates[system] = expit(strength.value + shifts[:, None] - values[rivals]).mean(axis=1)
+    return dict(zip(("win_rate", "ci_low", "ci_high"), rates.T, strict=True))
+
+
+@remembered
+def _fit(study: Study, judged: Judged, side: bool) -> Ranking:
+    games = _games(judged)
+    if not side:
+        games = games._replace(side=np.zeros(len(games.side)))
+    return bradley_terry(*games)

@@ -1,0 +1,114 @@
+"""What people saw keeps its name if the study still has it unchanged, and else gets a name of its own."""
+
+import json
+import sqlite3
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import pandas as pd
+
+from hlstudy.readers.context import Context
+from hlstudy.study.cells import typed_table
+from hlstudy.study.flags import without_unmarked_rows
+from hlstudy.study.places import resolve_places
+from hlstudy.study.reading import Reading
+from hlstudy.study.responses import COLLECTED, RETIRED
+from hlstudy.study.schema import COLLECTED_HERE
+from hlstudy.study.texts import JOINED
+from hlstudy.study.versions import Version, version_of
+
+Row = dict[str, Any]
+
+
+class AsShown:
+    """Names the stored texts and versions. ``rows`` has those that the study's other files lack."""
+
+    def __init__(self, texts: Iterable[sqlite3.Row], context: Context) -> None:
+        self.rows: defaultdict[str, list[Row]] = defaultdict(list)
+        self.notes: defaultdict[str, list[str]] = defaultdict(list)
+        others = Reading(context.reading.parts)  # Their faults are reported when the study is built.
+        documents, sentences, systems = (typed_table(name, others) for name in ("documents", "sentences", "systems"))
+        self._texts = {} if documents is None else dict(zip(documents["document"], documents["text"], strict=True))
+        self._sentences: dict[str, dict[str, str]] = {}
+        if sentences is not None:
+            for document, sentence, text in sentences[["document", "sentence", "text"]].fillna("").to_numpy():
+                self._sentences.setdefault(document, {})[sentence] = text.strip()
+        self._shown: dict[str, tuple[str, list[tuple[str, int, int]]]] = {}
+        self.documents: dict[int, str] = {stored["id"]: self._document(stored) for stored in texts}
+        """The name of each stored text, by its id."""
+        self._models = context.model_systems
+        self._versions: dict[tuple[str, str], Version] = {}
+        if systems is not None and systems["document"].isin(self._shown).any():
+            systems = without_unmarked_rows("systems", systems, context.settings, others)
+            self._resolve(systems[systems["document"].isin(self._shown)], context.study.min_coverage)
+
+    def ids(self, document: str, positions: list[int]) -> list[str]:
+        return [self._shown[document][1][position][0] for position in positions]
+
+    def system(self, system: str, document: str, shown: Version, *, with_spans: bool) -> str:
+        """Version 0.1.0 showed whole sentences, so its steps are read without spans."""
+
+        def fits(name: str) -> bool:
+            if name in self._models and (name, document) not in self._versions:
+                return False  # That answer no longer counts, and must not come back among those that do.
+            now = self._versions.get((name, document), shown)
+            return now == shown if with_spans else now.picks == shown.picks
+
+        name = self._first_free(system, fits, "systems")
+        if (name, document) not in self._versions:
+            self._versions[name, document] = shown
+            row = {"system": name, "document": document, COLLECTED: True}
+            self.rows["systems"] += [row | {"sentence": id_} for id_ in self.ids(document, shown.picks) or [""]]
+        return name
+
+    def _document(self, stored: sqlite3.Row) -> str:
+        text, places = stored["text"], json.loads(stored["sentences"])
+        shown = [(sentence, text[start:end]) for sentence, start, end in places]
+
+        def fits(name: str) -> bool:
+            if name in self._sentences:
+                return list(self._sentences[name].items()) == shown
+            return bool(self._texts.get(name, text) == text)
+
+        name = self._first_free(stored["document"], fits, "documents")
+        if name not in self._shown or self._texts.get(name) == text:
+            self._shown[name] = text, places
+        if name not in self._sentences:
+            if name not in self._texts:
+                self.rows["documents"].append({"document": name, "text": text, "title": stored["title"], RETIRED: True})
+            self._sentences[name] = dict(shown)
+            self.rows["sentences"] += [
+                {"document": name, "sentence": sentence, "text": text[start:end], "start": start, COLLECTED_HERE: True}
+                for sentence, start, end in places
+            ]
+        return name
+
+    def _resolve(self, systems: pd.DataFrame, min_coverage: float) -> None:
+        """Find what the systems table would show today, whether it gives sentence ids, offsets or quotes."""
+        documents = pd.DataFrame([{"document": name, "text": text} for name, (text, _) in self._shown.items()])
+        sentences = pd.DataFrame(
+            {"document": name, "sentence": sentence, "text": text[start:end], "start": start, "end": end, "position": i}
+            for name, (text, places) in self._shown.items()
+            for i, (sentence, start, end) in enumerate(places)
+        )
+        corpus = documents.assign(**{JOINED: False}), sentences
+        runs, marks, spans = resolve_places("systems", systems, "system", corpus, min_coverage, Reading())
+        picked, offsets = defaultdict(list), defaultdict(list)
+        for system, document, sentence in marks[["system", "document", "sentence"]].to_numpy():
+            picked[system, document].append(sentence)
+        for system, document, start, end in spans[["system", "document", "start", "end"]].to_numpy():
+            offsets[system, document].append((int(start), int(end)))
+        for system, document in runs[["system", "document"]].to_numpy():
+            key = system, document
+            self._versions[key] = version_of(*self._shown[document], picked[key], offsets[key])
+
+    def _first_free(self, wanted: str, fits: Callable[[str], bool], table: str) -> str:
+        name, version = wanted, 0
+        while not fits(name):
+            version += 1
+            name = f"{wanted} (as shown)" if version == 1 else f"{wanted} (as shown {version})"
+        note = f"{wanted!r} has changed since people saw it, so what they saw is {name!r}."
+        if version and note not in self.notes[table]:
+            self.notes[table].append(note)
+        return name

@@ -1,0 +1,246 @@
+"""The responses that `hlstudy serve` stores."""
+
+import json
+import shutil
+import sqlite3
+import tempfile
+import time
+from contextlib import closing
+from pathlib import Path, PurePath
+
+import pandas as pd
+
+from hlstudy.errors import Problem, toml_key
+from hlstudy.readers.context import Context
+from hlstudy.readers.files import File, Unreadable
+from hlstudy.readers.tools.as_shown import AsShown, Row
+from hlstudy.study.cells import typed_table
+from hlstudy.study.reading import Reading
+from hlstudy.study.responses import ADAPTIVE, APPLICATION_ID, BEST_END, FORMAT, IDENTICAL, SERVING_UNTIL, person_key
+from hlstudy.study.schema import COLLECTED_HERE, ROW, TABLES
+from hlstudy.study.settings import Criterion, Settings
+from hlstudy.study.versions import Version
+
+READ_AS = "hlstudy responses"
+_SIDES = ("left", "right")
+
+
+def is_store(file: File) -> bool:
+    return file.data.startswith(b"SQLite format 3\0") and int.from_bytes(file.data[68:72]) == APPLICATION_ID
+
+
+def read(file: File, context: Context) -> None:
+    """Read one consistent state of the store, even while the server writes to it."""
+    if (version := int.from_bytes(file.data[60:64])) > FORMAT:
+        raise Unreadable(file.name, f"format {version} is newer than this hlstudy knows", "Upgrade hlstudy.")
+    try:
+        with closing(sqlite3.connect(":memory:")) as copy:
+            copy_store(file, copy)
+            context.reading.collection += _collection(copy)
+            _refuse_turned_criteria(add_responses(copy, file.name, context), file.name, context)
+    except sqlite3.Error as error:
+        raise Unreadable(file.name, f"not a readable store of responses ({error})", "Restore a backup.") from None
+
+
+def _collection(store: sqlite3.Connection) -> list[tuple[str, bool, bool]]:
+    facts, rows = dict(store.execute("SELECT name, value FROM facts")), []
+    for task in ("highlight", "compare"):
+        serving = float(facts.get(SERVING_UNTIL.format(task=task), 0)) > time.time()
+        adaptive = ADAPTIVE.format(task=task) in facts
+        if serving or adaptive:
+            rows.append((task, serving, adaptive))
+    return rows
+
+
+def copy_store(file: File, copy: sqlite3.Connection) -> None:
+    if file.path is None:
+        copy.deserialize(file.data)
+        return
+    try:
+        with closing(sqlite3.connect(read_only_uri(file.path), uri=True, timeout=30)) as store:
+            store.execute("BEGIN")
+            store.execute("SELECT count(*) FROM facts")
+            store.backup(copy)
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorname != "SQLITE_READONLY_ROLLBACK":
+            raise
+        # The server was killed in mid-write. Roll that back in a copy, since raw/ is not ours to change.
+        with tempfile.TemporaryDirectory() as folder:
+            for ending in ("-journal", ""):
+                shutil.copyfile(f"{file.path}{ending}", Path(folder, f"store{ending}"))
+            with closing(sqlite3.connect(Path(folder, "store"))) as store:
+                store.backup(copy)
+
+
+def read_only_uri(path: PurePath) -> str:
+    """SQLite refuses a host in a URI, so the server of a Windows network path goes into the path."""
+    uri = path.as_uri()
+    if not uri.startswith("file:///"):
+        uri = uri.replace("file://", "file:////", 1)
+    return f"{uri}?mode=ro"
+
+
+def add_responses(store: sqlite3.Connection, file: str, context: Context) -> dict[str, Row]:
+    """Add a store's answers to the tables, with the texts and picks that people saw. Returns the criteria asked."""
+    cursor = store.cursor()
+    cursor.row_factory = sqlite3.Row
+    steps = [_parsed(step) for step in cursor.execute("SELECT * FROM steps ORDER BY id").fetchall()]
+    texts = {text["id"]: text for text in cursor.execute("SELECT * FROM texts").fetchall()}
+    _respell(steps, context)
+    answered = [step for step in steps if step["answer"] is not None]
+    latest = {_question(step): step for step in sorted(answered, key=lambda step: step["answered_at"])}
+    counted = []
+    for step in steps:
+        who = {"annotator": step["annotator"], "document": step["document"]}
+        if step["answer"] is None:
+            if step["kind"] in ("highlight", "compare") and "check" not in step["content"]:
+                if step["text"] in texts:  # The answer may yet come, with these ids: the document keeps their split.
+                    who["sentence"] = json.loads(texts[step["text"]]["sentences"])[0][0]
+                context.leave_out(file, "shown, but not finished", step["id"], **who)
+        elif latest[_question(step)] is step:
+            counted.append(step)
+        else:
+            context.leave_out(file, "repeated: a later answer by the same person counts", step["id"], **who)
+    in_results = [step for step in counted if "check" not in step["content"]]
+    used = {step["text"] for step in in_results}
+    used |= {tie["text"] for step in in_results for tie in step["content"].get("identical", [])}
+    tables = _Tables(AsShown((text for id_, text in texts.items() if id_ in used), context), context.study)
+    for step in counted:
+        tables.add(step)
+    for table, rows in tables.rows.items():
+        if rows:
+            context.add(table, pd.DataFrame(rows), file, READ_AS, " ".join(tables.shown.notes[table]))
+    return tables.criteria
+
+
+def _parsed(step: sqlite3.Row) -> Row:
+    return dict(step) | {"content": json.loads(step["content"]), "answer": json.loads(step["answer"] or "null")}
+
+
+def _respell(steps: list[Row], context: Context) -> None:
+    """One spelling for each person: that of study.toml or the other files, or else the first in the store."""
+    others = Reading(context.reading.parts)
+    tables = (typed_table(name, others) for name, table in TABLES.items() if "annotator" in table.filled)
+    known = [*context.study.exclude.annotators, *context.reading.withdrawn]
+    known += [who for table in tables if table is not None for who in table["annotator"].unique()]
+    spellings: dict[str, str] = {}
+    for who in known:
+        spellings.setdefault(person_key(who), who)
+    for step in steps:
+        step["annotator"] = spellings.setdefault(person_key(step["annotator"]), step["annotator"])
+
+
+def _question(step: Row) -> tuple[object, ...]:
+    """Equal for steps that ask one person the same, as two spellings of an id could in version 0.1.0."""
+    if step["kind"] == "ranking":
+        return step["annotator"], step["name"]
+    if step["text"] is not None and "check" not in step["content"]:
+        return step["annotator"], step["kind"], step["text"]
+    return (step["id"],)
+
+
+def _refuse_turned_criteria(asked: dict[str, Row], file: str, context: Context) -> None:
+    """Read with the other end as best, the ratings would crown the worst system."""
+    stated = {name.casefold(): criterion for name, criterion in context.study.criteria.items()}
+    for name, criterion in asked.items():
+        if (stated.get(name.casefold(), Criterion()).best or "high") != criterion["best"]:
+            message = f"people rated {name!r} with the {criterion['best']} end as best, but study.toml does not say so"
+            remedy = (
+                f'Put best = "{criterion["best"]}" under [criteria.{toml_key(name)}]. '
+                "To ask it the other way round, add a criterion with another name."
+            )
+            context.reading.problems.append(Problem(file, None, message, remedy))
+
+
+class _Tables:
+    """The rows that answered steps give."""
+
+    def __init__(self, shown: AsShown, settings: Settings) -> None:
+        self.shown, self.rows, self._settings = shown, shown.rows, settings
+        self.criteria: dict[str, Row] = {}
+        self._profiles: dict[tuple[str, str], Row] = {}
+
+    def add(self, step: Row) -> None:
+        content, answer, kind = step["content"], step["answer"], step["kind"]
+        who = {ROW: step["id"], "annotator": step["annotator"]}
+        base = who | {"modified": step["answered_at"], COLLECTED_HERE: True}
+        if "check" in content:
+            self.rows["checks"].append(who | _check(step))
+        elif kind == "profile":
+            self._add_profile(base, answer)
+        elif kind == "ranking":
+            ranks = enumerate((content["options"][option] for option in answer), start=1)
+            ranked = base | {"phase": step["name"], BEST_END: "low"}
+            self.rows["survey"] += [ranked | {"item": item, "answer": rank} for rank, item in ranks]
+        elif step["text"] is not None:
+            document = self.shown.documents[step["text"]]
+            timed = base | {"document": document, "seconds": round(step["answered_at"] - step["shown_at"], 2)}
+            if kind == "why" and answer:
+                self.rows["intentions"].append(who | {"document": document, "text": answer})
+            elif kind == "highlight":
+                self.rows["highlights"] += [timed | {"sentence": id_} for id_ in self.shown.ids(document, answer)]
+            elif kind == "compare":
+                self._add_comparison(timed, step)
+
+    def _add_profile(self, base: Row, answers: dict[str, str]) -> None:
+        """Version 0.1.0 asked in both tasks. That is one profile, in which the later answer counts."""
+        for item, answer in answers.items():
+            if (key := (base["annotator"], item)) not in self._profiles:
+                self._profiles[key] = {}
+                self.rows["survey"].append(self._profiles[key])
+            self._profiles[key].update(base | {"phase": "profile", "item": item, "answer": answer})
+
+    def _add_comparison(self, base: Row, step: Row) -> None:
+        content, document = step["content"], base["document"]
+        ratings = [(self._criterion(asked), pair) for asked, pair in _ratings(step)]
+        ties = self._ties(content.get("identical", []))
+        for index, side in enumerate(_SIDES):
+            version = Version(content["picks"][index], content.get("spans", [None, None])[index])
+            system = self.shown.system(step[f"{side}_system"], document, version, with_spans="spans" in content)
+            view = base | {"system": system, "side": side}
+            self.rows["ratings"] += [view | ties | {"criterion": name, "rating": pair[index]} for name, pair in ratings]
+            voted = zip(self.shown.ids(document, version.picks), step["answer"]["votes"][index], strict=True)
+            votes = [view | {"sentence": sentence, "vote": vote} for sentence, vote in voted]
+            if votes:
+                votes[0] |= ties
+            self.rows["votes"] += votes
+
+    def _criterion(self, asked: Row | None) -> str:
+        """Its name. Ratings on another scale than the criterion's own cannot be pooled, and get their own name."""
+        if asked is None:
+            return "rating"
+        name: str = asked["name"]
+        stated = self._settings.criteria.get(name, Criterion()).scale
+        if asked["scale"] != list(stated or self.criteria.get(name, asked)["scale"]):
+            name = "{} ({} to {})".format(name, *asked["scale"])
+        if self.criteria.setdefault(name, asked)["best"] != asked["best"]:
+            name = f"{name} ({asked['best']} is best)"
+            self.criteria[name] = asked
+        return name
+
+    def _ties(self, identical: list[Row]) -> Row:
+        ties, excluded = [], self._settings.exclude
+        for tie in identical:
+            document, version = self.shown.documents[tie["text"]], Version(tie["picks"], tie["spans"])
+            systems = [self.shown.system(name, document, version, with_spans=True) for name in tie["systems"]]
+            if document not in excluded.documents and not set(systems) & set(excluded.systems):
+                ties.append([document, *systems])
+        return {IDENTICAL: json.dumps(ties, ensure_ascii=False)} if ties else {}
+
+
+def _ratings(step: Row) -> list[tuple[Row | None, list[int]]]:
+    """Each criterion that was asked, or None for the overall rating, with the left and right rating."""
+    given = step["answer"]["ratings"]
+    return [(asked, given[asked["name"]]) for asked in step["content"].get("criteria", [])] or [(None, given)]
+
+
+def _check(step: Row) -> Row:
+    """A pair is passed if the known winner is rated better on at least half of the criteria."""
+    name, expected = step["content"]["check"]["name"], step["content"]["check"]["expected"]
+    if step["kind"] == "check":
+        return {"check": name, "passed": int(step["answer"] == expected)}
+    right = []
+    for asked, pair in _ratings(step):
+        lead = pair[expected] - pair[1 - expected]
+        right.append(lead < 0 if asked and asked["best"] == "low" else lead > 0)
+    return {"check": f"{name} on {step['document']}", "passed": int(right.count(True) >= len(right) / 2)}

@@ -1,0 +1,175 @@
+"""Copies, duplicates, edits and outputs of notebooks."""
+
+import json
+import re
+from pathlib import Path
+
+import nbformat
+import pandas as pd
+import papermill
+import pytest
+from nbformat.v4 import new_code_cell, new_notebook
+
+import hlstudy as hl
+from builders import frame, write
+from hlstudy.cli import main
+from hlstudy.workbook import copies
+from hlstudy.workbook.notebooks import Notebook
+from hlstudy.workbook.rendering import output_html, prose_html
+from running import run_here
+
+ROOT = Path(__file__).parents[2]
+OLD_COPY = (ROOT / "tests/data/06_rouge-0.1.0.json").read_text("utf-8")
+RATINGS = frame(
+    "annotator document system rating", *((f"w{n}", n % 3, s, (n * len(s)) % 5) for n in range(6) for s in ("a", "bb"))
+)
+
+
+def run(study, *arguments):
+    done = run_here(study, *arguments)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def notebook(*cells):
+    parameters = new_code_cell("study_path = None\noutput_path = None", metadata={"tags": ["parameters"]})
+    return nbformat.writes(new_notebook(cells=[parameters, *map(new_code_cell, cells)]))
+
+
+def test_an_old_copy_is_renewed_with_its_values_unless_it_was_edited(tmp_path):
+    saved = nbformat.reads(OLD_COPY.replace("stem = False", "stem = True"), 4)
+    saved.cells[2].update(execution_count=2, outputs=[nbformat.v4.new_output("stream", text="ran")])
+    saved.cells.append(new_code_cell())
+    path = write(tmp_path, {"notebooks/06_rouge.ipynb": nbformat.writes(saved)}) / "notebooks/06_rouge.ipynb"
+    before = path.read_bytes()
+    assert not Notebook(path).is_edited
+    assert main(["init", str(tmp_path)]) == main(["init", str(tmp_path)]) == 0
+    assert [old.read_bytes() for old in tmp_path.glob("notebooks/earlier/*")] == [before]
+    assert all(text in path.read_text("utf-8") for text in ("hl.record", "stem = True", "study_path = '..'"))
+
+    later = copies.read(ROOT / "notebooks/06_rouge.ipynb")
+    later["cells"][0]["source"] = "# Later"
+    later["cells"][1]["source"] = later["cells"][1]["source"].replace("stopwords = True", "stopwords = 0")
+    renewed = json.dumps(copies.renewed(copies.read(path), later, path.stem))
+    assert all(text in renewed for text in ("# Later", "stem = True", "stopwords = 0"))
+    for edit in (("import hlstudy", "import os, hlstudy"), ("stem = False", "stem = False; print(1)")):
+        path.write_text(OLD_COPY.replace(*edit), "utf-8")
+        assert Notebook(path).renewed is None
+
+
+def test_changed_parameters_reach_the_methods_and_the_report(tmp_path):
+    summaries = frame("system document text", *((s, d, f"Cats ran {s}.") for s in "ab" for d in "de"))
+    references = frame("document text", ("d", "A cat runs."), ("e", "Cats ran home."))
+    write(tmp_path, {"raw/summaries.csv": summaries, "raw/references.csv": references})
+
+    def methods(*arguments):
+        run(tmp_path, "--only", "06", *arguments)
+        return (tmp_path / "report/tables/methods.txt").read_text("utf-8")
+
+    default, changed = methods(), methods("--set", "stem=true", "--set", "stopwords=false")
+    assert default != changed
+    edited = OLD_COPY.replace("stem = False", "stem = True").replace("stopwords = True", "stopwords = False")
+    write(tmp_path, {"notebooks/06_rouge.ipynb": edited})
+    assert methods() == changed
+    page = re.sub("<[^>]*>", "", (tmp_path / "report/index.html").read_text("utf-8"))
+    assert re.search(r"stem\W+true", page)
+    assert re.search(r"stopwords\W+false", page)
+
+
+def test_duplicates_untagged_notebooks_edits_and_files_in_the_root(tmp_path):
+    votes = (ROOT / "notebooks/04_votes.ipynb").read_text("utf-8")
+    table = "import hlstudy as hl, pandas as pd\nhl.Page({}).table(pd.Series([open('../n.txt').read()]), '{}')"
+    files = {
+        "raw/ratings.csv": RATINGS,
+        "n.txt": "first",
+        "notebooks/04_votes-Copy1.ipynb": votes,
+        "notebooks/10_mine.ipynb": notebook(table.format("output_path", "scores_rating")),
+        "notebooks/11_untagged.ipynb": notebook(table.format(repr(str(tmp_path / ".away")), "away")).replace(
+            '"parameters"', '"other"'
+        ),
+    }
+    report = write(tmp_path, files) / "report"
+    run(tmp_path, "--only", "10")
+    run(tmp_path, "--only", "04,11")
+    cited = set(re.findall(r"(?:tables|figures)/[\w-]+\.\w+", (report / "index.html").read_text("utf-8")))
+    assert {"tables/10_mine_scores_rating.csv"} <= cited
+    assert any("04_votes-Copy1_" in name for name in cited)
+    assert all((report / name).is_file() for name in cited)
+    assert "system" in pd.read_csv(report / "tables/scores_rating.csv")
+
+    write(tmp_path, {"n.txt": "second", "report/tables/methods.tex": "mine"})
+    assert "kept as tables/methods.edited.tex" in run(tmp_path, "--only", "10")
+    assert any("second" in path.read_text() for path in report.glob("tables/*scores_rating.csv"))
+    assert (report / "tables/methods.edited.tex").read_text() == "mine"
+    assert not list(report.glob("*/04_votes-Copy1*"))
+
+
+def test_a_failed_write_is_named(tmp_path):
+    blocks = notebook("open(output_path, 'w').close()")
+    done = run_here(write(tmp_path, {"raw/ratings.csv": RATINGS, "notebooks/10_a.ipynb": blocks}), "--only", "10")
+    assert "could not be written" in done.stderr
+    assert not re.search("Traceback|memory", done.stderr)
+
+
+def test_our_engine_gives_what_a_kernel_gives(tmp_path):
+    cells = notebook(
+        "import sys, warnings, hlstudy as hl\nfrom IPython.display import *\nprint('a')\n1 + 1",
+        "warnings.warn('careful')\nprint('b', file=sys.stderr)",
+        "handle = display('old', display_id=True)",
+        "handle.update(Markdown('*new*'))",
+        "print('gone')\nclear_output()\nprint('stays')",
+        "for n in range(3):\n    clear_output(wait=True)\n    display(n)\nclear_output(wait=True)",
+        "study = hl.load(study_path)\npage = hl.record(output_path)",
+        "alpha = hl.agreement(study)",
+        "alpha",
+        "hl.scores(study, by='rating')",
+    )
+    write(tmp_path, {"raw/ratings.csv": RATINGS, "notebooks/10_a.ipynb": cells})
+    run(tmp_path, "--only", "10")
+    ours = nbformat.read(tmp_path / "report/notebooks/10_a.ipynb", 4)
+    given = {"study_path": str(tmp_path), "output_path": str(tmp_path / "kernel")}
+    options = {"kernel_name": "python3", "language": "python", "progress_bar": False}
+    theirs = papermill.execute_notebook(tmp_path / "notebooks/10_a.ipynb", None, given, **options)
+
+    def shown(executed):
+        joined = ("".join(map(output_html, cell.outputs)) for cell in executed.cells)
+        return [re.sub("</pre><pre[^>]*>", "", html) for html in joined]  # a kernel may split a stream anywhere
+
+    assert shown(ours) == shown(theirs)
+    assert all(text in "".join(shown(theirs)) for text in ("UserWarning: careful", "<em>new", "Skipped"))
+    saved = [(tmp_path / out / "tables/scores_rating.csv").read_bytes() for out in ("report", "kernel")]
+    assert saved[0] == saved[1]
+
+
+def test_maths_and_images(tmp_path):
+    write(tmp_path, {"study/notebooks/a b.png": "in", "out.png": "out"})
+    cell = {"attachments": {"p.png": {"image/png": "QUJD"}}}
+
+    def html(source):
+        return prose_html(source, cell, tmp_path / "study/notebooks")
+
+    assert "<msup>" in html("So $x^2$.")
+    assert "<mfrac>" in html("$$\n\\frac{a}{b}\n$$")
+    assert html("$5 to $9") == "<p>$5 to $9</p>\n"
+    assert "<b>" not in html(r"$\text{<b>}$")
+    assert re.findall('base64,(.*?)"', html("![](a%20b.png) ![](attachment:p.png) ![](../../out.png)")) == [
+        "aW4=",
+        "QUJD",
+    ]
+    for kind, content in (("image/svg+xml", "<svg/>"), ("image/jpeg", "QUJD")):
+        assert f"data:{kind};base64," in output_html({"data": {kind: content}})
+    assert "<msup>" in output_html({"data": {"text/latex": r"$\displaystyle x^2$"}})
+
+
+@pytest.mark.parametrize("keys", [["system"], ["system", "document"]])
+@pytest.mark.parametrize("columns", ["rating", ["rating"]])
+def test_a_table_keeps_its_row_labels(tmp_path, keys, columns):
+    hl.Page(tmp_path).table(RATINGS.groupby(keys)[columns].max(), "t")
+    saved = pd.read_csv(tmp_path / "tables/t.csv")
+    assert (list(saved), set(saved["system"])) == ([*keys, "rating"], {"a", "bb"})
+
+
+def test_few_code_lines_mention_the_page():
+    cells = [cell for path in ROOT.glob("notebooks/*.ipynb") for cell in nbformat.read(path, 4).cells]
+    lines = [line for cell in cells if cell.cell_type == "code" for line in cell.source.splitlines() if line.strip()]
+    assert sum("page" in line for line in lines) <= 0.15 * len(lines)
