@@ -1,6 +1,6 @@
 """Time and peak memory of every notebook at 100, 1,000 and 10,000 documents, and on one of 5,000 sentences.
 
-Usage: python benchmarks/scale.py [--sizes 100 1000 10000] [--keep DIR]
+Usage: python benchmarks/scale.py [--sizes 100 1000 10000] [--kind plain|criteria|words] [--whole] [--keep DIR]
 """
 
 import argparse
@@ -13,6 +13,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import psutil
 
@@ -22,7 +23,7 @@ from timing import markdown, seconds
 LONG = "1 x 5,000 sentences"
 
 
-def write_study(size, folder):
+def write_study(size, folder, kind):
     if size == LONG:
         study = hl.simulate(documents=1, sentences=5000, annotators=10, raters=20, systems=10)
     else:
@@ -36,10 +37,29 @@ def write_study(size, folder):
     }
     tables["sentences"] = study.sentences[["document", "sentence", "text"]]
     tables["highlights"] = study.highlights.merge(study.assignments)
+    if kind == "criteria":
+        tables["ratings"] = on_four_criteria(study.ratings)
+    if kind == "words":
+        tables["documents"] = study.documents[["document", "text"]]
+        tables["highlights"] = as_phrases(study)
     for name, table in tables.items():
         table.drop(columns="comparison", errors="ignore").dropna(axis=1, how="all").to_csv(
             folder / f"raw/{name}.csv", index=False
         )
+
+
+def on_four_criteria(ratings):
+    rng = np.random.default_rng(0)
+    moved = ((ratings["rating"] + rng.integers(-1, 2, len(ratings))).clip(1, 10) for _ in range(4))
+    return pd.concat(ratings.assign(criterion=name, rating=rating) for name, rating in zip("abcd", moved, strict=True))
+
+
+def as_phrases(study):
+    """Each marked sentence becomes a mark on a part of it."""
+    marks = study.highlights.merge(study.sentences)[["annotator", "document", "start", "end"]]
+    length = marks["end"] - marks["start"]
+    start = marks["start"] + (length * np.random.default_rng(0).uniform(0, 0.6, len(marks))).astype(int)
+    return marks.assign(start=start, end=start + length // 3 + 1)
 
 
 def measured_run(folder, *arguments):
@@ -71,15 +91,15 @@ def preview_ms(folder):
     return 1000 * seconds(hl.browse, setup=lambda: (hl.Study(study.tables, study.settings),))
 
 
-def column(size, folder):
+def column(size, folder, options):
     with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as apart:
         if not folder.exists():
-            apart.apply(write_study, (size, folder))
+            apart.apply(write_study, (size, folder, options.kind))
         preview = apart.apply(preview_ms, (folder,))
-    whole, ran, (command, _) = measured_run(folder)
-    cells = {"Whole run, and the command's own memory": (whole, command)}
+    whole, ran, peaks = measured_run(folder)
+    cells = {"Whole run": (whole, max(peaks))}
     megabytes = (folder / "report/index.html").stat().st_size / 1e6
-    for name in sorted(ran):
+    for name in [] if options.whole else sorted(ran):
         _, alone, (_, peak) = measured_run(folder, "--only", name)
         cells[name] = (alone[name], peak)
     shown = {name: f"{took:.1f} s, {peak:,.0f} MB" for name, (took, peak) in cells.items()}
@@ -90,11 +110,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", type=int, nargs="+", default=[100, 1000, 10_000])
     parser.add_argument("--keep", type=Path, help="keep the studies and their reports here")
+    parser.add_argument("--kind", choices=["plain", "criteria", "words"], default="plain")
+    parser.add_argument("--whole", action="store_true", help="only whole runs, and not the long document")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         found = {
-            size: column(size, Path(options.keep or scratch, str(size).split(" x ")[-1]))
-            for size in [*options.sizes, LONG]
+            size: column(size, Path(options.keep or scratch, str(size).split(" x ")[-1]), options)
+            for size in (options.sizes if options.whole else [*options.sizes, LONG])
         }
     print(markdown(pd.DataFrame({size: shown for size, (_, shown) in found.items()}).reset_index(names="Documents")))
     for small, large in zip(options.sizes, options.sizes[1:], strict=False):

@@ -66,6 +66,29 @@ def rouge():
         peer = seconds(lambda pairs=pairs: [scorer.score(*pair) for pair in pairs])
         yield (f"ROUGE: {name}", "`rouge-score`", 8, ours(lambda fresh: hl.rouge(fresh, methods=[]), study), peer)
 
+    # Short pairs that share no sentence, in a language that is yet to be detected.
+    texts = hl.simulate(documents=100, sentences=45, annotators=2, raters=0, systems=1).sentences["text"].to_numpy()
+    texts = np.array([" ".join(three) for three in texts.reshape(-1, 3)]).reshape(100, 15)
+    summaries = [(f"s{s}", d, texts[d, s]) for d in range(100) for s in range(1, 15)]
+    study = hl.Study.from_frames(
+        summaries=pd.DataFrame(summaries, columns=["system", "document", "text"]),
+        references={"document": range(100), "text": texts[:, 0]},
+    )
+    peer = seconds(lambda: [scorer.score(texts[d, 0], text) for _, d, text in summaries])
+    yield "ROUGE: 1,400 short pairs, no language set", "`rouge-score`", 8, ours(hl.rouge, study), peer
+
+
+def many_systems():
+    """The goal is at most 20 times the time, which is a ratio of 0.05."""
+    few, many = (hl.simulate(documents=50, sentences=8, annotators=2, raters=8 * n, systems=n) for n in (50, 200))
+    yield (
+        "`compare`: 200 systems",
+        "50 systems, with a quarter of the data",
+        0.05,
+        ours(hl.compare, many),
+        ours(hl.compare, few),
+    )
+
 
 def bradley_terry():
     import choix
@@ -179,7 +202,7 @@ def workbook():
 
 def main():
     compileall.compile_dir(ROOT / "analysis", quiet=1)
-    jobs = {job.__name__: job for job in (convergence, alpha, rouge, bradley_terry, mturk, workbook)}
+    jobs = {job.__name__: job for job in (convergence, alpha, rouge, many_systems, bradley_terry, mturk, workbook)}
     rows = [
         (
             name,

@@ -251,3 +251,10 @@ def test_ties_are_broken_independently_of_the_crowds():
     study = marks_study(**{f"d{number}": np.ones((2, 10)) for number in range(300)})
     overlap = hl.overlap(study, methods=["random", lambda sentences: [0] * len(sentences)])
     assert overlap["crowd_overlap"].tolist() == pytest.approx([0.2, 0.2], abs=0.05)
+
+
+def test_lexrank_is_the_same_when_its_links_are_not_kept(monkeypatch):
+    kept = hl.highlight(hl.load(EXAMPLE), "lexrank")
+    monkeypatch.setattr("hlstudy.highlighters.lexrank._PAIRS_KEPT", 0)
+    monkeypatch.setattr("hlstudy.highlighters.lexrank._PAIRS_AT_ONCE", 500)
+    assert hl.highlight(hl.load(EXAMPLE), "lexrank").equals(kept)

@@ -70,6 +70,17 @@ def rouge(
     DataFrame
         system, document, metric, precision, recall, f1, words (the text's length before stopwords go), and
         the settings: stopwords, stem, tokens.
+
+    Examples
+    --------
+    >>> study = hl.Study.from_frames(
+    ...     summaries={"system": ["x"], "document": "d", "text": "The storm closed the bridge."},
+    ...     references={"document": ["d"], "text": "A storm closed roads and schools."},
+    ...     language="en",
+    ... )
+    >>> hl.rouge(study, metrics="rouge1")[["precision", "recall"]].round(2)
+       precision  recall
+    0       0.67     0.5
     """
     metrics = [metrics] if isinstance(metrics, str) else list(dict.fromkeys(metrics))
     if not metrics or not all(re.fullmatch("rouge[1-9L]", metric) for metric in metrics):

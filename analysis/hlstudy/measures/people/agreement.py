@@ -38,6 +38,17 @@ def agreement(
         document, annotators, sentences (or words), alpha, ci_low, ci_high (jackknife over annotators),
         raw_agreement (the share of units on which two people agree), share_marked, and note, which gives
         the reason for any NaN.
+
+    Examples
+    --------
+    Two people agree on two sentences of four, which is little better than chance.
+
+    >>> study = hl.Study.from_frames(
+    ...     sentences={"document": "d", "sentence": [1, 2, 3, 4], "text": ["A.", "B.", "C.", "D."]},
+    ...     highlights={"annotator": ["p", "p", "q", "q"], "document": "d", "sentence": [1, 2, 1, 3]},
+    ... )
+    >>> hl.agreement(study)["alpha"].round(3).tolist()
+    [0.125]
     """
     marks = study.marks(unit=unit, label=label)
     alpha = _reported_alphas(study, marks)

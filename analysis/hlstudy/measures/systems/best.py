@@ -44,6 +44,14 @@ def best(
         system, status ("contender", "out", and one "best" once it is settled), views, behind (the estimated gap to
         the leader, who comes first), may_lead_by (the most by which it can be ahead of the leader), tolerance, and
         needs: "" once it is settled, "documents" if more raters cannot settle it, and otherwise "comparisons".
+
+    Examples
+    --------
+    Ten comparisons settle nothing, whatever they say.
+
+    >>> study = hl.simulate(raters=2, per_person=5)
+    >>> hl.best(study)["status"].unique().tolist()
+    ['contender']
     """
 
     def compute(judged: Judged) -> pd.DataFrame:

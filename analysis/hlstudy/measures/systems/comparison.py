@@ -49,6 +49,20 @@ def scores(
     DataFrame
         system, n (views), mean, ci_low, ci_high, note, comparable (False if one rater alone judged the system, in
         a study with other raters), raters, n_raters (people who judged the criterion).
+
+    Examples
+    --------
+    >>> ratings = {
+    ...     "annotator": ["p", "p", "q", "q", "r", "r"],
+    ...     "document": ["a", "a", "b", "b", "c", "c"],
+    ...     "system": ["x", "y"] * 3,
+    ...     "rating": [7, 5, 8, 4, 6, 6],
+    ... }
+    >>> study = hl.Study.from_frames(ratings=ratings)
+    >>> hl.scores(study)[["system", "mean"]].round(2)
+      system  mean
+    0      x   7.0
+    1      y   5.0
     """
     _check(raters)
     chosen = looks_for(study, looks)
@@ -125,6 +139,21 @@ def compare(
         system_a, system_b, difference (a minus b), ci_low, ci_high, note, p, p_adjusted (Holm), separated
         (p_adjusted is below 1 - ``confidence_level``), method, limited_by ("documents" or "raters": doubling
         which would narrow the interval more), raters, n_raters (people who judged the criterion).
+
+    Examples
+    --------
+    With a new rater and document for each pair, it is the paired t-test.
+
+    >>> ratings = {
+    ...     "annotator": ["p", "p", "q", "q", "r", "r"],
+    ...     "document": ["a", "a", "b", "b", "c", "c"],
+    ...     "system": ["x", "y"] * 3,
+    ...     "rating": [7, 5, 8, 4, 6, 6],
+    ... }
+    >>> study = hl.Study.from_frames(ratings=ratings)
+    >>> hl.compare(study)[["system_a", "system_b", "difference", "p", "separated"]].round(3)
+      system_a system_b  difference      p  separated
+    0        x        y         2.0  0.225      False
     """
     _check(raters)
     chosen = looks_for(study, looks)

@@ -60,6 +60,20 @@ def wins(
     -------
     DataFrame
         system, views (pairs), wins, ties, win_rate, ci_low, ci_high, note, opponents ("as met" or "even"), criterion.
+
+    Examples
+    --------
+    A tie is half a win.
+
+    >>> ratings = {
+    ...     "annotator": ["p", "p", "q", "q", "r", "r"],
+    ...     "document": ["a", "a", "b", "b", "c", "c"],
+    ...     "system": ["x", "y"] * 3,
+    ...     "rating": [7, 5, 8, 4, 6, 6],
+    ... }
+    >>> study = hl.Study.from_frames(ratings=ratings)
+    >>> hl.wins(study)["win_rate"].round(2).tolist()
+    [0.83, 0.17]
     """
 
     def compute(judged: Judged) -> pd.DataFrame:
