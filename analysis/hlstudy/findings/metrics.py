@@ -106,9 +106,8 @@ def _really_closer(table: pd.DataFrame) -> list[Clauses]:
 
 
 def alt_test(table: pd.DataFrame) -> Sentence:
-    return Sentence(
-        [*each_criterion(table.dropna(subset="winning_rate"), _stand_ins), *model_labelled(table)], "alt_test"
-    )
+    tested = table.dropna(subset="winning_rate").replace({"criterion": {"all": "all criteria together"}})
+    return Sentence([*each_criterion(tested, _stand_ins), *model_labelled(table)], "alt_test")
 
 
 def _stand_ins(table: pd.DataFrame) -> list[Clauses]:
