@@ -2,6 +2,7 @@
 
 import compileall
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -18,6 +19,7 @@ from timing import ROOT, markdown, seconds
 
 EXAMPLE = ROOT / "data" / "example"
 RESAMPLES = 1000
+FIRST_RELEASE = "3fd0372"
 
 
 def ours(function, study):
@@ -200,9 +202,29 @@ def workbook():
         yield "A re-run after `references.csv` changes", "the first run", "", seconds(run, 2, edited), first
 
 
+def release():
+    """The first release's example, from cold, against that release. It needs the git history."""
+    with tempfile.TemporaryDirectory() as folder:
+        archive = subprocess.run(["git", "-C", ROOT, "archive", FIRST_RELEASE], check=True, capture_output=True)
+        subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
+        compileall.compile_dir(Path(folder, "analysis"), quiet=1)
+        study = Path(folder, "data/example")
+
+        def cold(checkout):
+            shutil.rmtree(study / "report", ignore_errors=True)
+            environment = os.environ | {"PYTHONPATH": str(Path(checkout, "analysis"))}
+            subprocess.run(
+                [sys.executable, "-m", "hlstudy", "run", study], check=True, capture_output=True, env=environment
+            )
+
+        yield "The example of 0.1.0, from cold", "0.1.0", 2, seconds(lambda: cold(ROOT)), seconds(lambda: cold(folder))
+
+
 def main():
     compileall.compile_dir(ROOT / "analysis", quiet=1)
-    jobs = {job.__name__: job for job in (convergence, alpha, rouge, many_systems, bradley_terry, mturk, workbook)}
+    jobs = {
+        job.__name__: job for job in (convergence, alpha, rouge, many_systems, bradley_terry, mturk, workbook, release)
+    }
     rows = [
         (
             name,

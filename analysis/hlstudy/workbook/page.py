@@ -1,7 +1,5 @@
 """What a notebook shows and saves: findings, tables and figures."""
 
-import io
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from html import escape
@@ -16,13 +14,12 @@ from matplotlib.axes import Axes
 
 from hlstudy.errors import MissingData, StudyError
 from hlstudy.findings.finding import Sentence
-from hlstudy.plots.style import settings
 from hlstudy.views.provenance import provenance
 from hlstudy.views.tables import latex_text, to_csv, to_html, to_latex, with_row_labels
 from hlstudy.views.words import slug
+from hlstudy.workbook.figure_files import figure_files
 from hlstudy.workbook.report import FIGURE, HEADLINE, SKIPPED, TABLE
 
-_DOTS_PER_INCH = 200
 _MOST_LATEX_ROWS = 50
 
 
@@ -68,19 +65,13 @@ class Page:
         self._figures.add(name)
         figure = ax.get_figure(root=True)
         assert figure is not None
-        png, pdf = io.BytesIO(), io.BytesIO()
-        with plt.rc_context(settings()), warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Glyph .* missing")
-            figure.savefig(png, format="png", dpi=_DOTS_PER_INCH, metadata={"Software": None})
-            if self._output:
-                figure.set_layout_engine("none")
-                figure.savefig(pdf, format="pdf", dpi=_DOTS_PER_INCH, metadata={"CreationDate": None})
+        files = figure_files(figure, ["png", "pdf"] if self._output else ["png"])
         plt.close(figure)
-        self._save(f"figures/{name}.png", png.getvalue())
-        self._save(f"figures/{name}.pdf", pdf.getvalue())
+        for kind, content in files.items():
+            self._save(f"figures/{name}.{kind}", content)
         size: dict[str, Any] = {"image/png": {"width": round(100 * figure.get_figwidth())}}
         about = {FIGURE: {"name": name, "caption": caption, "saved": bool(self._output)}}
-        display({"image/png": png.getvalue(), "text/plain": caption or name}, metadata=size | about, raw=True)
+        display({"image/png": files["png"], "text/plain": caption or name}, metadata=size | about, raw=True)
 
     def paragraph(self, text: str, name: str) -> None:
         """Show a paragraph for a paper, and save it as ``tables/<name>.txt`` and LaTeX."""

@@ -1,23 +1,37 @@
 """Imported once by the process that notebooks are forked from, so that none of them pays for start-up."""
 
-import io
+import gc
+import sys
 from importlib import import_module
 
-import matplotlib.pyplot as plt
-import nbformat
+_SLOW_AND_OPTIONAL = "rfc3987_syntax"
+"""jsonschema imports it if it can, which builds a grammar for over a second. No notebook's schema uses it."""
 
-import hlstudy
-from hlstudy.plots.style import settings
-from hlstudy.workbook.engine import shell
 
-for _name in dir(hlstudy):
-    getattr(hlstudy, _name)
-import_module("hlstudy.workbook.worker")
-shell()
-nbformat.validate(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell()]))
-with plt.rc_context(settings()):
-    _figure = plt.figure(figsize=(1, 1))
-    _figure.text(0, 0, "0")
-    for _format in ("png", "pdf"):
-        _figure.savefig(io.BytesIO(), format=_format)
-    plt.close(_figure)
+def _warm_up() -> None:
+    sys.modules[_SLOW_AND_OPTIONAL] = None  # type: ignore[assignment]
+    import nbformat
+
+    del sys.modules[_SLOW_AND_OPTIONAL]
+    import matplotlib.pyplot as plt
+
+    import hlstudy
+    from hlstudy.workbook.engine import shell
+    from hlstudy.workbook.figure_files import figure_files
+
+    for name in dir(hlstudy):
+        getattr(hlstudy, name)
+    import_module("hlstudy.workbook.worker")
+    shell()
+    nbformat.validate(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell()]))
+    figure = plt.figure(figsize=(1, 1))
+    figure.text(0, 0, "0")
+    figure_files(figure, ["png", "pdf"])
+    plt.close(figure)
+
+
+# Imports make many objects and free few, so collecting garbage meanwhile only costs time.
+gc.disable()
+_warm_up()
+gc.freeze()
+gc.enable()
