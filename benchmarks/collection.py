@@ -1,11 +1,12 @@
 """280 simulated participants, 50 at a time on loopback, with the server killed and restarted midway.
 
-One in ten drops out. Usage: python benchmarks/collection.py
+One in ten drops out. Usage: python benchmarks/collection.py [even|best]
 """
 
 import json
 import random
 import shutil
+import sys
 import tempfile
 import time
 from collections import Counter
@@ -22,6 +23,9 @@ from serving import any_answer, serving
 from timing import ROOT
 
 PARTICIPANTS, AT_ONCE = 280, 50
+GOAL = sys.argv[1] if len(sys.argv) > 1 else "even"
+# The tolerance is too small for a race to be settled, which would turn participants away.
+SETTINGS = f'anonymize = false\nlanguage = "en"\n[collect]\ngoal = "{GOAL}"\ntolerance = 0.001'
 fetch = build_opener(ProxyHandler({})).open
 
 
@@ -59,7 +63,7 @@ def main():
         Path(folder, "raw").mkdir()
         for name in ("documents", "sentences", "systems"):
             shutil.copy(ROOT / f"data/example/raw/{name}.csv", Path(folder, "raw"))
-        Path(folder, "study.toml").write_text('anonymize = false\nlanguage = "en"')
+        Path(folder, "study.toml").write_text(SETTINGS)
         with serving(folder, "compare") as (address, _):
             people = [
                 pool.submit(participate, address, number, acknowledged, latencies) for number in range(PARTICIPANTS)

@@ -82,9 +82,13 @@ def test_a_default_document_that_no_two_systems_share(tmp_path):
 
 
 def test_unused_columns_are_kept_for_the_check_of_repeats(tmp_path, monkeypatch):
-    monkeypatch.setattr(Study, "from_reading", lambda reading, settings, **_: reading)
+    readings, build = [], Study.from_reading
+    monkeypatch.setattr(
+        Study, "from_reading", lambda *given, **more: readings.append(given[0]) or build(*given, **more)
+    )
     toml = '[[read.tables]]\nfile = "a.csv"\ntable = "ratings"\ncolumns.rating = "r"'
-    own = load(tmp_path, {"a.csv": "rater,document,system,r,topic\na,d,x,3,sport\n"}, toml).own_columns
+    load(tmp_path, {"a.csv": "rater,document,system,r,topic\na,d,x,3,sport\n"}, toml)
+    own = readings[0].own_columns
     assert own["a.csv", "ratings"].to_dict() == {"topic": {2: "sport"}}
 
 
