@@ -128,7 +128,8 @@ class Study:
     @cached_property
     def model_labelled(self) -> tuple[str, ...]:
         """The systems and metrics that are a language model's answers."""
-        return tuple(dict.fromkeys([*self.models["name"], *self.settings.model_labelled]))
+        asked = self.models["name"].tolist() if self.has("models") else []
+        return tuple(dict.fromkeys([*asked, *self.settings.model_labelled]))
 
     @cached_property
     def layout(self) -> Layout:
