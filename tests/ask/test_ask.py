@@ -16,6 +16,7 @@ from builders import frame, rows, write
 from hlstudy.cli import main
 from hlstudy.collect.store import Store
 from hlstudy.collect.task import Task
+from hlstudy.measures.metrics.tracking import given_metrics
 from hlstudy.paths import StudyPaths
 from hlstudy.readers.load import load_with_real_ids
 
@@ -241,3 +242,14 @@ def test_no_other_command_imports_the_client(tmp_path, mock):
     ask(make(tmp_path))
     code = "import sys, hlstudy, hlstudy.commands.run; hlstudy.load(sys.argv[1]); assert 'openai' not in sys.modules"
     subprocess.run([sys.executable, "-c", code, tmp_path], check=True)
+
+
+def test_a_models_ratings_are_read_the_way_round_that_they_were_asked(tmp_path, mock):
+    """The mock gives alpha 5 and omega 2. On a criterion that is only ranked, it is told that low is best."""
+    ranks = [(who, d, *place, "fluency") for who in "pq" for d in "abc" for place in (("omega", 1), ("alpha", 2))]
+    write(make(tmp_path), {"raw/rankings.csv": frame("annotator document system rank criterion", *ranks)})
+    assert ask(tmp_path, task="rate").returncode == 0
+    assert "1 is best" in mock.requests[0]["messages"][0]["content"]
+    study = hl.load(tmp_path)
+    merit = given_metrics(study, study.judged("ranking")["fluency"])["m", "value"]
+    assert (merit["omega"] > merit["alpha"]).all()

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from hlstudy.ask.criteria import scales
 from hlstudy.errors import MissingData
 from hlstudy.measures.columns import measure, with_holm, with_interval
 from hlstudy.measures.judgements import each_criterion, per_criterion
@@ -20,7 +21,6 @@ from hlstudy.study.judged import Judged
 from hlstudy.study.kinds import By
 from hlstudy.study.memory import remembered
 from hlstudy.study.model import Study
-from hlstudy.study.settings import Criterion
 
 _KEY = ["system", "document"]
 _MOST_FOR_EXACT = 7
@@ -173,11 +173,11 @@ def given_metrics(study: Study, judged: Judged) -> dict[tuple[str, str], pd.Seri
 
 
 def _best_end(study: Study, judged: Judged, metric: str) -> str:
-    """That of the criterion's ratings, where people or `hlstudy ask` rated it: a rank runs the other way."""
+    """The end that `hlstudy ask` told the model is best, or else that of the ratings: a rank runs the other way."""
+    if metric in set(study.models["name"]):
+        return next(scale.best for scale in scales(study) if scale.criterion == judged.criterion)
     if rated := study.judged("rating").get(judged.criterion):
         return rated.best
-    if metric in set(study.models["name"]):
-        return study.settings.criteria.get(judged.criterion, Criterion()).best or "high"
     return judged.best
 
 
