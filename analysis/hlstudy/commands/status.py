@@ -17,6 +17,7 @@ from hlstudy.readers.tools.sessions import PROLIFIC_ID, TASKS, read_sessions
 from hlstudy.study.model import Study
 from hlstudy.study.responses import RETIRED, person_key
 from hlstudy.study.settings import Settings, read_settings
+from hlstudy.views.tables import not_a_formula
 from hlstudy.views.words import count
 
 COLUMNS = ["participant", "platform", "assignment", "task", "documents", "finished", "checks_failed", "minutes"]
@@ -48,8 +49,8 @@ def _with_counts(sessions: pd.DataFrame, study: Study) -> pd.DataFrame:
 
 def _write_csv(sessions: pd.DataFrame) -> None:
     table = sessions[COLUMNS].assign(finished=sessions["finished"].map({True: "true", False: "false"}))
-    for column in ("participant", "platform", "assignment", "task"):  # An apostrophe keeps a formula from running.
-        table[column] = table[column].astype("str").str.replace(r"^([=+@\t\r-])", r"'\1", regex=True)
+    for column in ("participant", "platform", "assignment", "task"):
+        table[column] = table[column].astype("str").map(not_a_formula, na_action="ignore")
     table.to_csv(sys.stdout, index=False, float_format="%.2f", lineterminator="\n")
 
 

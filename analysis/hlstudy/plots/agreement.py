@@ -1,5 +1,7 @@
 """Figures of agreement."""
 
+import math
+
 import numpy as np
 import pandas as pd
 import seaborn as sns
@@ -10,8 +12,9 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from hlstudy.errors import MissingData
+from hlstudy.plots.layout import canvas, legend, matrix_canvas
 from hlstudy.plots.rows import as_percent, dots, labelled_rows, reference
-from hlstudy.plots.style import BLUE, GREY, INK, ORANGE, canvas, legend, plot, short
+from hlstudy.plots.style import BLUE, GREY, INK, ORANGE, plot, short
 from hlstudy.views.words import interval_name, percent, unit_of
 
 _MOST_ROWS = 30
@@ -26,7 +29,9 @@ def highlight_map(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """The paper's Figure 2: a row for each annotator of one document, a column for each sentence."""
     marks = table.pivot(index="annotator", columns="position", values="marked")
     people, sentences = marks.shape
-    ax = canvas(ax, rows=None if people > 8 else people + 1)
+    has_words = "word" in table and sentences <= _MOST_WORDS
+    rows = None if people > 8 else people + 1
+    ax = matrix_canvas(ax, rows=rows) if has_words else canvas(ax, rows=rows)
     lines = 0.4 if max(people, sentences) <= 80 else 0
     ax.pcolormesh(
         np.arange(sentences + 1) - 0.5,
@@ -46,7 +51,7 @@ def highlight_map(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     )
     for axis in (ax.xaxis, ax.yaxis):
         axis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
-    if "word" in table and sentences <= _MOST_WORDS:
+    if has_words:
         words = table.drop_duplicates("position")["word"].map(lambda word: short(word, 16))
         ax.set_xticks(range(sentences), words, rotation=60, ha="right", rotation_mode="anchor", fontsize=8)
     ax.spines[:].set_visible(False)
@@ -80,7 +85,7 @@ def convergence(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """The paper's Figure 3: alpha against the number of annotators, for documents and on average."""
     ax = canvas(ax)
     documents = table["document"].unique()
-    shown = documents[:: -(-len(documents) // _MOST_CURVES)]
+    shown = documents[:: math.ceil(len(documents) / _MOST_CURVES)]
     curves = table[table["document"].isin(shown)].groupby("document", sort=False)[["annotators", "alpha"]]
     label = "each document" if len(shown) == len(documents) else f"{len(shown)} of {len(documents):,} documents"
     lines = [curve.to_numpy() for _, curve in curves]
@@ -139,7 +144,7 @@ def label_confusion(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """For each label that one person gave, what a second person who marked the same place gave."""
     labels = table["label"].unique()
     shares = table.pivot(index="label", columns="other", values="share").loc[labels, labels]
-    ax = canvas(ax, rows=len(labels) + 4)
+    ax = matrix_canvas(ax, rows=len(labels) + 4)
     style = {"cmap": "Blues", "cbar": False, "linewidths": 1, "fmt": ".0%", "annot_kws": {"fontsize": 8}}
     sns.heatmap(shares.to_numpy(), vmin=0, vmax=1, annot=len(labels) <= 14, ax=ax, **style)
     ticks, names = np.arange(len(labels)) + 0.5, [short(label, 22) for label in labels]

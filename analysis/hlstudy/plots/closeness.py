@@ -6,9 +6,10 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from hlstudy.errors import MissingData
+from hlstudy.plots.layout import legend
 from hlstudy.plots.panels import per_criterion
 from hlstudy.plots.rows import as_percent, boxes, dots, labelled_rows, reference, system_dots
-from hlstudy.plots.style import BLUE, GREY, INK, ORANGE, colours, in_order, legend, plot
+from hlstudy.plots.style import BLUE, GREY, INK, ORANGE, colours, in_order, plot
 from hlstudy.views.words import interval_name, metric_label, unit_of
 
 _MOST_FEATURES = 14

@@ -6,12 +6,15 @@ import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from hlstudy.plots.layout import legend, matrix_canvas
 from hlstudy.plots.panels import per_criterion
 from hlstudy.plots.rows import as_percent, boxes, dots, labelled_rows, reference, system_dots
-from hlstudy.plots.style import BLUE, GREY, INK, by_mean, canvas, colours, in_order, legend, plot, short
+from hlstudy.plots.style import BLUE, GREY, INK, by_mean, colours, in_order, plot, short
 from hlstudy.views.words import interval_name
 
 _MOST_PAIRS = 21
+_MOST_BARS = 12
+_MOST_ROWS_OF_BARS = 12
 _INTERVAL = ["ci_low", "ci_high"]
 
 
@@ -75,7 +78,7 @@ def _difference_matrix(table: pd.DataFrame, ax: Axes | None) -> Axes:
     a, b = (systems.get_indexer(table[column]) for column in ("system_a", "system_b"))
     matrix = np.full((len(systems), len(systems)), np.nan)
     matrix[a, b], matrix[b, a] = table["difference"], -table["difference"]
-    ax = canvas(ax, rows=len(systems) + 10)
+    ax = matrix_canvas(ax, rows=len(systems) + 10)
     reach, labels = np.nan_to_num(np.abs(matrix)).max() or 1, [short(name, 24) for name in systems]
     bar = {"label": f"{_mean(table).capitalize()}: row minus column (• separated)"}
     sns.heatmap(
@@ -120,7 +123,8 @@ def win_rates(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
 def win_deltas(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """The paper's Figure 11: the margins of each system's wins."""
     label = f"Margin of a win, in {_score(table)}"
-    if table["delta"].nunique() > 12 or (table["delta"] % 1).any():
+    has_few_steps = table["delta"].nunique() <= _MOST_BARS and not (table["delta"] % 1).any()
+    if not has_few_steps or table["winner"].nunique() > _MOST_ROWS_OF_BARS:
         return boxes(table, "winner", "delta", f"{label} (◇ mean)", ax)
     systems = by_mean(table, "winner", "delta")
     counts = table.groupby(["winner", "delta"]).size().unstack(fill_value=0).loc[systems]

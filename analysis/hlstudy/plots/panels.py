@@ -10,7 +10,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from hlstudy.errors import StudyError
-from hlstudy.plots.style import WIDTH, short
+from hlstudy.plots.layout import WIDTH
+from hlstudy.plots.style import short
 
 
 def per_criterion(draw: Callable[..., Axes]) -> Callable[..., Axes]:

@@ -1,5 +1,6 @@
 """Figures about the people in a study."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,9 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from hlstudy.errors import MissingData
+from hlstudy.plots.layout import canvas, legend
 from hlstudy.plots.rows import as_percent, labelled_rows
-from hlstudy.plots.style import BLUE, GREY, INK, ORANGE, PALE, canvas, legend, plot, short
+from hlstudy.plots.style import BLUE, GREY, INK, ORANGE, PALE, plot, short
 from hlstudy.stats.careless import Status
 
 _MOST_ROWS = 40
@@ -97,7 +99,7 @@ def survey_shift(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
                 ax.text(start + share / 2, place, f"{share:.0%}", ha="center", va="center", fontsize=7, color=ink)
     ax.set_xlim(0, 1)
     as_percent(ax.xaxis)
-    keyed = list(zip(answers, palette, strict=True))[:: -(-len(answers) // _MOST_ANSWERS)]
+    keyed = list(zip(answers, palette, strict=True))[:: math.ceil(len(answers) / _MOST_ANSWERS)]
     columns = len(keyed) if max(map(len, answers)) < 5 else 3
     legend(ax, handles=[Patch(color=c, label=short(answer, 24)) for answer, c in keyed], title="Answer", ncols=columns)
     return ax

@@ -7,9 +7,10 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from hlstudy.errors import MissingData
+from hlstudy.plots.layout import canvas, legend
 from hlstudy.plots.panels import per_criterion
 from hlstudy.plots.rows import as_percent
-from hlstudy.plots.style import BLUE, INK, canvas, legend, plot
+from hlstudy.plots.style import BLUE, INK, plot
 from hlstudy.views.words import interval_name, unit_of
 
 

@@ -5,7 +5,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from hlstudy.plots.judgements import scores
-from hlstudy.plots.style import INK, canvas, plot, short
+from hlstudy.plots.layout import matrix_canvas
+from hlstudy.plots.style import INK, plot, short
 from hlstudy.views.words import decimals_for
 
 _MOST_SYSTEMS = 25
@@ -18,7 +19,7 @@ def results(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
         return scores(table, ax=ax)
     everyone, criteria = pd.Index(table["system"].unique()), pd.Index(table["criterion"].unique())
     systems = everyone[:_MOST_SYSTEMS]
-    ax = canvas(ax, rows=len(systems))
+    ax = matrix_canvas(ax, rows=len(systems))
     shades, names = np.full((len(systems), len(criteria)), np.nan), []
     for column, (criterion, part) in enumerate(table.groupby("criterion", sort=False)):
         low_is_best = part["best"].iloc[0] == "low"

@@ -8,7 +8,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
-from hlstudy.plots.style import BLUE, GREY, INK, by_mean, canvas, colours, in_order, short
+from hlstudy.plots.layout import canvas
+from hlstudy.plots.style import BLUE, GREY, INK, by_mean, colours, in_order, short
 
 _MOST_POINTS = 40
 

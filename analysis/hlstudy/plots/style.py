@@ -20,7 +20,7 @@ INK, GREY, PALE = "#222222", "#767676", "#d9d9d9"
 BLUE, ORANGE = "#0072b2", "#d55e00"
 PALETTE = (BLUE, "#e69f00", "#009e73", "#cc79a7", ORANGE, "#56b4e9", "#882255", "#999933")
 """Okabe and Ito's colours, and two of Tol's: safe for colour-blind readers."""
-WIDTH = 6.3
+FONT = "DejaVu Sans"
 
 _LONGEST_LABEL = 34
 _OTHER_SCRIPTS = (
@@ -33,7 +33,7 @@ _OTHER_SCRIPTS = (
 def settings() -> dict[Any, Any]:
     installed = {font.name for font in font_manager.fontManager.ttflist}
     return {
-        "font.family": ["DejaVu Sans", *[name for name in _OTHER_SCRIPTS if name in installed]],
+        "font.family": [FONT, *[name for name in _OTHER_SCRIPTS if name in installed]],
         "font.size": 9,
         "legend.fontsize": 8,
         "legend.frameon": False,
@@ -72,27 +72,10 @@ def plot(draw: Callable[Concatenate[pd.DataFrame, P], Axes]) -> Callable[Concate
     return styled
 
 
-def canvas(ax: Axes | None, *, rows: int | None = None) -> Axes:
-    """``ax``, or a new one: as tall as its ``rows`` need, if it has rows."""
-    height = 3.2 if rows is None else max(1.9, 1.0 + rows * (0.3 if rows <= 12 else 0.2))
-    return ax or plt.figure(figsize=(WIDTH, height), layout="constrained").add_subplot()
-
-
 def short(label: object, longest: int = _LONGEST_LABEL) -> str:
     """A label on one line, with the middle cut out of a long one."""
     text = " ".join(str(label).split())
     return text if len(text) <= longest else f"{text[: longest - 12]}…{text[-11:]}"
-
-
-def legend(ax: Axes, **options: Any) -> None:
-    """A legend below the axes, where it hides nothing."""
-    handles = options.pop("handles", None) or ax.get_legend_handles_labels()[0]
-    options = {"loc": "outside lower center", "ncols": min(len(handles), 4), **options}
-    figure = ax.get_figure(root=True)
-    if figure is not None and len(figure.axes) == 1 and figure.get_constrained_layout():
-        figure.legend(handles=handles, **options)
-    else:
-        ax.legend(handles=handles, **{**options, "loc": "best", "ncols": 1})
 
 
 def in_order(table: pd.DataFrame) -> list[str]:

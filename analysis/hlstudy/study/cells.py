@@ -1,6 +1,7 @@
 """Turning each part's cells into ids, text, numbers and times, and joining the parts of a table."""
 
 import json
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -35,6 +36,11 @@ def typed_table(name: str, reading: Reading) -> pd.DataFrame | None:
 
 def empty_table(name: str) -> pd.DataFrame:
     """A table of a built Study, with its columns and no rows."""
+    return _empty_table(name).copy(deep=False)
+
+
+@cache
+def _empty_table(name: str) -> pd.DataFrame:
     kinds = dict.fromkeys((*NUMBERS, "rank"), "float64") | dict.fromkeys(_COUNTS, "int64") | {"passed": "bool"}
     return pd.DataFrame({column: pd.array([], dtype=kinds.get(column, "str")) for column in STUDY_COLUMNS[name]})
 

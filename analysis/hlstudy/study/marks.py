@@ -87,9 +87,9 @@ class Text(NamedTuple):
 
 def among(rows: pd.DataFrame, others: pd.DataFrame, who: str = "annotator") -> Bools:
     """Whether each row's person, or system, and document occur together in ``others``."""
-    key = [who, "document"]
-    found: Bools = pd.MultiIndex.from_frame(rows[key]).isin(pd.MultiIndex.from_frame(others[key].drop_duplicates()))
-    return found
+    owner, document = (pd.factorize(pd.concat([rows[name], others[name]]))[0] for name in (who, "document"))
+    pair = owner * (document.max(initial=0) + 1) + document
+    return np.isin(pair[: len(rows)], pair[len(rows) :])
 
 
 def sentence_marks(

@@ -29,6 +29,9 @@ _LONGEST_TITLE = 500
 _LABEL_COLOURS = ("#9ccff0", "#f5cb70", "#8fdcc4", "#eebbd8", "#f2ac85", "#f3ec8a", "#c5bdee", "#cfcfcf")
 """Okabe and Ito's hues, pale enough to read on. Any further labels share the last."""
 
+_Tally = dict[tuple[int, int], Counter[int]]
+"""How often each vote was cast on the sentence at each place."""
+
 
 class Passage:
     """One document of a study. Only that document's rows are read, so it opens at once in any study."""
@@ -39,7 +42,9 @@ class Passage:
         if self._document.empty:
             raise StudyError(f"No document {document!r}. {suggest(self.name, study.documents['document'])}")
         self._sentences = self._rows("sentences")
-        self._length = len(self._document["text"].iloc[0])
+        self._sentence_places = self._sentences[["start", "end"]].to_numpy().tolist()
+        self._text, self._blocks = self._document["text"].iloc[0], from_cell(self._document["blocks"].iloc[0])
+        self._length = len(self._text)
         self._shown = min(self._length, most_characters or self._length)
 
     @cached_property
@@ -52,7 +57,7 @@ class Passage:
         return sorted(self._rows("system_runs")["system"])
 
     def by_annotator(self, annotator: str) -> str:
-        tints = self._own("annotator", annotator, "highlights", "spans")
+        tints = self._own("annotator", "highlights", "spans").get(annotator, [])
         heading = f"{annotator}: {count(len(tints), 'span' if self._as_spans else 'sentence')}"
         return self.frame(self._box(heading, tints))
 
@@ -98,7 +103,7 @@ class Passage:
 
     def _crowd(self) -> str:
         people, unit = len(self.annotators), self._study.unit
-        marked = self._marked_words() if unit == "word" else self._at_sentences(self._rows("highlights"))
+        marked = self._marked_words() if unit == "word" else self._placed("highlights")
         marked = marked.loc[marked["start"] < self._shown, ["start", "end", "annotator", "label"]]
         at = defaultdict(list)
         for start, end, annotator, label in marked.to_numpy().tolist():
@@ -145,9 +150,13 @@ class Passage:
     def _at_sentences(self, rows: pd.DataFrame) -> pd.DataFrame:
         return rows.merge(self._sentences[["sentence", "start", "end"]], on="sentence")
 
+    def _placed(self, table: str) -> pd.DataFrame:
+        """This document's rows of a table that names sentences, with their offsets."""
+        return self._at_sentences(self._rows(table))
+
     def _marked_words(self) -> pd.DataFrame:
         """A row for each word that a span touches."""
-        words, spans = word_offsets(self._document["text"].iloc[0]), self._rows("spans")
+        words, spans = word_offsets(self._text), self._rows("spans")
         first = np.searchsorted(words[:, 1], spans["start"], side="right")
         touched = np.maximum(np.searchsorted(words[:, 0], spans["end"]) - first, 0)
         start, end = words[ranges(first, touched)].T
@@ -158,40 +167,61 @@ class Passage:
         rows = zip(places["start"], places["end"], labels, strict=True)
         return [Tint(start, end, self._colour(label), title=label) for start, end, label in rows]
 
-    def _own(self, who: str, name: str, sentences: str, spans: str) -> list[Tint]:
-        """One person's or system's marks: its spans in a study of words, and otherwise its sentences."""
-        own = self._rows(spans)[self._rows(spans)[who] == name]
-        if own.empty or not self._as_spans:
-            own = self._at_sentences(self._rows(sentences)[self._rows(sentences)[who] == name])
-        return self._tints(own)
+    def _own(self, who: str, sentences: str, spans: str) -> dict[str, list[Tint]]:
+        """Each person's or system's marks: its spans in a study of words, and otherwise its sentences."""
+        marks = self._by_owner(self._placed(sentences), who)
+        if self._as_spans:
+            marks |= self._by_owner(self._rows(spans), who)
+        return marks
+
+    def _by_owner(self, places: pd.DataFrame, who: str) -> dict[str, list[Tint]]:
+        marks = defaultdict(list)
+        for owner, tint in zip(places[who].tolist(), self._tints(places), strict=True):
+            marks[owner].append(tint)
+        return marks
+
+    @cached_property
+    def _system_marks(self) -> dict[str, list[Tint]]:
+        return self._own("system", "systems", "system_spans")
+
+    @cached_property
+    def _votes(self) -> dict[str, dict[str, _Tally]]:
+        """By system, then criterion."""
+        tallies: dict[str, dict[str, _Tally]] = defaultdict(lambda: defaultdict(lambda: defaultdict(Counter)))
+        if self._study.has("votes"):
+            votes = self._placed("votes")[["system", "criterion", "start", "end", "vote"]]
+            for system, criterion, start, end, vote in votes.to_numpy().tolist():
+                tallies[system][criterion][start, end][vote] += 1
+        return tallies
 
     def _picks(self, system: str, budget: float | None) -> tuple[str, list[Tint]]:
         if system not in self.systems:
             method = system.removesuffix(AS_BUILT_IN)
             return system, self._tints(highlight_one(self._study, self.name, method, budget, self._study.unit))
-        tints = self._own("system", system, "systems", "system_spans")
-        votes = self._rows("votes")
-        if not votes.empty:
-            votes = self._at_sentences(votes[votes["system"] == system])
+        tints, votes = list(self._system_marks.get(system, [])), self._votes.get(system)
         if system in self._study.model_labelled:
             system += " (model-labelled)"
-        if votes.empty:
+        if not votes:
             return system, tints
         heading = f"{system}: green if most votes are up ▲, red if most are down ▼"
-        criterion = votes["criterion"].iloc[0]
-        if votes["criterion"].nunique() > 1:
-            votes, heading = votes[votes["criterion"] == criterion], f"{heading}, on {criterion}"
-        for (start, end), cast in votes.groupby(["start", "end"])["vote"]:
-            up, neutral, down = (int((cast == vote).sum()) for vote in (1, 0, -1))
-            colour = _GREEN if 2 * up > len(cast) else _RED if 2 * down > len(cast) else _YELLOW
-            tints.append(Tint(start, end, colour, f"▲{up} ●{neutral} ▼{down}" if neutral else f"▲{up} ▼{down}"))
-        return heading, tints
+        criterion = next(iter(votes))
+        if len(votes) > 1:
+            heading = f"{heading}, on {criterion}"
+        return heading, tints + [_vote_tint(*place, cast) for place, cast in sorted(votes[criterion].items())]
 
     def _box(self, heading: str, tints: list[Tint]) -> str:
-        text, blocks = self._document[["text", "blocks"]].iloc[0]
-        sentences = self._sentences[["start", "end"]].to_numpy().tolist()
-        html = marked_text(text, tints, from_cell(blocks), sentences, self._shown)
+        html = marked_text(self._text, tints, self._blocks, self._sentence_places, self._shown)
         return (
             f'<div style="{_BOX}"><div style="{_SMALL};margin-bottom:.5em">{escape(heading)}</div>'
-            f'<div dir="{direction(text)}" style="{_TEXT}">{html}</div></div>'
+            f'<div dir="{direction(self._text)}" style="{_TEXT}">{html}</div></div>'
         )
+
+
+def _vote_tint(start: int, end: int, cast: Counter[int]) -> Tint:
+    up, neutral, down = cast[1], cast[0], cast[-1]
+    colour = _YELLOW
+    if 2 * up > cast.total():
+        colour = _GREEN
+    elif 2 * down > cast.total():
+        colour = _RED
+    return Tint(start, end, colour, f"▲{up} ●{neutral} ▼{down}" if neutral else f"▲{up} ▼{down}")

@@ -13,8 +13,8 @@ def is_model_labelled(table: pd.DataFrame) -> pd.Series:
 
 
 def models_in(table: pd.DataFrame) -> list[str]:
-    named = table.filter(items=_NAMES)
-    return [name for name in table.attrs.get("model_labelled", ()) if named.eq(name).any(axis=None)]
+    models = table.attrs.get("model_labelled", ())
+    return [name for name in models if table.filter(items=_NAMES).eq(name).any(axis=None)]
 
 
 def provenance(table: pd.DataFrame) -> list[str]:

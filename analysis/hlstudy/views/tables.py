@@ -1,5 +1,8 @@
 """A table as CSV, HTML and LaTeX. In each, users' text stays text."""
 
+import csv
+import io
+import math
 import re
 from html import escape
 from typing import Any
@@ -10,8 +13,8 @@ import pandas as pd
 from hlstudy.views.provenance import is_model_labelled, models_in, provenance
 from hlstudy.views.words import interval_name
 
-_FORMULA = r"(?s)\s*[=+\-@].*|[\t\r].*"
-_NUMBER = r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?"
+_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 _LATEX = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
     **{character: f"{{{character}}}" for character in "[]*"},
@@ -63,16 +66,33 @@ def with_row_labels(table: pd.DataFrame | pd.Series) -> pd.DataFrame:
 
 
 def to_csv(table: pd.DataFrame) -> str:
-    """CSV in which a spreadsheet runs no cell: text that starts like a formula gets a leading apostrophe."""
-    safe = table.assign(data="simulated") if table.attrs.get("simulated") else table.copy(deep=False)
+    """CSV in which a spreadsheet runs no cell."""
+    if table.attrs.get("simulated"):
+        table = table.assign(data="simulated")
     if models_in(table):
-        safe["model_labelled"] = is_model_labelled(table)
-    for column in safe.select_dtypes(exclude=["number", "bool"]):
-        cells = safe[column].astype("str")
-        formula = cells.str.fullmatch(_FORMULA) & ~cells.str.fullmatch(_NUMBER)
-        safe[column] = cells.mask(formula, "'" + cells)
-    text: str = safe.to_csv(index=False, lineterminator="\r\n", float_format="%.12g")
-    return text
+        table = table.assign(model_labelled=is_model_labelled(table))
+    columns = [_csv_cells(column) for _, column in table.items()]
+    file = io.StringIO()
+    writer = csv.writer(file)
+    writer.writerow(not_a_formula(str(name)) for name in table.columns)
+    writer.writerows(zip(*columns, strict=True))
+    return file.getvalue()
+
+
+def not_a_formula(cell: str) -> str:
+    """With a leading apostrophe, if a spreadsheet would run it."""
+    if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell):
+        return f"'{cell}"
+    return cell
+
+
+def _csv_cells(column: pd.Series) -> list[str]:
+    if pd.api.types.is_float_dtype(column):
+        numbers = column.to_numpy(dtype=float, na_value=np.nan).tolist()
+        return ["" if math.isnan(number) else f"{number:.12g}" for number in numbers]
+    cells = column.array.astype(pd.StringDtype()).to_numpy(na_value="").tolist()
+    safe = {cell: not_a_formula(cell) for cell in set(cells)}
+    return [safe[cell] for cell in cells]
 
 
 def to_html(table: pd.DataFrame, *, rows: int) -> str:
@@ -85,7 +105,7 @@ def to_html(table: pd.DataFrame, *, rows: int) -> str:
             f'<td style="text-align:{a}"><bdi>{escape(cell)}</bdi></td>' for cell, a in zip(row, align, strict=True)
         )
         + "</tr>"
-        for row in shown.to_numpy()
+        for row in zip(*shown.values(), strict=True)
     )
     return f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
 
@@ -104,7 +124,7 @@ def to_latex(table: pd.DataFrame, caption: str) -> str:
         r"\begin{table}[htbp]\centering\footnotesize",
         rf"\caption{{{latex_text(caption)}}}",
         rf"\begin{{tabular}}{{{''.join(side[0] for side in align)}}}",
-        *(r"\toprule", line(header), r"\midrule", *map(line, shown.to_numpy()), r"\bottomrule"),
+        *(r"\toprule", line(header), r"\midrule", *map(line, zip(*shown.values(), strict=True)), r"\bottomrule"),
         r"\end{tabular}",
         r"\end{table}",
     ]
@@ -121,16 +141,16 @@ def latex_text(text: str) -> str:
     return _BEYOND_PDFLATEX.sub(guarded, visible.translate(str.maketrans(_LATEX)))
 
 
-def _for_display(table: pd.DataFrame, *, joined: bool = False) -> tuple[pd.DataFrame, list[str]]:
+def _for_display(table: pd.DataFrame, *, joined: bool = False) -> tuple[dict[Any, list[str]], list[str]]:
     """Cells as text, without empty columns, and each column's alignment. ``joined`` makes an interval one cell."""
     interval = interval_name(table) if "confidence_level" in table and len(table) else "interval"
     table = _without_settings(table)
-    cells = {name: [_cell(value, str(name), column) for value in column.tolist()] for name, column in table.items()}
+    cells = {name: _cells(column.tolist(), str(name)) for name, column in table.items()}
     cells = {name: column for name, column in cells.items() if any(column) or table.empty}
     numeric = table.select_dtypes("number").columns
     if joined:
         cells = _with_joined_intervals(cells, interval)
-    return pd.DataFrame(cells, dtype=object), ["right" if name in numeric else "left" for name in cells]
+    return cells, ["right" if name in numeric else "left" for name in cells]
 
 
 def _with_joined_intervals(cells: dict[Any, list[str]], interval: str) -> dict[Any, list[str]]:
@@ -172,7 +192,20 @@ def _is_ours(table: pd.DataFrame) -> bool:
     return "confidence_level" in table or "score_name" in table or "stopwords" in table
 
 
-def _cell(value: Any, name: str, column: pd.Series) -> str:
+def _cells(values: list[Any], name: str) -> list[str]:
+    """One column as text, with the same number of decimals throughout."""
+    sizes = [abs(value) for value in values if isinstance(value, float) and math.isfinite(value)]
+    largest = max(sizes, default=0)
+    if largest > 1 and all(size % 1 == 0 for size in sizes):
+        decimals = 0
+    elif largest >= 20:
+        decimals = 1
+    else:
+        decimals = 3
+    return [_cell(value, name, decimals) for value in values]
+
+
+def _cell(value: Any, name: str, decimals: int) -> str:
     if value is None or value is pd.NA or (isinstance(value, float) and np.isnan(value)):
         return ""
     if isinstance(value, bool):
@@ -184,6 +217,4 @@ def _cell(value: Any, name: str, column: pd.Series) -> str:
         return text if len(text) <= _MOST_CHARACTERS else f"{text[:_MOST_CHARACTERS]}…"
     if name in ("p", "p_adjusted"):
         return "<0.001" if value < 0.001 else f"{value:.3f}"
-    sizes = np.abs(column[np.isfinite(column)].to_numpy(dtype=float))
-    decimals = 0 if not (sizes % 1).any() and sizes.max(initial=0) > 1 else 1 if sizes.max(initial=0) >= 20 else 3
     return f"{value:z,.{decimals}f}"

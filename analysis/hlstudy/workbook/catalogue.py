@@ -98,6 +98,8 @@ def figure_entry(plot: str, table: pd.DataFrame, kwargs: Mapping[str, Any]) -> t
     if words["raters"] and plot != "power":
         parts.append("fixed")
     caption = _FIGURES[plot].format_map(words)
+    if "criterion" in table and table["criterion"].nunique() > 1 and plot == "results":
+        caption = caption.replace("best first", f"in their order on {table['criterion'].iloc[0]}")
     if "group" not in table:
         caption = caption.removesuffix(" Systems that share a letter are not separated.")
     if table.attrs.get("one_of_several") and table["criterion"].nunique() == 1:

@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from hlstudy.workbook.notebooks import Notebook
-from hlstudy.workbook.report import FIGURE, TABLE
+from hlstudy.workbook.output_keys import FIGURE, TABLE
 
 _CITATION = re.compile(r"tables/([^/<]+)\.(csv|txt)(?=</small>|$)")
 

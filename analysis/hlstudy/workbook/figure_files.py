@@ -1,48 +1,61 @@
-"""A figure as PNG and PDF, laid out once."""
+"""A figure as PDF and PNG. It is drawn once, as the PDF, and the PNG is a picture of that page."""
 
 import io
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
+from typing import NamedTuple
 
 import matplotlib.pyplot as plt
-from fontTools import subset
+import pypdfium2
+from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 
 from hlstudy.plots.style import settings
+from hlstudy.workbook.small_font import prefer_small_font
 
 _DOTS_PER_INCH = 200
-_NO_DATES: dict[str, dict[str, Any]] = {"png": {"Software": None}, "pdf": {"CreationDate": None}}
+_POINTS_PER_INCH = 72
+_COMPRESSION = 3
+"""Of 9. The usual 6 takes two thirds longer, for files that are 5% smaller."""
 
 
-def figure_files(figure: Figure, formats: list[str]) -> dict[str, bytes]:
-    files = {}
-    with plt.rc_context(settings()), warnings.catch_warnings(), _without_shaping_tables():
+class FigureFiles(NamedTuple):
+    pdf: bytes
+    png: bytes
+
+
+def figure_files(figure: Figure) -> FigureFiles:
+    pdf = _as_pdf(figure)
+    return FigureFiles(pdf, _as_png(pdf, opaque=to_rgba(figure.get_facecolor())[3] == 1))
+
+
+def _as_pdf(figure: Figure) -> bytes:
+    file = io.BytesIO()
+    with plt.rc_context(settings()), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        if engine := figure.get_layout_engine():  # With one, each savefig would draw the figure twice.
-            figure.set_dpi(_DOTS_PER_INCH)
+        prefer_small_font(figure)
+        _lay_out(figure)
+        figure.savefig(file, format="pdf", dpi=_DOTS_PER_INCH, metadata={"CreationDate": None})
+    return file.getvalue()
+
+
+def _lay_out(figure: Figure) -> None:
+    """Once and for all. While a figure has a layout engine, savefig draws it twice."""
+    for ax in figure.axes:
+        if not ax.get_ylabel():  # To place even an empty label, every drawing would measure the tick labels.
+            ax.yaxis.set_label_coords(0, 0.5)
+    if engine := figure.get_layout_engine():
+        figure.set_dpi(_POINTS_PER_INCH)
+        with plt.rc_context({"text.hinting": "no_hinting"}):  # Text is measured as the PDF will have it.
             engine.execute(figure)
-            figure.set_layout_engine(None)
-        for kind in formats:
-            file = io.BytesIO()
-            figure.savefig(file, format=kind, dpi=_DOTS_PER_INCH, metadata=_NO_DATES[kind])
-            files[kind] = file.getvalue()
-    return files
+        figure.set_layout_engine(None)
 
 
-@contextmanager
-def _without_shaping_tables() -> Iterator[None]:
-    """A PDF places each glyph itself, so its fonts need no tables for that. Subsetting them is most of saving it."""
-    usual = subset.Options
-
-    def options(**given: Any) -> Any:
-        made = usual(**given)
-        made.drop_tables += ["GDEF", "GPOS", "GSUB", "MATH", "kern"]
-        return made
-
-    subset.Options = options
-    try:
-        yield
-    finally:
-        subset.Options = usual
+def _as_png(pdf: bytes, *, opaque: bool) -> bytes:
+    file = io.BytesIO()
+    background = (255, 255, 255, 255) if opaque else (255, 255, 255, 0)
+    # PDFium rounds the size up, so a rounding error must not add a pixel.
+    scale = _DOTS_PER_INCH / _POINTS_PER_INCH * (1 - 1e-6)
+    with pypdfium2.PdfDocument(pdf) as document:
+        image = document[0].render(scale=scale, fill_color=background, rev_byteorder=True).to_pil()
+        image.save(file, "png", dpi=(_DOTS_PER_INCH, _DOTS_PER_INCH), compress_level=_COMPRESSION)
+    return file.getvalue()

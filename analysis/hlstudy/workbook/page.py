@@ -18,7 +18,7 @@ from hlstudy.views.provenance import provenance
 from hlstudy.views.tables import latex_text, to_csv, to_html, to_latex, with_row_labels
 from hlstudy.views.words import slug
 from hlstudy.workbook.figure_files import figure_files
-from hlstudy.workbook.report import FIGURE, HEADLINE, SKIPPED, TABLE
+from hlstudy.workbook.output_keys import FIGURE, HEADLINE, SKIPPED, TABLE
 
 _MOST_LATEX_ROWS = 50
 
@@ -65,13 +65,13 @@ class Page:
         self._figures.add(name)
         figure = ax.get_figure(root=True)
         assert figure is not None
-        files = figure_files(figure, ["png", "pdf"] if self._output else ["png"])
+        files = figure_files(figure)
         plt.close(figure)
-        for kind, content in files.items():
-            self._save(f"figures/{name}.{kind}", content)
+        self._save(f"figures/{name}.png", files.png)
+        self._save(f"figures/{name}.pdf", files.pdf)
         size: dict[str, Any] = {"image/png": {"width": round(100 * figure.get_figwidth())}}
         about = {FIGURE: {"name": name, "caption": caption, "saved": bool(self._output)}}
-        display({"image/png": files["png"], "text/plain": caption or name}, metadata=size | about, raw=True)
+        display({"image/png": files.png, "text/plain": caption or name}, metadata=size | about, raw=True)
 
     def paragraph(self, text: str, name: str) -> None:
         """Show a paragraph for a paper, and save it as ``tables/<name>.txt`` and LaTeX."""

@@ -13,10 +13,8 @@ import jinja2
 from hlstudy import __version__
 from hlstudy.findings.finding import FINDING
 from hlstudy.study.settings import Settings
+from hlstudy.workbook.output_keys import FIGURE, HEADLINE, SKIPPED, TABLE
 from hlstudy.workbook.rendering import output_html, prose_html
-
-HEADLINE, SKIPPED, TABLE, FIGURE = "hlstudy_finding", "hlstudy_skipped", "hlstudy_table", "hlstudy_figure"
-"""Metadata keys of outputs. A headline goes at the top of the report."""
 
 _QUESTIONS = {
     "agree": ("Do people agree?", "Alpha is 0 for chance agreement and 1 for perfect agreement."),

@@ -4,6 +4,7 @@ import os
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -78,6 +79,7 @@ class Run:
 
         wanted = self._keys.keys() - self._skipped
         self._results = {name: result for name, result in self._output.manifest.results.items() if name in wanted}
+        import_module("hlstudy.workbook.assembly")  # now, while the notebooks' imports are still going on
         jobs = [self._job(notebook, scratch, shown_path) for notebook in self._out_of_date(digests)]
         written = self._run(jobs, digests)
         self._publish(written, scratch, inputs)

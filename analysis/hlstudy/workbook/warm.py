@@ -1,6 +1,8 @@
 """Imported once by the process that notebooks are forked from, so that none of them pays for start-up."""
 
+import atexit
 import gc
+import os
 import sys
 from importlib import import_module
 
@@ -16,6 +18,7 @@ def _warm_up() -> None:
     import matplotlib.pyplot as plt
 
     import hlstudy
+    from hlstudy.plots.style import settings
     from hlstudy.workbook.engine import shell
     from hlstudy.workbook.figure_files import figure_files
 
@@ -24,12 +27,17 @@ def _warm_up() -> None:
     import_module("hlstudy.workbook.worker")
     shell()
     nbformat.validate(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell()]))
-    figure = plt.figure(figsize=(1, 1))
-    figure.text(0, 0, "0")
-    figure_files(figure, ["png", "pdf"])
+    # What the first figure loads and looks up then serves every notebook.
+    with plt.rc_context(settings()):
+        figure = plt.figure(figsize=(1, 1))
+        for size in (8, 9):
+            figure.text(0, 0, "0", size=size)
+    figure_files(figure)
     plt.close(figure)
 
 
+# The last thing at exit. This process has nothing to write, and taking its modules apart would hold up a pipe's reader.
+atexit.register(os._exit, 0)
 # Imports make many objects and free few, so collecting garbage meanwhile only costs time.
 gc.disable()
 _warm_up()

@@ -18,6 +18,7 @@ from hlstudy.stats.system_errors import SystemErrors
 from hlstudy.stats.system_means import MeansModel
 from hlstudy.study.judged import Judged
 from hlstudy.study.kinds import By
+from hlstudy.study.memory import remembered
 from hlstudy.study.model import Study
 
 Raters = Literal["sample", "fixed"]
@@ -69,6 +70,7 @@ def scores(
     return per_criterion(study, by, criterion, lambda judged: _scores(study, judged, raters, chosen, confidence_level))
 
 
+@remembered
 def _scores(study: Study, judged: Judged, raters: Raters, looks: Looks, confidence_level: float) -> pd.DataFrame:
     views = judged.views
     shared = None
@@ -162,13 +164,14 @@ def compare(
 
     def compute(judged: Judged) -> pd.DataFrame:
         tuned_to = 2 * tolerance_for(study, judged) if chosen == "any" else None
-        return _compare(judged, raters, adjust, tuned_to, confidence_level).assign(looks=chosen)
+        return _compare(study, judged, raters, adjust, tuned_to, confidence_level).assign(looks=chosen)
 
     return per_criterion(study, by, criterion, compute)
 
 
+@remembered
 def _compare(
-    judged: Judged, raters: Raters, adjust: bool | None, tuned_to: float | None, confidence_level: float
+    study: Study, judged: Judged, raters: Raters, adjust: bool | None, tuned_to: float | None, confidence_level: float
 ) -> pd.DataFrame:
     """With a difference to be ``tuned_to``, intervals and p-values hold under repeated looks."""
     judged = judged.with_ties
