@@ -16,6 +16,8 @@ MAX_COLUMNS = 20_000
 
 _SEPARATORS = ",\t;|"
 _SPARE_CELLS = 4
+_CELLS_AT_ONCE = 2_000_000
+"""While they are parsed, cells take several times their final memory."""
 _QUOTED = r'(?<![^,;\t|\r\n]) ?"(?:[^"]++|"")*+"(?![^,;\t|\r\n])'
 _RECORD = re.compile(rf"(?:{_QUOTED}|[^\r\n][^\r\n\" ]*+)*+(?:\r\n|\r|\n|\Z)")
 """One row, which goes on past a line break inside quotes."""
@@ -54,7 +56,7 @@ def read_cells(name: str, text: str, vocabulary: Collection[str]) -> tuple[pd.Da
         line = text.count("\n", 0, text.index(separator * MAX_COLUMNS)) + above + 1
         raise Unreadable(name, message, "Delete the empty ones.", line)
     try:
-        frame = pd.read_csv(
+        batches = pd.read_csv(
             io.BytesIO(text.encode()),
             sep=separator,
             skipinitialspace=header.count(f"{separator} ") == width - 1,
@@ -64,12 +66,19 @@ def read_cells(name: str, text: str, vocabulary: Collection[str]) -> tuple[pd.Da
             na_filter=False,
             skip_blank_lines=False,
             index_col=False,
+            chunksize=_CELLS_AT_ONCE // width,
         )
+        frame = pd.concat(_less_empty_spares(batch, width) for batch in batches)
     except pd.errors.ParserError as error:
         message = str(error).strip().removeprefix("Error tokenizing data. C error: ")
         remedy = "Put quotes around cells that hold the separator, and close every quote."
         raise Unreadable(name, message, remedy) from None
     return frame, above
+
+
+def _less_empty_spares(cells: pd.DataFrame, width: int) -> pd.DataFrame:
+    """The spare columns are there to catch rows that have more cells than the header."""
+    return cells if (cells.iloc[:, width:] != "").any(axis=None) else cells.iloc[:, :width]
 
 
 def _as_one_word(quoted: re.Match[str]) -> str:

@@ -9,10 +9,13 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
 
+_DENSE = 2
+"""Keys up to this many times their number are ticked off in a table, which needs less time and memory than sorting."""
+
 
 def total(group: NDArray[np.integer], values: Any = None, size: int = 0) -> Floats:
     """The sum of ``values`` in each group, or the group's size."""
-    return np.bincount(group, values, size).astype(float)
+    return np.bincount(group, values, size).astype(float, copy=False)
 
 
 def ratio(top: Any, bottom: Any) -> Floats:
@@ -28,11 +31,37 @@ def mean_by(group: Ints, values: Any, size: int = 0) -> Floats:
 
 
 def combined(*codes: Ints) -> Ints:
-    """A code from 0 for each distinct combination of codes."""
-    key = codes[0].astype(np.int64)
+    """A code from 0 for each distinct combination of codes, in their sorted order."""
+    key = codes[0].astype(np.int64, copy=False)
     for more in codes[1:]:
-        key = np.unique(key * (more.max(initial=0) + 1) + more, return_inverse=True)[1]
+        key = dense_ranks(key * (more.max(initial=0) + 1) + more)
     return key
+
+
+def dense_ranks(keys: Ints) -> Ints:
+    """The place of each key among the distinct ones, from 0 for the lowest."""
+    highest = keys.max(initial=0)
+    if highest > _DENSE * len(keys) or keys.min(initial=0) < 0:
+        return np.unique(keys, return_inverse=True)[1]
+    occurs = np.zeros(highest + 1, dtype=bool)
+    occurs[keys] = True
+    ranks: Ints = (np.cumsum(occurs) - 1)[keys]
+    return ranks
+
+
+def distinct(keys: Ints) -> Ints:
+    """In order. On millions of different integers, sorting is many times faster than `np.unique`, which hashes."""
+    ordered = np.sort(keys)
+    is_first = np.ones(len(ordered), dtype=bool)
+    is_first[1:] = ordered[1:] != ordered[:-1]
+    return ordered[is_first]
+
+
+def code_of_each(group: Ints, codes: Ints) -> Ints:
+    """The code that the members of each group share."""
+    shared = np.zeros(group.max(initial=-1) + 1, dtype=np.int64)
+    shared[group] = codes
+    return shared
 
 
 def ranges(starts: Ints, lengths: Ints) -> Ints:

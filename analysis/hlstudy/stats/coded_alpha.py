@@ -31,7 +31,7 @@ def coded_alpha(unit: Ints, person: Ints, values: Floats, level: Level) -> Alpha
     cell = combined(unit, person)
     weight = 1 / total(cell)[cell]
     people, count = np.round(total(unit, weight))[unit], weight.sum()
-    category = np.unique(values, return_inverse=True)[1]
+    category = np.searchsorted(np.unique(values), values)
 
     differing = (_unequal(unit, category, weight) - _unequal(cell, category, weight)) / (people - 1)
     raw_agreement = float(1 - weight @ differing / count)

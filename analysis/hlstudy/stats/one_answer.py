@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import betaln
 
-from hlstudy.stats.arrays import Bools, Floats, Ints, combined, mean_by, ranges, ratio, total
+from hlstudy.stats.arrays import Bools, Floats, Ints, code_of_each, combined, mean_by, ranges, ratio, total
 
 _FEWEST_ANSWERS = 8
 _THROUGHOUT = 0.95
@@ -63,13 +63,6 @@ def one_answer(person: Ints, criterion: Ints, unit: Ints, answer: Ints, people: 
     )
     rare = (chance < _RARE) & (sum_n[tally_option[suspect]] >= _FEWEST_ANSWERS)  # Rare needs others who vary.
     return Sameness(share, total(sheet_person[tally_sheet[suspect]], rare, people) > 0)
-
-
-def code_of_each(group: Ints, codes: Ints) -> Ints:
-    """The code that the members of each group share."""
-    shared = np.zeros(group.max() + 1, dtype=np.int64)
-    shared[group] = codes
-    return shared
 
 
 def _at_least(hits: Floats, trials: Floats, rate: Floats, dispersion: Floats) -> Floats:

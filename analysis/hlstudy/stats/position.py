@@ -1,36 +1,57 @@
-"""How much of the agreement position alone explains."""
+"""How much of the agreement position alone explains.
+
+Each unit's share of marks is regressed on its place in its document, by least squares. The fit is cross-validated over
+documents (Stone, 1974), so that it takes no credit for noise. Units are sentences or words, in reading order.
+"""
 
 import numpy as np
 
-from hlstudy.stats.arrays import Floats, Ints, mean_by, ratio, total
+from hlstudy.stats.arrays import Floats, Ints, mean_by, ranges, ratio, total
 
 _FOLDS = 10
 
 
-def _terms(position: Ints, length: Ints) -> Floats:
-    """Smooth and sharp functions of a sentence's place, counted from the start, from the end, and relatively."""
-    relative = (position + 0.5) / length
-    sharp = [position == 0, position == 1, position == length - 1]
-    return np.column_stack([*sharp, np.exp(-position / 4), np.log1p(position), relative, relative**2])
-
-
-def position_effects(document: Ints, position: Ints, share: Floats) -> tuple[Floats, Floats]:
-    """Each sentence's lead over its document's mean share of marks, and what position predicts of it.
+def position_effects(lengths: Ints, share: Floats) -> tuple[Floats, Floats]:
+    """Each unit's lead over its document's mean share of marks p, and what position predicts of it.
 
     Both are in units of sqrt(p (1 - p)), so that the variance of the first is alpha. The prediction is
     fitted on other documents, and the mean of their product is the alpha that position alone would give.
+    ``lengths`` counts the units of each document.
     """
-    mean = mean_by(document, share)[document]
-    standard = ratio(share - mean, np.sqrt(mean * (1 - mean)))
-    terms = _terms(position, np.bincount(document)[document])
-    terms -= np.column_stack([mean_by(document, term)[document] for term in terms.T])
-    usable = np.isfinite(standard)
-    fold = (np.cumsum(total(document, usable) > 0) % _FOLDS)[document]
-    fitted = np.full(len(share), np.nan)
-    for held_out in np.unique(fold):
-        train = usable & (fold != held_out)
-        if train.any():
-            x = terms[train]
-            slopes = np.linalg.lstsq(x.T @ x, x.T @ standard[train], rcond=1e-10)[0]
-            fitted[fold == held_out] = terms[fold == held_out] @ slopes
-    return standard, fitted
+    lead = _standard_leads(lengths, share)
+    usable = np.isfinite(lead)
+
+    # The predictors depend only on a unit's place: its position, and its document's length. So they are worked out
+    # once for each place, and the normal equations X'X b = X'y are summed over places.
+    sizes, size_of_document = np.unique(lengths, return_inverse=True)
+    terms = _centred_terms(sizes)
+    first_place = np.cumsum(sizes) - sizes
+    place = ranges(first_place[size_of_document], lengths)
+
+    has_usable = total(np.repeat(np.arange(len(lengths)), lengths), usable, len(lengths)) > 0
+    fold = np.repeat((np.cumsum(has_usable) % _FOLDS).astype(np.int8), lengths)
+    predicted = np.full(len(share), np.nan)
+    for held_out in range(_FOLDS):
+        is_test = fold == held_out
+        is_training = usable & ~is_test
+        if is_test.any() and is_training.any():
+            places = place[is_training]
+            units_at, leads_at = total(places, None, len(terms)), total(places, lead[is_training], len(terms))
+            slopes = np.linalg.lstsq(terms.T @ (units_at[:, None] * terms), terms.T @ leads_at, rcond=1e-10)[0]
+            predicted[is_test] = (terms @ slopes)[place[is_test]]
+    return lead, predicted
+
+
+def _standard_leads(lengths: Ints, share: Floats) -> Floats:
+    mean = mean_by(np.repeat(np.arange(len(lengths)), lengths), share, len(lengths))
+    return ratio(share - np.repeat(mean, lengths), np.repeat(np.sqrt(mean * (1 - mean)), lengths))
+
+
+def _centred_terms(lengths: Ints) -> Floats:
+    """Sharp and smooth functions of each place in a document of each length, less their mean in that document."""
+    document = np.repeat(np.arange(len(lengths)), lengths)
+    position, length = ranges(np.zeros_like(lengths), lengths), lengths[document]
+    relative = (position + 0.5) / length
+    sharp = [position == 0, position == 1, position == length - 1]
+    smooth = [np.exp(-position / 4), np.log1p(position), relative, relative**2]
+    return np.column_stack([term - mean_by(document, term)[document] for term in (*sharp, *smooth)])

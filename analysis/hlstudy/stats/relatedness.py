@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import softmax
 
-from hlstudy.stats.arrays import Bools, Floats, Ints, combined, mean_by, ratio, total
+from hlstudy.stats.arrays import Bools, Floats, Ints, code_of_each, combined, mean_by, ratio, total
 
 _CLEAR = 2.5
 """A correlation this many standard errors from 0 is not put down to chance."""
@@ -58,7 +58,7 @@ class Answers:
     @cached_property
     def unusual_share(self) -> Floats:
         """The share of each person's answers that are not their most common one (for choices, not a tie)."""
-        tally = combined(self.sheet, np.unique(self.value, return_inverse=True)[1])
+        tally = combined(self.sheet, np.searchsorted(np.unique(self.value), self.value))
         most = np.zeros(self.sheet.max() + 1)
         np.maximum.at(most, self.sheet, total(tally)[tally])
         usual = np.where(self.signed, self.value == 0, (most / total(self.sheet))[self.sheet])
@@ -66,9 +66,12 @@ class Answers:
 
     def centred(self, values: Floats, counted: Bools) -> Floats:
         """The counted values less their mean on each sheet, and 0 for the rest."""
-        level = ratio(total(self.sheet, values * counted), total(self.sheet, counted))[self.sheet]
-        rest = np.where(counted, values - np.where(self.signed, 0, level), 0)
-        return np.where(np.abs(rest) < 1e-9, 0, rest)  # Rounding error must not be scaled up into a signal.
+        rest = np.where(counted, values, 0)
+        level = ratio(total(self.sheet, rest), total(self.sheet, counted))[self.sheet]
+        level[self.signed | ~counted] = 0
+        rest -= level
+        rest[np.abs(rest) < 1e-9] = 0  # Rounding error must not be scaled up into a signal.
+        return rest
 
     def by_person(self, values: Floats | Bools) -> Floats:
         return total(self.person, values, self.people)
@@ -160,32 +163,53 @@ def relatedness(answers: Answers, ignored: Bools) -> Relatedness:
 
 def _fit(answers: Answers, trust: Floats | Bools, agreement: Floats) -> _Fit:
     """Correlate everyone with the consensus of the others, who count as far as they are trusted."""
-    weight = trust[answers.person].astype(float)
-    peers, rho = answers.of_others(weight), agreement[answers.criterion]
-    compared = peers > 1e-9
-    # The best linear prediction of one rater from k others, when any two correlate by rho (Spearman and Brown).
-    # So a criterion counts as far as people agree on it.
-    gain = rho / (1 + np.maximum(peers - 1, 0) * rho)
-    predicted = answers.centred(gain * answers.of_others(weight * answers.standard), compared)
+    predicted, compared, unexplained = _consensus(answers, trust, agreement)
     own = answers.centred(answers.standard, compared)
-
-    on_sheet = total(answers.sheet, compared)[answers.sheet]
-    free = answers.by_person(compared * np.where(answers.signed, 1, 1 - 1 / np.maximum(on_sheet, 1)))
-    free = np.where(free > _FEWEST_ANSWERS - 1.5, free, np.nan)
+    free = _degrees_of_freedom(answers, compared)
     signal, products = answers.by_person(predicted**2), answers.by_person(own * predicted)
     correlation = np.where(np.isnan(free), np.nan, ratio(products, np.sqrt(signal * answers.by_person(own**2))))
-    noise = free * ratio(answers.by_person(compared * (1 - gain * peers * rho)), answers.by_person(compared))
-    expected = np.sqrt(signal / (signal + noise))
+    expected = np.sqrt(signal / (signal + free * unexplained))
 
-    # Answers on one document are not independent, least of all across criteria: Kish's design effect.
-    slope = np.nan_to_num(ratio(products, signal))[answers.person]
-    errors = (own - slope * predicted) * predicted
-    several = (answers.by_person(1 / total(answers.visit)[answers.visit]) > 1.5)[answers.person]
-    errors = np.where(several, errors, 0)
-    design_effect = np.fmax(ratio((total(answers.visit, errors) ** 2).sum(), errors @ errors), 1)
-    chance_error = np.sqrt(design_effect / free)
+    slope = np.nan_to_num(ratio(products, signal))
+    errors = (own - slope[answers.person] * predicted) * predicted
+    chance_error = np.sqrt(_design_effect(answers, errors) / free)
     variety = np.minimum(2.5 * answers.unusual_share, 1)
     return _Fit(correlation, chance_error, expected, chance_error * np.sqrt(1 - expected**2), variety)
+
+
+def _consensus(answers: Answers, trust: Floats | Bools, agreement: Floats) -> tuple[Floats, Bools, Floats]:
+    """What the others predict of each answer; whether it has others; and each person's share of variance left over.
+
+    When any two raters correlate by rho, the best linear prediction of one from k others is their sum times
+    rho / (1 + (k - 1) rho), as in the Spearman-Brown formula. So a criterion counts as far as people agree on it.
+    """
+    weight = trust.astype(float)[answers.person]
+    peers, sum_of_others = answers.of_others(weight), answers.of_others(weight * answers.standard)
+    compared = peers > 1e-9
+    rho = agreement[answers.criterion]
+    gain = rho / (1 + np.maximum(peers - 1, 0) * rho)
+    unexplained = ratio(answers.by_person(np.where(compared, 1 - gain * peers * rho, 0)), answers.by_person(compared))
+    del weight, peers, rho  # Each has a number for every answer, of which there may be millions.
+    return answers.centred(gain * sum_of_others, compared), compared, unexplained
+
+
+def _degrees_of_freedom(answers: Answers, compared: Bools) -> Floats:
+    """Each person's compared answers, less one for each level that was taken out. NaN if they are too few."""
+    on_sheet = total(answers.sheet, compared)
+    less_level = (1 - 1 / np.maximum(on_sheet, 1))[answers.sheet]
+    worth = np.where(answers.signed, 1, less_level)
+    free = answers.by_person(np.where(compared, worth, 0))
+    return np.where(free > _FEWEST_ANSWERS - 1.5, free, np.nan)
+
+
+def _design_effect(answers: Answers, errors: Floats) -> float:
+    """Answers on one document are not independent, least of all across criteria (Kish, 1965, section 5.4).
+
+    It is the variance of the errors summed by visit, over their variance one by one, and at least 1.
+    """
+    visits = total(code_of_each(answers.visit, answers.person), None, answers.people)
+    errors = np.where((visits > 1)[answers.person], errors, 0)  # With one visit, the errors sum to 0.
+    return float(np.fmax(ratio((total(answers.visit, errors) ** 2).sum(), errors @ errors), 1))
 
 
 def _against_the_majority(answers: Answers, heard: Bools) -> Bools:

@@ -1,12 +1,13 @@
 """What smaller panels would have given: alpha over nested subsets, and the overlap of disjoint halves."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hlstudy.stats.alpha import binary_alpha
 from hlstudy.stats.arrays import Bools, Floats, ratio
 
 
-def _orders(people: int, n_resamples: int, rng: np.random.Generator) -> np.typing.NDArray[np.intp]:
+def _orders(people: int, n_resamples: int, rng: np.random.Generator) -> NDArray[np.intp]:
     return rng.random((n_resamples, people)).argsort(axis=1).T
 
 
@@ -37,18 +38,26 @@ def mean_and_band(samples: Floats, confidence_level: float) -> Floats:
     return np.column_stack([ratio(np.nansum(ordered, axis=1), count), band])
 
 
-def top_share(counts: Floats, k: int) -> Floats:
-    """For each row of counts, each unit's chance of being among the top k if ties are broken at random."""
-    cut = np.partition(counts, -k, axis=-1)[..., -k, None]
+def top_share(counts: NDArray[np.number], k: int) -> Floats:
+    """For each row of counts, each unit's chance of being among the top k if ties are broken at random.
+
+    Units above the k-th highest count are certain, and those tied with it share the places that are left.
+    """
+    cut = np.sort(counts, axis=-1)[..., -k, None]  # With so many ties, sorting is faster than partitioning.
     above, tied = counts > cut, counts == cut
-    chances: Floats = above + tied * (k - above.sum(axis=-1, keepdims=True)) / tied.sum(axis=-1, keepdims=True)
-    return chances
+    places_left = k - np.count_nonzero(above, axis=-1, keepdims=True)
+    chance_if_tied = places_left / np.count_nonzero(tied, axis=-1, keepdims=True)
+    return np.where(tied, chance_if_tied, above)
 
 
 def half_overlaps(marks: Bools, k: int, n_resamples: int, rng: np.random.Generator) -> Floats:
     """The share of their top k that two disjoint groups have in common, for groups of 1 to half the panel."""
     half = len(marks) // 2
     groups = marks[_orders(len(marks), n_resamples, rng)[: 2 * half]].reshape(2, half, n_resamples, -1)
-    first, second = top_share(groups.cumsum(axis=1, dtype=np.float32), k)
-    overlaps: Floats = (first * second).sum(axis=-1).mean(axis=-1) / k
+    counts = np.zeros((2, n_resamples, marks.shape[1]), dtype=np.int32)
+    overlaps = np.empty(half)
+    for size in range(half):
+        counts += groups[:, size]
+        first, second = top_share(counts, k)
+        overlaps[size] = np.vdot(first, second) / (n_resamples * k)
     return overlaps

@@ -16,9 +16,11 @@ from hlstudy.study.check_systems import (
 )
 from hlstudy.study.criteria import name_criteria
 from hlstudy.study.flags import without_unmarked_rows
+from hlstudy.study.keys import is_first, key_codes
 from hlstudy.study.kinds import JUDGEMENT_TABLES
 from hlstudy.study.labels import name_labels
 from hlstudy.study.matching import check_judged_documents, refuse_models_as_people
+from hlstudy.study.memory import release_memory
 from hlstudy.study.numbering import Splitter, cited_by_number, note_earlier_splits
 from hlstudy.study.people import with_a_person_per_row, with_ids_per_document
 from hlstudy.study.places import resolve_places
@@ -79,29 +81,35 @@ def build_tables(
     name_labels(given, settings.read, reading)
     refuse_models_as_people(given, settings, reading)
     check_judged_documents(given, settings.read, reading)
+    roster = _roster(given, set_aside)
+
+    # From here on, each table leaves ``given`` as it is used, so that a large one is not held twice.
     if "highlights" in given:
-        passes = latest_passes(given["highlights"], settings.read, reading)
+        given["highlights"] = latest_passes(given["highlights"], settings.read, reading)
         tables["assignments"], tables["highlights"], tables["spans"] = resolve_places(
-            "highlights", passes, "annotator", corpus, settings.min_coverage, reading
+            "highlights", given.pop("highlights"), "annotator", corpus, settings.min_coverage, reading
         )
     if "systems" in given:
         tables["system_runs"], tables["systems"], tables["system_spans"] = resolve_places(
-            "systems", given["systems"], "system", corpus, settings.min_coverage, reading
+            "systems", given.pop("systems"), "system", corpus, settings.min_coverage, reading
         )
-    tables |= {
-        name: checked_answers(name, given[name], corpus[1], settings, reading) for name in _ANSWERS if name in given
-    }
+    for name in _ANSWERS:
+        if name in given:
+            release_memory()
+            tables[name] = checked_answers(name, given.pop(name), corpus[1], settings, reading)
     if reading.problems:
         raise StudyError(dict.fromkeys(reading.problems))
 
     if set_aside:
         set_aside_judgements(tables, settings, reading)
     for name in tables.keys() & {"ratings", "votes", "rankings"}:
+        release_memory()
         tables[name]["comparison"] = _comparison_ids(tables[name], pseudonyms)
-    tables |= _accounts(reading) | {"roster": _roster(given, set_aside)}
-    tables = {
-        name: pseudonyms.scrubbed(name, _finished(name, frame), owners) for name, frame in tables.items() if len(frame)
-    }
+    tables |= _accounts(reading) | {"roster": roster}
+    tables = {name: _finished(name, frame) for name, frame in tables.items() if len(frame)}
+    for name in tables:
+        release_memory()
+        tables[name] = pseudonyms.scrubbed(name, tables[name], owners)
     if pseudonyms.names:
         tables["identities"] = pseudonyms.identities()
     return tables, language() if language.cache_info().currsize else None
@@ -153,12 +161,14 @@ def _without_excluded(given: dict[str, pd.DataFrame], settings: Settings, readin
 def _comparison_ids(frame: pd.DataFrame, pseudonyms: Pseudonyms) -> pd.Series:
     """An id for each comparison: the given one, if it is unique and names nobody."""
     key = ["annotator", "document", "comparison"]
-    distinct = frame[key].drop_duplicates()
+    comparison = key_codes(frame, key)
+    distinct = frame.loc[is_first(comparison), key]
     if distinct["comparison"].notna().all() and distinct["comparison"].is_unique:
         pairs = zip(distinct["annotator"].tolist(), distinct["comparison"].tolist(), strict=True)
         if not (pseudonyms.enabled and any(len(who) > 2 and who.lower() in name.lower() for who, name in pairs)):
             return frame["comparison"]
-    return "c" + (frame.groupby(key, sort=False, dropna=False).ngroup() + 1).astype("str")
+    names = pd.array([f"c{number + 1}" for number in range(len(distinct))], dtype="str")
+    return pd.Series(names.take(comparison), frame.index)
 
 
 def _sole_annotators(given: dict[str, pd.DataFrame], reading: Reading) -> dict[str, str]:

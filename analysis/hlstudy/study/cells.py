@@ -23,9 +23,11 @@ def typed_table(name: str, reading: Reading) -> pd.DataFrame | None:
     if not frames:
         return None
     frame = pd.concat(frames, ignore_index=True)
+    frame[FILE] = frame[FILE].astype("category")
+    no_text = pd.Series(np.nan, frame.index, dtype="str")  # One for all the absent columns, to save memory.
     for column in schema.columns:
         if column not in frame:
-            frame[column] = pd.Series(np.nan, frame.index, dtype=float if column in NUMBERS else "str")
+            frame[column] = np.nan if column in NUMBERS else no_text
     for column in schema.filled:
         frame = _filled(frame, column, reading)
     for column in schema.columns:
@@ -54,9 +56,12 @@ def as_text(cells: pd.Series, *, strip: bool = True) -> pd.Series:
             cells = pd.Series(whole, cells.index, dtype=object)
     cells = cells.astype("str")
     stripped = cells.str.strip()
+    blank = stripped == ""
     if strip and not stripped.dropna().str.isascii().all():
         stripped = stripped.str.normalize("NFC")
-    return (stripped if strip else cells).mask(stripped == "")
+    if strip and not stripped.equals(cells):  # Most columns are clean, and then need no second copy.
+        cells = stripped
+    return cells.mask(blank) if blank.any() else cells
 
 
 def _with_text_cells(part: Part, reading: Reading) -> pd.DataFrame | None:

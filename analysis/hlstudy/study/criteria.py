@@ -28,7 +28,8 @@ def name_criteria(given: dict[str, pd.DataFrame], settings: Settings, reading: R
         )
         names = frame["criterion"].fillna(kind.name)
         spelt = {name: spellings.setdefault(name.casefold(), name) for name in sorted(names.unique())}
-        given[kind.table] = frame.assign(criterion=names.map(spelt).astype("str"))
+        respelt = {name: usual for name, usual in spelt.items() if name != usual}
+        given[kind.table] = frame.assign(criterion=names.replace(respelt))
     if "metrics" in given:
         names = given["metrics"]["criterion"]
         spelt = {name: spellings.setdefault(name.casefold(), name) for name in names.dropna().unique()}

@@ -1,6 +1,7 @@
 """One criterion of one kind of judgement: what every measure of judgements is written for."""
 
 import json
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -95,6 +96,13 @@ class Judged:
         ties = pd.DataFrame(views).assign(criterion=self.criterion, score=self.scale[0])
         frame = pd.concat([self.frame, ties])
         return replace(self, kind=replace(self.kind, to_scores=lambda _: frame, relative=True))
+
+    def without(self, annotators: Collection[str]) -> "Judged":
+        """The views of everyone else. It is for means: it has no ``answers``, which may be millions of votes."""
+        frame = self.frame[~self.frame["annotator"].isin(annotators)]
+        if frame.empty:
+            raise MissingData(f"Nobody else gave {self.kind.table}.")
+        return replace(self, answers=self.answers.iloc[:0], kind=replace(self.kind, to_scores=lambda _: frame))
 
     def best_first(self, table: pd.DataFrame, column: str = "mean") -> pd.DataFrame:
         return table.sort_values(column, ascending=self.best == "low", kind="stable", ignore_index=True)

@@ -7,6 +7,9 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from hlstudy.stats.arrays import total
+from hlstudy.study.keys import is_first, key_codes
+
 By = Literal["rating", "vote", "preference", "ranking"]
 Best = Literal["high", "low"]
 
@@ -38,8 +41,10 @@ def _ratings(ratings: pd.DataFrame) -> pd.DataFrame:
 
 def _mean_votes(votes: pd.DataFrame) -> pd.DataFrame:
     """The mean, since ups minus downs would reward a system for highlighting more."""
-    views = votes.groupby(VIEW, sort=False, dropna=False, as_index=False)
-    return views.agg(score=("vote", "mean"), net_votes=("vote", "sum"))
+    view = key_codes(votes, VIEW)
+    net_votes = total(view, votes["vote"].to_numpy())
+    views = votes[VIEW][is_first(view)]
+    return views.assign(score=net_votes / total(view), net_votes=net_votes.astype(np.int64))
 
 
 def _shares_of_a_win(choices: pd.DataFrame) -> pd.DataFrame:

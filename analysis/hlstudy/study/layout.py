@@ -52,7 +52,7 @@ class Layout:
 
     @property
     def stretches(self) -> Stretches:
-        return Stretches(self.document, self.start, self.end)
+        return Stretches(np.repeat(np.arange(len(self.documents)), self.lengths), self.start, self.end)
 
     def rows(self, document: int | np.integer) -> slice:
         """One document's units."""

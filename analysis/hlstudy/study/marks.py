@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from hlstudy.stats.alpha import Passes
-from hlstudy.stats.arrays import Bools, Floats, Ints, ranges, ratio
+from hlstudy.stats.arrays import Bools, Floats, Ints, distinct, ranges, ratio
 from hlstudy.stats.intervals import Clusters
 from hlstudy.stats.position import position_effects
 from hlstudy.study.layout import Layout, Unit
@@ -63,9 +63,8 @@ class Marks(Passes):
         """Of the passes."""
         return Clusters(self.pass_annotator, self.pass_document)
 
-    @cached_property
     def by_position(self) -> tuple[Floats, Floats]:
-        return position_effects(self.layout.document, self.layout.position, self.share)
+        return position_effects(self.layout.lengths, self.share)
 
     def matrix(self, document: int | np.integer) -> Bools:
         """One document's marks: a row for each person who read it, a column for each unit."""
@@ -142,7 +141,7 @@ def marked_sentences(
         span_owner, span_unit = covered(text, text.layout, spans, owner_of(spans))
         owner, unit = np.append(owner, span_owner), np.append(unit, span_unit)
     room = max(len(text.sentences), 1)
-    pairs = np.unique(owner * room + unit)
+    pairs = distinct(owner * room + unit)
     return pairs // room, pairs % room
 
 

@@ -1,8 +1,10 @@
-"""Computing something costly once for a study."""
+"""What stays in memory: costly results, for as long as their study, and nothing that has been discarded."""
 
 from collections.abc import Callable
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
+
+import pyarrow
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -26,3 +28,8 @@ def remembered(function: Callable[P, T]) -> Callable[P, T]:
         return result
 
     return once
+
+
+def release_memory() -> None:
+    """Hand back what discarded text columns took. Arrow would keep it for itself, where NumPy cannot use it."""
+    pyarrow.default_memory_pool().release_unused()

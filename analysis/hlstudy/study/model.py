@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from hlstudy.errors import MissingData, StudyError, suggest
+from hlstudy.stats.arrays import Bools
 from hlstudy.study.build import build_tables
 from hlstudy.study.cells import empty_table
 from hlstudy.study.judged import Judged
@@ -219,7 +220,10 @@ class Study:
 
     def without(self, annotators: Collection[str]) -> "Study":
         """The same study less these people, named as in its tables."""
-        return replace(self, tables=_Without(self.tables, list(annotators)))
+        rest = replace(self, tables=_Without(self.tables, list(annotators)))
+        # The texts stay as they are, so what has been worked out from them serves both.
+        vars(rest).update({name: vars(self)[name] for name in ("layout", "words") if name in vars(self)})
+        return rest
 
     def __repr__(self) -> str:
         sizes = ", ".join(f"{len(getattr(self, name)):,} {name}" for name in TABLES if self.has(name))
@@ -234,14 +238,21 @@ class _Without(Mapping[str, pd.DataFrame]):
         self._kept: dict[str, pd.DataFrame] = {}
 
     def __getitem__(self, name: str) -> pd.DataFrame:
-        if name not in self._kept:
-            frame = self._all[name]
-            if "annotator" in STUDY_COLUMNS[name] and name not in ("dropped", "identities"):
-                frame = frame[~frame["annotator"].isin(self._annotators)].reset_index(drop=True)
-            self._kept[name] = frame
-        if self._kept[name].empty:
+        if name not in self:
             raise KeyError(name)
+        if name not in self._kept:
+            self._kept[name] = self._all[name][self._stays(name)].reset_index(drop=True)
         return self._kept[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._kept or (name in self._all and bool(self._stays(str(name)).any()))
+
+    def _stays(self, name: str) -> Bools:
+        frame = self._all[name]
+        if "annotator" not in STUDY_COLUMNS[name] or name in ("dropped", "identities"):
+            return np.ones(len(frame), dtype=bool)
+        stays: Bools = ~frame["annotator"].isin(self._annotators).to_numpy()
+        return stays
 
     def __iter__(self) -> Iterator[str]:
         return (name for name in self._all if name in self)

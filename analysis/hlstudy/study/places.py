@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from hlstudy.stats.arrays import Ints
 from hlstudy.study.cells import as_text
@@ -134,7 +135,7 @@ def resolve_places(
     )
 
 
-def _source_spans(spans: pd.DataFrame, owner: Ints, unit_start: Ints) -> Ints:
+def _source_spans(spans: pd.DataFrame, owner: Ints, unit_start: NDArray[np.integer]) -> Ints:
     """For each marked sentence, the first of its owner's spans to reach it. Extra columns come from there."""
     scale = spans["end"].to_numpy().max(initial=0) + 1
     reach = np.maximum.accumulate(spans[_OWNER].to_numpy() * scale + spans["end"].to_numpy())

@@ -7,6 +7,7 @@ import pandas as pd
 
 from hlstudy.errors import Problem
 from hlstudy.study.cells import as_text
+from hlstudy.study.keys import is_repeated
 from hlstudy.study.read_settings import ReadSettings
 from hlstudy.study.reading import Reading
 from hlstudy.study.schema import COLLECTED_HERE, FILE, PLACE, ROW, TABLES
@@ -28,7 +29,7 @@ def superseded(
     table: str, frame: pd.DataFrame, key: list[str], answer: str, settings: ReadSettings, reading: Reading
 ) -> pd.Series:
     """Whether each row is followed by a later one with the same key: by ``modified``, then file, then ``pass``."""
-    repeated = frame.duplicated(key, keep=False)
+    repeated = pd.Series(is_repeated(frame, key), frame.index)
     if not repeated.any():
         return repeated
     rows = frame[repeated]

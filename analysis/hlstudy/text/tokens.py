@@ -19,7 +19,6 @@ _WORD = regex.compile(
 )
 # Marks that writers use or omit freely: soft hyphen, Hebrew points, Arabic vowels and tatweel.
 _OPTIONAL = regex.compile(r"[\u00ad\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u0640\u064b-\u0652\u0670]")
-_ASCII_WORD = regex.compile("[A-Za-z0-9]+")
 _ASCII = bytes(ord(chr(code).lower()) if code < 128 and chr(code).isalnum() else 32 for code in range(256))
 _DOTLESS_I = ("tr", "az")
 """Languages in which the lower case of I is ı."""
@@ -46,8 +45,10 @@ def words(text: str, language: str = "en") -> list[str]:
 
 def word_offsets(text: str) -> Ints:
     """The start and end of each word, as two columns."""
-    pattern = _ASCII_WORD if text.isascii() else _WORD
-    return np.array([word.span() for word in pattern.finditer(text)], dtype=np.int64).reshape(-1, 2)
+    if not text.isascii():
+        return np.array([word.span() for word in _WORD.finditer(text)], dtype=np.int64).reshape(-1, 2)
+    in_word = np.frombuffer(f" {text} ".encode().translate(_ASCII), dtype=np.uint8) != ord(" ")
+    return np.flatnonzero(in_word[1:] != in_word[:-1]).reshape(-1, 2)
 
 
 @cache

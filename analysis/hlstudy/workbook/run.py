@@ -66,6 +66,7 @@ class Run:
         # The heavy imports wait until there is work to do, and until the notebooks' own have been set going.
         pool.start_up()
         from hlstudy.readers.load import load
+        from hlstudy.study.memory import release_memory
         from hlstudy.workbook.snapshot import save_snapshot
 
         self.say("Reading the study")
@@ -76,6 +77,7 @@ class Run:
         digests[_EVERY_FILE] = self._raw
         self._skipped = {n.name: reason for n in self._notebooks if (reason := _lacking(n, study))}
         del study  # A large one should not stay in memory beside the notebooks' copies.
+        release_memory()
 
         wanted = self._keys.keys() - self._skipped
         self._results = {name: result for name, result in self._output.manifest.results.items() if name in wanted}

@@ -9,7 +9,7 @@ import pandas as pd
 from hlstudy.highlighters.protocol import Request
 from hlstudy.highlighters.ranking import ranked
 from hlstudy.highlighters.registry import CROWD, FROM_MARKS, Method, highlighter_for
-from hlstudy.stats.arrays import Bools, Floats, Ints, rank_within
+from hlstudy.stats.arrays import Bools, Floats, Ints, distinct, rank_within
 from hlstudy.study.marks import among, covered, marked_sentences, with_label, words_of
 from hlstudy.study.memory import remembered
 from hlstudy.study.places import sentence_rows
@@ -42,38 +42,39 @@ def own_picks(request: Request) -> list[Picks]:
     runner, names = pd.factorize(study.system_runs["system"], sort=True)
     ran = np.zeros((len(names), len(layout.documents)), dtype=bool)
     ran[runner, layout.documents.get_indexer(study.system_runs["document"])] = True
-    owner, unit = _units(request, names)
-    bounds = np.searchsorted(owner, np.arange(len(names) + 1))
+    units = _units(request, names)
     scored = dict(list(study.systems.groupby("system"))) if study.systems["score"].notna().any() else {}
     labelling = set(study.systems.dropna(subset="label")["system"])
     found = []
     for number, name in enumerate(names.tolist()):
         if request.label is None or name in labelling:
             ranks = _ranks(request, scored[name]) if name in scored else None
-            found.append(Picks(name, OWN, unit[bounds[number] : bounds[number + 1]], ran[number], ranks))
+            found.append(Picks(name, OWN, units[number], ran[number], ranks))
     return found
 
 
-def _units(request: Request, names: pd.Index) -> tuple[Ints, Ints]:
-    """The distinct (system, unit) pairs, in order."""
+def _units(request: Request, names: pd.Index) -> list[Ints]:
+    """Each system's units, in order."""
     study, label = request.study, request.label
 
     def system_of(rows: pd.DataFrame) -> Ints:
         numbers: Ints = names.get_indexer(rows["system"])
         return numbers
 
+    def by_system(owner: Ints, unit: Ints) -> list[Ints]:
+        return np.split(unit, np.searchsorted(owner, np.arange(1, len(names))))
+
     if request.unit == "sentence":
-        return marked_sentences(study.text, study.systems, study.system_spans, label, system_of)
+        return by_system(*marked_sentences(study.text, study.systems, study.system_spans, label, system_of))
     spans = with_label(study.system_spans, label)
-    owners, words = ([part] for part in covered(study.text, request.layout, spans, system_of(spans)))
+    words = by_system(*covered(study.text, request.layout, spans, system_of(spans)))
     # A system that picks whole sentences picks all their words.
     whole = with_label(study.systems[~among(study.systems, study.system_spans, "system")], label)
     for name, own in whole.groupby("system"):
-        words.append(words_of(np.unique(sentence_rows(study.sentences, own)), study.layout, request.layout))
-        owners.append(np.full(len(words[-1]), names.get_loc(name)))
-    owner, word = np.concatenate(owners), np.concatenate(words)
-    order = np.lexsort((word, owner))
-    return owner[order], word[order]
+        number = names.get_loc(name)
+        in_sentences = words_of(distinct(sentence_rows(study.sentences, own)), study.layout, request.layout)
+        words[number] = np.sort(np.concatenate([words[number], in_sentences]))
+    return words
 
 
 def _ranks(request: Request, picks: pd.DataFrame) -> Floats | None:

@@ -36,7 +36,7 @@ class _Encoded(NamedTuple):
 
 _Encoder = Callable[[str], _Encoded]
 _Candidates = dict[tuple[str, str], list[str]]
-"""The pieces of each system's text on each document."""
+"""The pieces of each system's text on each document: its sentences, which systems share, or else all of it."""
 
 
 @measure
@@ -215,7 +215,10 @@ def _candidates(study: Study, methods: Sequence[Method] | Method | None) -> _Can
             picked = texts_of(study, request.layout, picks.rows)
             bounds = np.searchsorted(picks.rows, request.layout.offsets).tolist()
             for d in np.flatnonzero(picks.ran).tolist():
-                found.setdefault((picks.name, documents[d]), picked[bounds[d] : bounds[d + 1]])
+                pieces = picked[bounds[d] : bounds[d + 1]]
+                if request.unit == "word":
+                    pieces = [" ".join(pieces)]
+                found.setdefault((picks.name, documents[d]), pieces)
     referenced = set(study.references["document"].tolist())
     if not (found := {key: pieces for key, pieces in found.items() if key[1] in referenced}):
         raise MissingData("No document has both a reference and a system's highlights or summary.")

@@ -186,5 +186,5 @@ def _reported_alphas(study: Study, marks: Marks) -> Floats:
 
 
 def _position_alpha(marks: Marks, defined: Bools) -> float:
-    observed, predicted = marks.by_position
+    observed, predicted = marks.by_position()
     return _mean(mean_by(marks.layout.document, observed * predicted, len(defined))[defined])

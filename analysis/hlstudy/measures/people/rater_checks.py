@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 from hlstudy.errors import MissingData
-from hlstudy.measures.columns import codes
+from hlstudy.measures.columns import codes, numbered
 from hlstudy.measures.judgements import judged_by
 from hlstudy.measures.people.raters import at_chance
 from hlstudy.measures.people.units import Units, units_of
 from hlstudy.stats import careless
-from hlstudy.stats.arrays import Bools, Floats, Ints, combined, mean_by, total
-from hlstudy.stats.one_answer import code_of_each, one_answer
+from hlstudy.stats.arrays import Bools, Floats, Ints, code_of_each, combined, mean_by, total
+from hlstudy.stats.one_answer import one_answer
 from hlstudy.stats.relatedness import Answers, Relatedness, relatedness
 from hlstudy.study.judged import Judged
 from hlstudy.study.model import Study
@@ -53,27 +53,28 @@ class _Criterion(NamedTuple):
 
 
 def rater_evidence(study: Study, everyone: pd.Index) -> RaterEvidence:
-    kinds = {
-        by: [
-            _Criterion(one, units_of(one), everyone.get_indexer(one.answers["annotator"]))
-            for one in study.judged(by).values()
-        ]
-        for by in judged_by(study, first="preference")
-    }
-    checks = [check for criteria in kinds.values() for check in _sameness(criteria, len(everyone))]
-    criteria = [one for of_a_kind in kinds.values() for one in of_a_kind]
-    answers = _answers(criteria, everyone, codes(pd.concat(one.judged.answers["document"] for one in criteria)))
+    kinds = [list(study.judged(by).values()) for by in judged_by(study, first="preference")]
+    chance = np.array([at_chance(study, judged) for of_a_kind in kinds for judged in of_a_kind])
+    checks, answers = _sameness_and_answers(kinds, everyone)
     related = relatedness(answers, np.any([check.flagged for check in checks], axis=0))
 
-    chance = np.array([at_chance(study, one.judged) for one in criteria])
     only_chance = mean_by(answers.person, chance[answers.criterion], len(everyone)) == 1
     if chance.all() and related.group_z >= _DESPITE_CHANCE and related.judged.any():
         only_chance[:] = False  # Most agree, and those who do not are why the whole does not.
     checks += _relatedness_checks(related, ~only_chance)
-    sided = next((of_a_kind for of_a_kind in kinds.values() if _has_sides(of_a_kind)), [])
-    checks += _sides([one.judged for one in sided], everyone)
+    checks += _sides(next(filter(_has_sides, kinds), []), everyone)
     given = total(answers.person, None, len(everyone))
     return RaterEvidence(checks, related.judged & ~only_chance, given, related.compared, only_chance)
+
+
+def _sameness_and_answers(kinds: list[list[Judged]], everyone: pd.Index) -> tuple[list[Check], Answers]:
+    checks: list[Check] = []
+    criteria: list[_Criterion] = []
+    for of_a_kind in kinds:
+        coded = [_Criterion(one, units_of(one), numbered(one.answers["annotator"], everyone)) for one in of_a_kind]
+        checks += _sameness(coded, len(everyone))
+        criteria += coded
+    return checks, _answers(criteria, len(everyone))
 
 
 def _sameness(criteria: list[_Criterion], people: int) -> Iterator[Check]:
@@ -121,7 +122,7 @@ def _within_comparison(judged: Judged) -> Floats:
     return views.score - mean_by(views.comparison, views.score)[views.comparison]
 
 
-def _answers(criteria: list[_Criterion], everyone: pd.Index, document: Ints) -> Answers:
+def _answers(criteria: list[_Criterion], people: int) -> Answers:
     """Each person's mean value on each unit. Ranks are centred, since a longer list has higher ones."""
     criterion = np.repeat(np.arange(len(criteria)), [len(one.person) for one in criteria])
     person = np.concatenate([one.person for one in criteria])
@@ -130,9 +131,13 @@ def _answers(criteria: list[_Criterion], everyone: pd.Index, document: Ints) -> 
         [_within_comparison(one.judged) if one.judged.kind.name == "ranking" else one.units.value for one in criteria]
     )
     cell = combined(unit, person)
-    person, criterion, document, unit = (code_of_each(cell, part) for part in (person, criterion, document, unit))
+    value = mean_by(cell, value).round(9)
+    person = code_of_each(cell, person)
+    criterion = code_of_each(cell, criterion)
+    unit = code_of_each(cell, unit)
+    document = code_of_each(cell, codes(pd.concat(one.judged.answers["document"] for one in criteria)))
     signed = np.array([one.units.signed for one in criteria])[criterion]
-    return Answers(person, criterion, document, unit, mean_by(cell, value).round(9), signed, len(everyone))
+    return Answers(person, criterion, document, unit, value, signed, people)
 
 
 def _relatedness_checks(related: Relatedness, blamable: Bools) -> Iterator[Check]:
@@ -143,8 +148,8 @@ def _relatedness_checks(related: Relatedness, blamable: Bools) -> Iterator[Check
         yield Check("correlation", related.correlation, flagged & blamable, reason)
 
 
-def _has_sides(criteria: list[_Criterion]) -> bool:
-    return any(one.units.signed or one.judged.answers["side"].isin(["left", "right"]).any() for one in criteria)
+def _has_sides(criteria: list[Judged]) -> bool:
+    return any(one.kind.name == "preference" or one.answers["side"].isin(["left", "right"]).any() for one in criteria)
 
 
 def _sides(criteria: list[Judged], everyone: pd.Index) -> Iterator[Check]:

@@ -1,6 +1,7 @@
 """Did anyone answer carelessly, and would it change the results?"""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -10,10 +11,11 @@ from hlstudy.measures.columns import measure
 from hlstudy.measures.judgements import judged_by
 from hlstudy.measures.people.agreement import mean_agreement
 from hlstudy.measures.people.rater_checks import Check, rater_evidence
-from hlstudy.measures.systems.comparison import scores
+from hlstudy.measures.systems.comparison import scores, scores_without
 from hlstudy.stats import careless
 from hlstudy.stats.arrays import Bools, Floats, ratio, total
 from hlstudy.stats.careless import Evidence, Status
+from hlstudy.study.keys import is_first, key_codes
 from hlstudy.study.kinds import JUDGEMENT_TABLES
 from hlstudy.study.layout import Unit
 from hlstudy.study.marks import Marks
@@ -44,17 +46,15 @@ def screen(study: Study, *, unit: Unit | None = None, label: str | None = None) 
         "others agree too little" or "agreement at chance". annotator_ids repeats that setting: if it is
         "per_document", a row is one person's answers on one document.
     """
-    work = [
-        getattr(study, table)[["annotator", "document", "seconds"]].assign(task=task)
-        for table, task in _TASKS.items()
-        if study.has(table)
-    ]
+    work = [_visits(getattr(study, table)).assign(task=task) for table, task in _TASKS.items() if study.has(table)]
     if not work:
         raise MissingData("The study has no highlights, ratings, votes, preferences or rankings.")
     visits = pd.concat(work).groupby(["annotator", "document", "task"], as_index=False)["seconds"].max()
     table = visits.groupby("annotator")["document"].nunique().rename("documents").to_frame()
     everyone = table.index
 
+    # The largest step comes first, while the study does not yet hold its marks as arrays.
+    raters = rater_evidence(study, everyone) if judged_by(study) else None
     checks: list[Check] = []
     judged, at_chance = np.zeros((2, len(everyone)), dtype=bool)
     plenty, plenty_compared = np.zeros((2, len(everyone)), dtype=bool)
@@ -63,7 +63,7 @@ def screen(study: Study, *, unit: Unit | None = None, label: str | None = None) 
     if study.has("highlights"):
         marks = study.marks(unit=unit, label=label)
         people = marks.annotators
-        random = _for_everyone(careless.random_clicking(marks, *marks.by_position), people, everyone)
+        random = _for_everyone(careless.random_clicking(marks, *marks.by_position()), people, everyone)
         first_k = _for_everyone(_first_k(marks), people, everyone)
         checks += _highlighting_checks(random, first_k)
         person = everyone.get_indexer(people)[marks.pass_annotator]
@@ -72,8 +72,7 @@ def screen(study: Study, *, unit: Unit | None = None, label: str | None = None) 
         plenty_compared |= total(person, marks.people[marks.pass_document] > 1, len(everyone)) >= _PLENTY_OF_DOCUMENTS
     if visits["seconds"].notna().any():
         checks.append(_speeding(visits, everyone))
-    if judged_by(study):
-        raters = rater_evidence(study, everyone)
+    if raters:
         checks += raters.checks
         judged |= raters.judged
         at_chance |= raters.at_chance & (raters.compared > 0)
@@ -113,19 +112,36 @@ def with_and_without(study: Study, flags: pd.DataFrame | None = None) -> pd.Data
     flags = screen(study) if flags is None else flags
     if not flags["flagged"].any():
         raise MissingData("Nobody is flagged, so the results are the same with and without.")
+    flagged = flags.loc[flags["flagged"], "annotator"]
     frames = []
-    samples = {"everyone": study, "without flagged": study.without(flags.loc[flags["flagged"], "annotator"])}
-    for sample, part in samples.items():
-        if part.has("highlights"):
-            mean = mean_agreement(part, unit=study.unit).rename(columns={"alpha": "value"})
-            frames.append(mean.assign(measure="mean alpha", criterion="", system="", sample=sample, best="high"))
-        for by in judged_by(part):
-            means = scores(part, by=by).rename(columns={"mean": "value"})
-            name = means["score_name"] if by == "ranking" else f"mean {by}"
-            frames.append(means.assign(measure=name, sample=sample))
-    table = pd.concat(frames)[["measure", "criterion", "system", "sample", "value", "ci_low", "ci_high", "best"]]
+    for by in judged_by(study):
+        frames.append(_mean_scores(scores(study, by=by), "everyone"))
+        with suppress(MissingData):
+            frames.append(_mean_scores(scores_without(study, by, flagged), "without flagged"))
+    samples = {"everyone": study, "without flagged": study.without(flagged)}
+    alphas = [_mean_alpha(part, study.unit, sample) for sample, part in samples.items() if part.has("highlights")]
+    table = pd.concat([*alphas, *frames])[
+        ["measure", "criterion", "system", "sample", "value", "ci_low", "ci_high", "best"]
+    ]
     order = table.groupby(["measure", "criterion", "system"], sort=False).ngroup()
     return table.iloc[np.argsort(order, kind="stable")].reset_index(drop=True)
+
+
+def _mean_alpha(study: Study, unit: Unit, sample: str) -> pd.DataFrame:
+    mean = mean_agreement(study, unit=unit).rename(columns={"alpha": "value"})
+    return mean.assign(measure="mean alpha", criterion="", system="", sample=sample, best="high")
+
+
+def _mean_scores(means: pd.DataFrame, sample: str) -> pd.DataFrame:
+    names = means["score_name"].where(means["by"] == "ranking", "mean " + means["by"])
+    return means.rename(columns={"mean": "value"}).assign(measure=names, sample=sample)
+
+
+def _visits(answers: pd.DataFrame) -> pd.DataFrame:
+    """A row for each person and document, with the longest time that any of its answers gives."""
+    visit = key_codes(answers, ["annotator", "document"])
+    seconds = answers["seconds"].groupby(visit).max().to_numpy()
+    return answers.loc[is_first(visit), ["annotator", "document"]].assign(seconds=seconds)
 
 
 def _for_everyone(found: Evidence, people: pd.Index, everyone: pd.Index) -> Evidence:
@@ -160,7 +176,8 @@ def _speeding(visits: pd.DataFrame, everyone: pd.Index) -> Check:
 def _first_k(marks: Marks) -> Evidence:
     d = marks.pass_document
     k = marks.pass_marks
-    opening = marks.by_pass(marks.layout.position[marks.mark_unit]) == k * (k - 1) / 2
+    position = marks.mark_unit - marks.layout.offsets[d[marks.mark_pass]]
+    opening = marks.by_pass(position) == k * (k - 1) / 2
     opening = np.where((k > 0) & (k < marks.units[d]), opening, np.nan)
     hits = np.nan_to_num(opening)
     among_others = ratio(marks.by_document(hits)[d] - hits, marks.people[d] - 1)

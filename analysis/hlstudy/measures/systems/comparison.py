@@ -1,6 +1,7 @@
 """Which system do people score higher?"""
 
 import warnings
+from collections.abc import Collection
 from typing import Literal, get_args
 
 import numpy as np
@@ -70,8 +71,15 @@ def scores(
     return per_criterion(study, by, criterion, lambda judged: _scores(study, judged, raters, chosen, confidence_level))
 
 
-@remembered
-def _scores(study: Study, judged: Judged, raters: Raters, looks: Looks, confidence_level: float) -> pd.DataFrame:
+def scores_without(study: Study, by: By, annotators: Collection[str]) -> pd.DataFrame:
+    """`scores` from everyone else's views. Unlike `Study.without`, it needs no copy of the study's table."""
+    looks = looks_for(study, None)
+    return per_criterion(
+        study, by, None, lambda judged: _means(study, judged.without(annotators), "sample", looks, 0.95)
+    )
+
+
+def _means(study: Study, judged: Judged, raters: Raters, looks: Looks, confidence_level: float) -> pd.DataFrame:
     views = judged.views
     shared = None
     if is_adaptive(study):
@@ -93,6 +101,9 @@ def _scores(study: Study, judged: Judged, raters: Raters, looks: Looks, confiden
     return judged.best_first(
         table.assign(comparable=~views.panel.lone, raters=raters, n_raters=views.panel.raters, looks=looks)
     )
+
+
+_scores = remembered(_means)
 
 
 def _against_even_opponents(mean: Estimate, judged: Judged) -> Estimate:
