@@ -13,6 +13,9 @@ import hlstudy as hl
 CASES = Path(__file__).parent / "cases"
 """Small invented studies, each of which was once easy to get wrong."""
 
+ODD = ["$5 to $9", "_a_b 50%", "<script>x</script>", "=1+1", "[x] \\ {y} ~ ^ # &", "Добрый 好"]
+"""Names that HTML, LaTeX, Matplotlib or a spreadsheet could take for something else."""
+
 
 def frame(columns, *rows):
     return pd.DataFrame(list(rows), columns=columns.split())

@@ -36,3 +36,11 @@ def browser():
 
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture(scope="session")
+def odd():
+    from builders import ODD, frame, study_of
+
+    given = [(r, d, name, (r * d + n) % 7) for r in range(4) for d in range(3) for n, name in enumerate(ODD)]
+    return study_of(ratings=frame("annotator document system rating", *given))

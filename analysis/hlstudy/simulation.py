@@ -16,6 +16,7 @@ from hlstudy.study.model import Study
 from hlstudy.study.places import sentence_rows
 
 PAPER_SYSTEMS = ("frequency", "coverage", "facts", "crowd", "uncommon")
+_STRONGEST_SIGNAL = 50.0
 _REASONS = {
     "They carry the main point of the article.": 30,
     "These seemed the most important sentences.": 26,
@@ -160,7 +161,12 @@ def _highlights(
         alphas = binary_alpha(annotators, layout.lengths, *sums)
         return float(alphas[np.isfinite(alphas)].mean()) - alpha if np.isfinite(alphas).any() else 0.0
 
-    signal = 0.0 if excess(0) >= 0 else 50.0 if excess(50) <= 0 else brentq(excess, 0, 50, xtol=0.01)
+    if excess(0) >= 0:
+        signal = 0.0
+    elif excess(_STRONGEST_SIGNAL) <= 0:
+        signal = _STRONGEST_SIGNAL
+    else:
+        signal = brentq(excess, 0, _STRONGEST_SIGNAL, xtol=0.01)
     cell = marked(signal, slice(None))
     seconds = 4 * layout.lengths[document] * rng.lognormal(0, 0.25, pool)[person] * rng.lognormal(0, 0.25, len(person))
     marks = study.sentences[["document", "sentence"]].iloc[row[cell]].reset_index(drop=True)

@@ -163,6 +163,15 @@ def test_a_random_batch_beside_an_honest_one_is_unrelated():
     assert flags["reasons"].str.startswith("unrelated").tolist() == [False] * 3 + [True] * 3
 
 
+def test_without_the_flagged_is_the_study_without_them(simulated):
+    gone = simulated.votes["annotator"].unique()[:7]
+    table = hl.with_and_without(simulated, pd.DataFrame({"annotator": gone, "flagged": True}))
+    for by in ("rating", "vote"):
+        found = table[(table["measure"] == f"mean {by}") & (table["sample"] == "without flagged")]
+        expected = hl.scores(simulated.without(gone), by=by).set_index("system").loc[found["system"]]
+        assert found[["value", "ci_low"]].to_numpy() == pytest.approx(expected[["mean", "ci_low"]].to_numpy())
+
+
 def test_with_and_without_keeps_criteria_apart_and_knows_that_low_ranks_are_best():
     firsts = {"clarity": {"a": "X", "b": "Y", "c": "Y"}, "facts": dict.fromkeys("abc", "X")}
     ranks = [

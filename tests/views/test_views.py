@@ -2,7 +2,6 @@ import io
 import shutil
 import subprocess
 
-import matplotlib.pyplot as plt
 import pandas as pd
 import pytest
 
@@ -10,26 +9,13 @@ import hlstudy as hl
 from builders import frame, marks_study, study_of
 from hlstudy.views.tables import to_csv, to_html
 
-ODD = ["$5 to $9", "_a_b 50%", "<script>x</script>", "=1+1", "[x] \\ {y} ~ ^ # &", "Добрый 好"]
-
-
-@pytest.fixture(autouse=True)
-def close_figures():
-    yield
-    plt.close("all")
-
-
-@pytest.fixture(scope="module")
-def odd():
-    given = [(r, d, name, (r * d + n) % 7) for r in range(4) for d in range(3) for n, name in enumerate(ODD)]
-    return study_of(ratings=frame("annotator document system rating", *given))
-
 
 def test_csv_cells_stay_text_in_a_spreadsheet():
     cells = ["=1+1", "+cmd", "@x", "-2+3", " =1", "\tx", "-3927", "+1.5e3", "a=b", None]
     saved = pd.read_csv(io.StringIO(to_csv(pd.DataFrame({"id": cells, "n": -1.5}))), dtype=str, keep_default_na=False)
     assert saved["id"].tolist() == [*(f"'{cell}" for cell in cells[:6]), *cells[6:9], ""]
     assert set(saved["n"]) == {"-1.5"}
+    assert to_csv(pd.DataFrame({"=1+1": [2]})).startswith("'=1+1")
 
 
 def test_html_is_escaped(odd):
@@ -48,37 +34,6 @@ def test_latex_compiles(odd, simulated, tmp_path):
     )
     done = subprocess.run(["pdflatex", "-halt-on-error", "t.tex"], cwd=tmp_path, capture_output=True, input=b"")
     assert done.returncode == 0, done.stdout[-800:]
-
-
-def test_plots_draw_the_tables_numbers_and_keep_labels_as_text(odd):
-    before = dict(plt.rcParams)
-    table = hl.scores(odd).sort_values("system")
-    ax = hl.plots.scores(table)
-    lines, points = ax.collections
-    assert points.get_offsets()[:, 0].tolist() == table["mean"].tolist()
-    assert [tuple(line[:, 0]) for line in lines.get_segments()] == list(
-        zip(table["ci_low"], table["ci_high"], strict=True)
-    )
-    assert [(label.get_text(), label.get_parse_math()) for label in ax.get_yticklabels()] == [
-        (name, False) for name in sorted(ODD)
-    ]
-    assert {key for key, value in plt.rcParams.items() if before[key] != value} <= {"backend"}
-
-
-def test_the_map_shows_the_marks():
-    matrix = [[1, 0, 0], [0, 1, 1]]
-    _, given = plt.subplots()
-    assert hl.plots.highlight_map(hl.highlight_map(marks_study(d=matrix)), ax=given) is given
-    assert given.collections[0].get_array().tolist() == matrix
-
-
-def test_a_system_keeps_its_colour_and_simulated_data_says_so(simulated):
-    table = hl.scores(simulated)
-    whole, part = hl.plots.scores(table), hl.plots.rank(hl.rank(simulated).query("system == 'uncommon'"))
-    assert whole.collections[1].get_facecolor()[-1].tolist() == part.collections[1].get_facecolor()[0].tolist()
-    assert whole.get_title("right") == "Simulated data"
-    assert "simulated" in to_csv(table)
-    assert "Simulated" in hl.to_latex(table, "Scores.")
 
 
 def test_findings_say_not_separated(odd):

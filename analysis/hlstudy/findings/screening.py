@@ -37,7 +37,12 @@ def screen(table: pd.DataFrame) -> Sentence:
         sentences.append(finding(Claim.BY_CHANCE))
     elif not at_chance:
         cleared = statuses.get(Status.OK, 0)
-        claim = Claim.TRUST_YES if cleared == people else Claim.TRUST_SOME if cleared else Claim.NOBODY_SCREENED
+        if cleared == people:
+            claim = Claim.TRUST_YES
+        elif cleared:
+            claim = Claim.TRUST_SOME
+        else:
+            claim = Claim.NOBODY_SCREENED
         sentences.append(finding(claim, everyone=everyone, cleared=cleared))
     sentences += [finding(claim, people=statuses[status]) for status, claim in _UNJUDGED.items() if status in statuses]
     return Sentence(sentences, "screen", "trust")

@@ -7,7 +7,12 @@ from hlstudy.stats.arrays import Floats
 
 
 def score(corpus: Corpus) -> Floats:
-    """Each pick's gain when it was picked, and for the other sentences the gain that is left after the budget."""
+    """Each pick's gain when it was picked, and for the other sentences the gain that is left after the budget.
+
+    A sentence's reward starts as the sum of log(1 + count in the document) over its terms. Its gain is the sum of
+    every sentence's reward times their cosine. A pick multiplies each reward by 1 - the cosine with that pick.
+    All documents take their next pick at once.
+    """
     vectors = unit_rows(corpus.counts)
     across = vectors.T.tocsr()
     reward = (corpus.counts > 0) @ np.log1p(corpus.counts.sum(axis=0))
@@ -20,4 +25,5 @@ def score(corpus: Corpus) -> Floats:
         chosen = np.zeros(len(reward))
         chosen[best] = 1
         reward = reward * np.maximum(1 - vectors @ (across @ chosen), 0)
-    return np.where(np.isnan(picked), (1 - 1e-9) * (vectors @ (across @ reward)), picked)
+    left = (1 - 1e-9) * (vectors @ (across @ reward))  # just short of a tie with the last pick
+    return np.where(np.isnan(picked), left, picked)

@@ -84,8 +84,8 @@ def wording(corpora: Sequence[Corpus]) -> tuple[sparse.csr_array, list[str]]:
         block.resize((block.shape[0], 2 * len(columns) + 1))
     matrix = sparse.vstack(blocks, format="csr")
     repeated = np.flatnonzero(total(matrix.indices) > 1)
-    words = list(spelt.values())
-    return matrix[:, repeated], [f"{('the word', 'opens with')[c % 2]} “{words[c // 2]}”" for c in repeated]
+    names = [f"{feature} “{word}”" for word in spelt.values() for feature in ("the word", "opens with")]
+    return matrix[:, repeated], [names[column] for column in repeated]
 
 
 def _title_overlap(corpus: Corpus, present: sparse.csr_array, first_use: sparse.csr_array) -> list[Floats]:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from hlstudy.errors import MissingData
 from hlstudy.highlighters.protocol import Highlighter, Request
-from hlstudy.stats.arrays import Floats, Ints, rank_within
+from hlstudy.stats.arrays import Floats, Ints, combined, rank_within
 from hlstudy.study.memory import remembered
 from hlstudy.study.model import Seed, Study
 
@@ -50,15 +50,15 @@ def _ranked(highlighter: Highlighter, request: Request, rng: Seed) -> Ranked:
     scores = highlighter.scores(request, generator) if len(document) else np.zeros(0)
     ranks = rank_within(document, np.nan_to_num(scores, nan=-np.inf, posinf=np.inf, neginf=-np.inf), generator)
     if highlighter.skips_repeats and request.unit == "sentence" and (spare := _spare(request.study)).any():
-        ranks = rank_within(document, -(ranks + spare * len(ranks)).astype(np.float64), generator)
+        order = combined(spare, ranks)  # by how spare a sentence is, and then by its rank
+        ranks = rank_within(document, -order.astype(np.float64), generator)
     return Ranked(request, scores, np.where(np.isnan(scores), np.nan, ranks))
 
 
 @remembered
 def _spare(study: Study) -> Ints:
     """1 for a repeat of an earlier sentence of its document, 2 for one with no word: these are picked last."""
-
     texts = study.sentences["text"].str.strip()
     repeats = pd.DataFrame({"document": study.layout.document, "text": texts.str.lower()}).duplicated()
     wordless = [not any(map(str.isalnum, text)) for text in texts.tolist()]
-    return np.where(wordless, 2, repeats.to_numpy())
+    return np.select([np.array(wordless, dtype=bool), repeats.to_numpy()], [2, 1], 0)

@@ -41,6 +41,9 @@ def annotators_needed(
 ) -> pd.DataFrame:
     """Annotators per document for a consensus of each reliability, by Spearman-Brown.
 
+    The mean of n people has the reliability R = n alpha / (1 + (n - 1) alpha) (Spearman, 1910; Brown, 1910). So it
+    takes n = R (1 - alpha) / (alpha (1 - R)).
+
     It uses ``alpha`` if given, or else the study's, or else assumes 0.16, the paper's.
 
     Returns
@@ -97,6 +100,7 @@ def plan(
     ----------
     raters : int or list of int, optional
         By default 10 to 320, and for each number of documents also the fewest that give 80% power over all pairs.
+        If 320 are too few for any, the numbers go on doubling until they are enough.
     gap : float, optional
         The true difference, in the score's units. By default a quarter of one score's standard deviation.
 
@@ -104,7 +108,8 @@ def plan(
     -------
     DataFrame
         documents, raters, comparisons, power (one planned pair), power_all_pairs (at least, after Holm
-        over every pair), cost, gap, systems, source, and criterion if the study has judgements.
+        over every pair), cost, in_grid (whether the figure shows it), gap, systems, source, and criterion if
+        the study has judgements.
     """
     mixes = list(
         product(np.atleast_1d(documents).tolist(), np.atleast_1d(_USUAL_RATERS if raters is None else raters).tolist())
@@ -118,13 +123,16 @@ def plan(
         if not parts.by_document + parts.by_rater + parts.noise > 1e-9:
             raise MissingData("The scores do not vary, so there is nothing to plan from. Give assume=Variation(...).")
         corrected = level / math.comb(count, 2)
-        fewest = []
+        grid, fewest = mixes, []
         if raters is None:
-            for d in dict.fromkeys(d for d, _ in mixes):
+            counts = list(dict.fromkeys(d for d, _ in mixes))
+            for d in counts:
                 power_of = partial(power, parts, sought, count, d, per_rater=min(per_rater, d), level=corrected)
-                fewest += [(d, r) for r in _fewest_raters(power_of) if (d, r) not in mixes]
+                fewest += [(d, r) for r in _fewest_raters(power_of)]
+            if fewest:
+                grid = list(product(counts, _doublings_up_to(min(r for _, r in fewest))))
         rows = []
-        for d, r in [*mixes, *fewest]:
+        for d, r in dict.fromkeys([*mixes, *grid, *fewest]):
             design = (parts, sought, count, d, r, min(per_rater, d))
             comparisons = r * min(per_rater, d)
             rows.append(
@@ -135,7 +143,7 @@ def plan(
                     "power": power(*design, level),
                     "power_all_pairs": power(*design, corrected),
                     "cost": comparisons * prices.cost_per_judgement + d * prices.cost_per_document,
-                    "in_grid": (d, r) in mixes,
+                    "in_grid": (d, r) in grid,
                 }
             )
         return pd.DataFrame(rows).assign(gap=sought, systems=count, source=source)
@@ -160,6 +168,14 @@ def _fewest_raters(power_of: Callable[[int], float]) -> list[int]:
     numbers = range(2, _MOST_RATERS)
     place = bisect_left(numbers, True, key=lambda raters: power_of(raters) >= ENOUGH_POWER)
     return list(numbers[place : place + 1])
+
+
+def _doublings_up_to(enough: int) -> list[int]:
+    """The usual numbers of raters, all doubled until the highest is enough."""
+    numbers = list(_USUAL_RATERS)
+    while numbers[-1] < enough:
+        numbers = [2 * number for number in numbers]
+    return numbers
 
 
 def _default_gap(parts: Variation) -> float:

@@ -74,7 +74,7 @@ def participants(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """Who took part: the answers to each profile item, as far as they fit."""
     table = table[table["item"].isin(table["item"].head(_MOST_ROWS))]
     labels = [f"{short(item, 25)}: {short(answer, 21)}" for item, answer in table[["item", "answer"]].to_numpy()]
-    colour = [(BLUE, "#56b4e9")[number % 2] for number in pd.factorize(table["item"])[0]]
+    colour = [BLUE if number % 2 == 0 else "#56b4e9" for number in pd.factorize(table["item"])[0]]
     return _share_bars(labels, table, "people", colour, "Share of people", ax)
 
 

@@ -37,8 +37,10 @@ class Catalogue:
         if (name := self._by_key.get((layout, key))) is None:
             same_text = self._by_text.setdefault(text, []) if text else []
             free = [known for known in same_text if layout not in self._layouts[known]]
-            name = wanted if wanted in free else free[0] if free else self._unused(wanted)
-            if not free:
+            if free:
+                name = wanted if wanted in free else free[0]
+            else:
+                name = self._unused(wanted)
                 same_text.append(name)
             self._by_key[layout, key] = name
             self._layouts.setdefault(name, set()).add(layout)

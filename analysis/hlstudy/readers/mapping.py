@@ -257,10 +257,10 @@ class _Mapper:
     def _match(self, key: str) -> dict[str, str] | None:
         if key not in self._matches:
             found = next(filter(None, (pattern.fullmatch(key) for pattern in self._patterns)), None)
-            if one_line(key) in self._skipped:
+            if one_line(key) in self._skipped or (self._patterns and not found):
                 self._matches[key] = None
             else:
-                self._matches[key] = found.groupdict() if found else None if self._patterns else {}
+                self._matches[key] = found.groupdict() if found else {}
         return self._matches[key]
 
     def _is_marked(self, item: Row, row: Row) -> bool:

@@ -1,4 +1,8 @@
-"""Krippendorff's alpha of marks in closed form, with its jackknife."""
+"""Krippendorff's alpha of marks in closed form, with its jackknife.
+
+The definitions are those of Krippendorff (2011), "Computing Krippendorff's alpha-reliability". In one document,
+m people each mark some of u units. A unit has c marks, so there are M = sum(c) marks, and S = sum(c ** 2).
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,9 +21,14 @@ FEWEST_FOR_INTERVAL = 5
 
 
 def binary_alpha(people: Any, units: Any, marks: Any, squares: Any) -> Floats:
-    """Nominal alpha of marks, from the sum of the units' counts (``marks``) and of their squares."""
+    """Nominal alpha of marks, from the sum of the units' counts (``marks``) and of their squares.
+
+    alpha = 1 - (n - 1) (m M - S) / ((m - 1) M (n - M)), where n = m u counts all the values.
+    """
     values = people * units
-    return 1 - ratio((values - 1) * (people * marks - squares), (people - 1) * marks * (values - marks))
+    unlike_within_units = people * marks - squares  # the pairs of a mark and a blank: sum(c (m - c))
+    unlike_anywhere = marks * (values - marks)
+    return 1 - ratio((values - 1) * unlike_within_units, (people - 1) * unlike_anywhere)
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,12 +76,16 @@ class Passes:
 
     @cached_property
     def chance_disagreement(self) -> Floats:
+        """The chance that two values differ, if drawn without replacement from all of a document's."""
         values = self.people * self.units
         return ratio(2 * self.marks * (values - self.marks), values * (values - 1))
 
     @cached_property
     def limit(self) -> Floats:
-        """The alpha that ever more annotators would give. A small panel's alpha is slightly off it."""
+        """The alpha that ever more annotators would give. A small panel's alpha is slightly off it.
+
+        Alpha's chance pairs include those of two values from one person. Here both must be from different people.
+        """
         own = self.by_document(self.pass_marks**2)
         differing = self.units * (self.people - 1) * self.marks - (self.marks**2 - own)
         return 1 - ratio(self.units * (self.people * self.marks - self.squares), differing)
@@ -91,19 +104,27 @@ class Passes:
         return total(self.mark_pass, values, len(self.pass_document))
 
     def jackknife_terms(self, left_out: Floats) -> Floats:
-        """Terms whose squares sum, in each document, to the jackknife variance over its annotators."""
+        """Terms whose squares sum, in each document, to the jackknife variance over its annotators.
+
+        That is (m - 1) / m times the sum of squares of the centred ``left_out`` values (Tukey, 1958).
+        """
         d = self.pass_document
         centred = left_out - mean_by(d, left_out, len(self.units))[d]
         return np.nan_to_num(centred * np.sqrt(1 - 1 / self.people[d]))
 
     def study_mean(self, values: Floats, left_out: Floats) -> Estimate:
-        """The mean of the documents' defined values, with variance from documents and recurring annotators."""
+        """The mean of the documents' defined values, with variance from documents and recurring annotators.
+
+        The variance between documents already holds each person's part within one document. Someone who read several
+        adds the products of their jackknife terms across them. The degrees of freedom are Satterthwaite's (1946).
+        """
         defined = np.isfinite(values)
         count = int(defined.sum())
         if count == 0:
             return Estimate(np.nan).noting(Caveat.UNDEFINED)
         mean = float(values[defined].mean())
-        terms = self.jackknife_terms(left_out) * defined[self.pass_document] / count
+        counted = defined[self.pass_document]
+        terms = np.where(counted, self.jackknife_terms(left_out) / count, 0)
         if count == 1:
             people = self.people[defined][0]
             if people < FEWEST_FOR_INTERVAL or terms @ terms < 1e-20:
@@ -115,8 +136,8 @@ class Passes:
         variance = documents + recurring
         if variance < 1e-20:
             return Estimate(mean, df=count - 1).noting(Caveat.NO_VARIATION)
-        load = total(self.pass_annotator, defined[self.pass_document] / self.people[self.pass_document])
-        annotators = load.sum() ** 2 / (load @ load)
+        load = total(self.pass_annotator, np.where(counted, 1 / self.people[self.pass_document], 0))
+        annotators = load.sum() ** 2 / (load @ load)  # Kish's effective number, for unequal loads
         df = variance**2 / (documents**2 / (count - 1) + recurring**2 / max(annotators - 1, 1))
         return Estimate(mean, float(np.sqrt(variance)), min(df, count - 1))
 
@@ -124,8 +145,8 @@ class Passes:
         """An interval that covers both the mean alpha of panels of this size and that of unlimited ones.
 
         The two differ by up to 1 / (annotators x units), which many documents do not average away. The
-        critical value is Imbens and Manski's, which gives each of the two the stated coverage. Johnson's
-        correction then stretches the side towards which the documents' alphas are skewed.
+        critical value is Imbens and Manski's (2004), which gives each of the two the stated coverage. Johnson's
+        (1978) correction then stretches the side towards which the documents' alphas are skewed.
         """
         if np.isnan(mean.error):
             return np.nan, np.nan
@@ -140,8 +161,9 @@ class Passes:
         centred = (self.alpha - mean.value)[np.isfinite(self.alpha)]
         skewness = np.nan_to_num(ratio((centred**3).mean(), (centred**2).mean() ** 1.5))
         lean = float(mean.error * skewness * (2 * widest**2 + 1) / (6 * np.sqrt(len(centred))))
-        low, high = (mean.value + side(gap, 0) + side(lean, 0) for side in (min, max))
-        return low - half, min(high + half, 1)
+        low = mean.value + min(gap, 0) + min(lean, 0) - half
+        high = mean.value + max(gap, 0) + max(lean, 0) + half
+        return low, min(high, 1)
 
     def document_intervals(self, confidence_level: float) -> tuple[Floats, Floats]:
         """Each document's jackknife interval over annotators. NaN with too few, or if all are alike."""

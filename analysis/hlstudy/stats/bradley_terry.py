@@ -1,4 +1,9 @@
-"""Bradley-Terry strengths with a side term and ties."""
+"""Bradley-Terry strengths with a side term and ties.
+
+The log-odds that i beats j are strength(i) - strength(j) + advantage * side (Bradley and Terry, 1952; the side term is
+Agresti's home advantage, in Categorical Data Analysis). That is a logistic regression, in which a tie is half a win.
+The strengths are finite only if every system has beaten every other, directly or through others (Ford, 1957).
+"""
 
 from typing import NamedTuple
 
@@ -31,14 +36,17 @@ def bradley_terry(
     ``outcome`` is 1 if ``first`` won, 0 if it lost and 0.5 for a tie. ``side`` is 1 if ``first`` stood on
     the left, -1 on the right, and 0 if unknown.
     """
+    # Games with the same two systems on the same sides are one row of the regression.
     cell = combined(first, second, side.astype(np.int64) + 1)
     example = np.unique(cell, return_index=True)[1]
     games, won = total(cell), total(cell, outcome)
     x = np.zeros((len(games), systems + 1))
-    x[np.arange(len(x)), first[example]], x[np.arange(len(x)), second[example]] = 1, -1
+    x[np.arange(len(x)), first[example]] = 1
+    x[np.arange(len(x)), second[example]] = -1
     x[:, -1] = side[example]
     has_side = np.linalg.matrix_rank(x) > np.linalg.matrix_rank(x[:, :-1])
-    x[:, -1] *= has_side
+    if not has_side:  # The sides are unknown, or follow from which systems met.
+        x[:, -1] = 0
 
     beat = np.zeros((systems, systems))
     np.add.at(beat, (first[example], second[example]), won)
@@ -51,6 +59,7 @@ def bradley_terry(
     chance = expit(x @ coefficients)[cell]
 
     def estimate(contrast: Floats) -> Estimate:
+        """By the sandwich formula: a game's influence is contrast' inverse x (outcome - chance)."""
         weight = (x @ (inverse @ contrast))[cell]
         information = weight**2 * chance * (1 - chance)
         return clusters.estimate(float(contrast @ coefficients), weight * (outcome - chance), information)
@@ -93,7 +102,7 @@ def _why_unbounded(beat: Floats, system: int) -> Caveat:
 
 
 def _newton(x: Floats, games: Floats, won: Floats, prior: float) -> tuple[Floats, Floats]:
-    """Logistic regression: the coefficients, and the pseudo-inverse of their information."""
+    """Logistic regression by Newton's method, in steps of at most 2. Returns the inverse information too."""
     coefficients = np.zeros(x.shape[1])
     for _ in range(100):
         chance = expit(x @ coefficients)

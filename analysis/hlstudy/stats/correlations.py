@@ -1,9 +1,40 @@
-"""Intervals and tests for correlations over a few systems."""
+"""Correlations within many groups at once, and intervals and tests for those over a few systems."""
+
+from itertools import permutations
 
 import numpy as np
 from scipy.special import ndtri, stdtr
 
+from hlstudy.stats.arrays import Floats, Ints, mean_by, ratio, total
+
 _NEARLY_ONE = 0.9999
+_MOST_FOR_EXACT = 7
+_PERMUTATIONS = 9_999
+
+
+def correlations(group: Ints, pairs: Floats) -> Floats:
+    """Pearson's r of two columns in each group: sum(x y) / sqrt(sum(x²) sum(y²)), centred. NaN if one is constant."""
+    x, y = (column - mean_by(group, column)[group] for column in pairs.T)
+    # Rounding keeps the rounding error of a constant column from passing for variation.
+    spread = np.sqrt(total(group, x * x).round(24) * total(group, y * y).round(24))
+    return np.clip(ratio(total(group, x * y), spread), -1, 1)
+
+
+def correlation(pairs: Floats) -> float:
+    return float(correlations(np.zeros(len(pairs), dtype=np.int64), pairs)[0])
+
+
+def permutation_p(pairs: Floats, rng: np.random.Generator) -> float:
+    """The share of the orders of one column that correlate with the other at least as far from 0 (Pitman, 1937).
+
+    Up to seven rows, all orders are tried. Beyond that, the observed one and 9,999 random ones are.
+    """
+    x, y = (pairs - pairs.mean(axis=0)).T
+    if len(y) <= _MOST_FOR_EXACT:
+        shuffled = np.array(list(permutations(y)))
+    else:
+        shuffled = np.vstack([y, rng.permuted(np.tile(y, (_PERMUTATIONS, 1)), axis=1)])
+    return float((np.abs(shuffled @ x) >= abs(y @ x) - 1e-9).mean())
 
 
 def fisher_interval(r: float, n: int, confidence_level: float) -> tuple[float, float]:

@@ -92,6 +92,7 @@ class Clusters:
     def estimate(self, value: float, influence: Floats, weight: Floats) -> Estimate:
         """Two-way cluster-robust inference: V = max(Va + Vd - Vad, Va, Vd), with t on the fewer clusters.
 
+        Va + Vd - Vad is from Cameron, Gelbach and Miller (2011). Each part sums its clusters' squared total influence.
         ``influence`` is each observation's part in the estimate's error, and ``weight`` its share of the
         information. A cluster with the share h counts 1 / (1 - h) times, which for G equal clusters is the
         usual G / (G - 1), and there are 1 / sum(h ** 2) clusters, so one busy rater does not pass for many.
@@ -119,7 +120,7 @@ class Clusters:
     def mean(self, values: Floats, weight: Floats | None = None) -> Estimate:
         """The weighted mean of the defined values."""
         defined = np.isfinite(values)
-        weight = defined * (1.0 if weight is None else weight)
+        weight = np.where(defined, 1.0 if weight is None else weight, 0)
         if not weight.any():
             return Estimate(np.nan).noting(Caveat.NO_DATA)
         weight = weight / weight.sum()
@@ -147,17 +148,26 @@ def sample_mean(values: Floats, too_few: Caveat = Caveat.ONE_VALUE) -> Estimate:
 
 
 def share_interval(share: Estimate, confidence_level: float) -> tuple[float, float]:
-    """Wilson's interval at the effective sample size, so it stays within 0 and 1 and never has no width."""
+    """Wilson's interval at the effective sample size, so it stays within 0 and 1 and never has no width.
+
+    Its ends are (p + z² / 2n ± z sqrt(p (1 - p) / n + z² / 4n²)) / (1 + z² / n) (Wilson, 1927). For clustered data,
+    n is p (1 - p) over the squared error, and z is Student's t (Korn and Graubard, 1998).
+    """
     p = float(np.clip(share.value, 0, 1))
-    n = share.df + 1 if Caveat.NO_VARIATION in share.caveats or p in (0, 1) else p * (1 - p) / share.error**2
+    if Caveat.NO_VARIATION in share.caveats or p in (0, 1):
+        n = share.df + 1  # the number of clusters
+    else:
+        n = p * (1 - p) / share.error**2
     z2 = float(t_quantile(share.df, confidence_level)) ** 2
     centre, half = p + z2 / (2 * n), np.sqrt(z2 * (p * (1 - p) / n + z2 / (4 * n**2)))
-    return float(max((centre - half) / (1 + z2 / n), 0)), float(min((centre + half) / (1 + z2 / n), 1))
+    low, high = (centre - half) / (1 + z2 / n), (centre + half) / (1 + z2 / n)
+    return float(max(low, 0)), float(min(high, 1))
 
 
 def holm(p: Floats) -> Floats:
-    """Holm's adjustment over the defined p-values."""
+    """Holm's (1979) adjustment over the n defined p-values: the i-th lowest times n - i + 1, kept in order."""
     adjusted = np.full(len(p), np.nan)
     order = np.argsort(p)[: np.isfinite(p).sum()]
-    adjusted[order] = np.minimum(np.maximum.accumulate(p[order] * np.arange(len(order), 0, -1)), 1)
+    tests_left = np.arange(len(order), 0, -1)
+    adjusted[order] = np.minimum(np.maximum.accumulate(p[order] * tests_left), 1)
     return adjusted

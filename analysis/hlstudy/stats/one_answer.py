@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import betaln
 
 from hlstudy.stats.arrays import Bools, Floats, Ints, code_of_each, combined, mean_by, ranges, ratio, total
 
@@ -67,10 +66,11 @@ def one_answer(person: Ints, criterion: Ints, unit: Ints, answer: Ints, people: 
 
 def _at_least(hits: Floats, trials: Floats, rate: Floats, dispersion: Floats) -> Floats:
     """The upper tail of the beta-binomial with this mean rate and intraclass correlation."""
+    from scipy.stats import betabinom  # slow to import, and most studies have no suspect
+
+    # All the terms in one call: betabinom.sf would loop over the cases, and sum the long lower tails.
     terms = (trials - hits + 1).astype(np.int64)
     case = np.repeat(np.arange(len(hits)), terms)
-    k, n = ranges(hits.astype(np.int64), terms), trials[case]
-    size = 1 / dispersion[case] - 1
-    a, b = rate[case] * size, (1 - rate[case]) * size
-    log_ways = -np.log(n + 1) - betaln(n - k + 1, k + 1)
-    return total(case, np.exp(log_ways + betaln(k + a, n - k + b) - betaln(a, b)))
+    size = 1 / dispersion - 1
+    a, b = rate * size, (1 - rate) * size
+    return total(case, betabinom.pmf(ranges(hits.astype(np.int64), terms), trials[case], a[case], b[case]))

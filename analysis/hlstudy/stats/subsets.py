@@ -8,6 +8,7 @@ from hlstudy.stats.arrays import Bools, Floats, ratio
 
 
 def _orders(people: int, n_resamples: int, rng: np.random.Generator) -> NDArray[np.intp]:
+    """A random order of the people in each column."""
     return rng.random((n_resamples, people)).argsort(axis=1).T
 
 
@@ -17,7 +18,7 @@ def subset_alphas(marks: Bools, n_resamples: int, rng: np.random.Generator) -> F
     Each resample adds people one at a time to running counts, so a size costs no more than one person.
     """
     people, units = marks.shape
-    exact = np.float32 if people**2 * units < 2**24 else np.float64
+    exact = np.float32 if people**2 * units < 2**24 else np.float64  # The narrower is exact up to there, and faster.
     rows = marks[:, marks.any(axis=0)].astype(exact)
     orders = _orders(people, n_resamples, rng)
     counts = np.zeros((n_resamples, rows.shape[1]), dtype=exact)
@@ -51,7 +52,10 @@ def top_share(counts: NDArray[np.number], k: int) -> Floats:
 
 
 def half_overlaps(marks: Bools, k: int, n_resamples: int, rng: np.random.Generator) -> Floats:
-    """The share of their top k that two disjoint groups have in common, for groups of 1 to half the panel."""
+    """The share of their top k that two disjoint groups have in common, for groups of 1 to half the panel.
+
+    The groups break their ties independently, so a unit is in both tops with the product of its two chances.
+    """
     half = len(marks) // 2
     groups = marks[_orders(len(marks), n_resamples, rng)[: 2 * half]].reshape(2, half, n_resamples, -1)
     counts = np.zeros((2, n_resamples, marks.shape[1]), dtype=np.int32)

@@ -41,7 +41,8 @@ def anchor(text: str, start: int, end: int, stored: str | None, *, utf16: bool) 
 
 
 def _readings(text: str, start: int, end: int, utf16: bool) -> Iterator[tuple[int, int]]:
-    yield from [from_utf16(text, start, end), (start, end)][:: 1 if utf16 else -1]
+    readings = [from_utf16(text, start, end), (start, end)]
+    yield from readings if utf16 else reversed(readings)
     if "\r\n" in text:  # some tools count a Windows line end as one character
         breaks = [match.start() - n for n, match in enumerate(re.finditer("\r\n", text))]
         first, last = np.searchsorted(breaks, [start, end]).tolist()
@@ -54,7 +55,10 @@ def without_markup(source: str) -> tuple[str, Ints]:
     shown = np.ones(len(source), dtype=np.int64)
     for match in _MARKUP.finditer(source):
         tag = match[0]
-        text = html.unescape(tag) if tag[0] == "&" else "\n\n" if _BREAKS.match(tag) else ""
+        if tag.startswith("&"):
+            text = html.unescape(tag)
+        else:
+            text = "\n\n" if _BREAKS.match(tag) else ""
         pieces += [source[cursor : match.start()], text]
         shown[match.start() : match.end()] = 0
         shown[match.start()] = len(text)

@@ -101,7 +101,9 @@ def _offer(dropdown: Any, options: list[str], default: int = 0) -> None:
     if list(dropdown.options) != options:
         chosen = dropdown.value
         dropdown.options = options
-        dropdown.value = chosen if chosen in options else options[default] if options else None
+        if chosen not in options:
+            chosen = options[default] if options else None
+        dropdown.value = chosen
 
 
 def _show(visible: bool, *controls: Any) -> None:

@@ -49,7 +49,9 @@ def slug(name: str) -> str:
 
 
 def p_value(p: float) -> str:
-    return "p undefined" if np.isnan(p) else "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+    if np.isnan(p):
+        return "p undefined"
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
 
 
 def metric_label(metric: str, measure: str) -> str:

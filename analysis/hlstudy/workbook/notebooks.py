@@ -89,7 +89,8 @@ def select(notebooks: list[Notebook], only: list[str]) -> list[Notebook]:
         return {notebook.name, notebook.path.name, number, number.lstrip("0") or "0", topic}
 
     wanted = {name.strip() for names in only for name in names.split(",")}
-    for name in sorted(wanted.difference(*map(spellings, notebooks))):
+    if unknown := wanted.difference(*map(spellings, notebooks)):
+        name = min(unknown)
         raise StudyError(f"No notebook {name!r}. {suggest(name, [notebook.name for notebook in notebooks])}")
     return [notebook for notebook in notebooks if not wanted or wanted & spellings(notebook)]
 
@@ -99,8 +100,9 @@ def check_parameters(notebooks: list[Notebook], given: dict[str, Any]) -> None:
     for notebook in notebooks:
         others = [name for name in notebook.parameters if name not in RUNNER_PARAMETERS]
         for name in (name for name in RUNNER_PARAMETERS if name not in notebook.parameters):
-            for typo in get_close_matches(name, others, n=1, cutoff=0.8):
-                raise StudyError(f"{notebook.path.name} has the parameter {typo!r}. Did you mean {name!r}?")
+            if typos := get_close_matches(name, others, n=1, cutoff=0.8):
+                raise StudyError(f"{notebook.path.name} has the parameter {typos[0]!r}. Did you mean {name!r}?")
     known = sorted({name for notebook in notebooks for name in notebook.parameters} - set(RUNNER_PARAMETERS))
-    for name in (name for name in given if name not in known):
-        raise StudyError(f"No notebook has the parameter {name!r}. {suggest(name, known)}")
+    for name in given:
+        if name not in known:
+            raise StudyError(f"No notebook has the parameter {name!r}. {suggest(name, known)}")

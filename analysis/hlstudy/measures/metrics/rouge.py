@@ -180,11 +180,18 @@ def rouge_check(study: Study, *, pairs: int = 20, stopwords: bool = True, stem: 
 
 def rouge_signature(study: Study, *, stopwords: bool = True, stem: bool = False, tokens: str = "unicode") -> str:
     """The settings behind ROUGE scores, in one line to report beside them."""
-    source = "SMART" if study.language == "en" else "stopwords-iso" if stop_list(study.language) else "no list"
-    return (
-        f"language:{study.language} | tokens:{tokens} | stopwords:{f'removed ({source})' if stopwords else 'kept'}"
-        f" | stemmed:{'yes' if stem else 'no'} | references:pooled"
-    )
+    if study.language == "en":
+        source = "SMART"
+    else:
+        source = "stopwords-iso" if stop_list(study.language) else "no list"
+    settings = {
+        "language": study.language,
+        "tokens": tokens,
+        "stopwords": f"removed ({source})" if stopwords else "kept",
+        "stemmed": "yes" if stem else "no",
+        "references": "pooled",
+    }
+    return " | ".join(f"{name}:{value}" for name, value in settings.items())
 
 
 def _encoder(study: Study, stopwords: bool, stem: bool, split: Callable[[str], list[str]]) -> _Encoder:

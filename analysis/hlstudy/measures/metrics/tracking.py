@@ -1,7 +1,7 @@
 """Does an automatic metric say what people say?"""
 
 from contextlib import suppress
-from itertools import combinations, permutations
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -14,8 +14,8 @@ from hlstudy.measures.judgements import each_criterion, per_criterion
 from hlstudy.measures.marking.overlap import overlap_by_document
 from hlstudy.measures.metrics.rouge import rouge
 from hlstudy.measures.metrics.rouge_summary import MEASURES
-from hlstudy.stats.arrays import Floats, Ints, mean_by, ratio, total
-from hlstudy.stats.correlations import dependent_correlations, fisher_interval
+from hlstudy.stats.arrays import Floats, Ints, mean_by
+from hlstudy.stats.correlations import correlation, correlations, dependent_correlations, fisher_interval, permutation_p
 from hlstudy.stats.intervals import sample_mean
 from hlstudy.study.judged import Judged
 from hlstudy.study.kinds import By
@@ -23,8 +23,6 @@ from hlstudy.study.memory import remembered
 from hlstudy.study.model import Study
 
 _KEY = ["system", "document"]
-_MOST_FOR_EXACT = 7
-_PERMUTATIONS = 9_999
 
 
 @measure
@@ -109,14 +107,13 @@ def metric_name(metric: str, measure: str) -> str:
 
 def _closer_over_systems(system: Ints, items: Floats, confidence_level: float) -> dict[str, Any]:
     means = np.column_stack([mean_by(system, column) for column in items.T])[np.unique(system)]
-    together = np.zeros(len(means), dtype=np.int64)
-    a, b, between = (_correlations(together, means[:, pair])[0] for pair in ([0, 1], [0, 2], [1, 2]))
+    a, b, between = (correlation(means[:, pair]) for pair in ([0, 1], [0, 2], [1, 2]))
     p, low, high = dependent_correlations(a, b, between, len(means), confidence_level)
     return {"level": "system", "n": len(means), "difference": a - b, "ci_low": low, "ci_high": high, "p": p}
 
 
 def _closer_within_documents(document: Ints, items: Floats, confidence_level: float) -> dict[str, Any]:
-    gaps = _correlations(document, items[:, [0, 1]]) - _correlations(document, items[:, [0, 2]])
+    gaps = correlations(document, items[:, [0, 1]]) - correlations(document, items[:, [0, 2]])
     gap = sample_mean(gaps.round(12))
     low, high = gap.interval(confidence_level)
     row = {"level": "document", "n": np.isfinite(gaps).sum(), "difference": gap.value}
@@ -181,23 +178,13 @@ def _best_end(study: Study, judged: Judged, metric: str) -> str:
     return judged.best
 
 
-def _correlations(group: Ints, frame: pd.DataFrame | Floats) -> Floats:
-    x, y = (column - mean_by(group, column)[group] for column in np.asarray(frame).T)
-    spread = np.sqrt(total(group, x * x).round(24) * total(group, y * y).round(24))
-    return np.clip(ratio(total(group, x * y), spread), -1, 1)
-
-
 def _over_systems(means: pd.DataFrame, rng: np.random.Generator, confidence_level: float) -> dict[str, Any]:
-    n, together = len(means), np.zeros(len(means), dtype=np.int64)
-    ranks = means.round(12).rank()
-    pearson, spearman = (_correlations(together, frame)[0] if n > 2 else np.nan for frame in (means, ranks))
+    n, ranks = len(means), means.round(12).rank().to_numpy()
+    pearson = spearman = np.nan
+    if n > 2:
+        pearson, spearman = correlation(means.to_numpy()), correlation(ranks)
     low, high = fisher_interval(pearson, n, confidence_level)
-    x, y = (ranks - ranks.mean()).to_numpy().T
-    if n <= _MOST_FOR_EXACT:
-        shuffled = np.array(list(permutations(y)))
-    else:
-        shuffled = np.vstack([y, rng.permuted(np.tile(y, (_PERMUTATIONS, 1)), axis=1)])
-    p = (np.abs(shuffled @ x) >= abs(y @ x) - 1e-9).mean() if np.isfinite(spearman) else np.nan
+    p = permutation_p(ranks, rng) if np.isfinite(spearman) else np.nan
     notes = {
         2: "two systems always correlate perfectly",
         3: "an interval needs four systems",
@@ -210,7 +197,8 @@ def _over_systems(means: pd.DataFrame, rng: np.random.Generator, confidence_leve
 
 def _within_documents(both: pd.DataFrame, confidence_level: float) -> dict[str, Any]:
     document = pd.factorize(both.index.get_level_values("document"))[0]
-    pearsons, spearmans = (_correlations(document, frame) for frame in (both, both.round(12).groupby(document).rank()))
+    ranks = both.round(12).groupby(document).rank()
+    pearsons, spearmans = correlations(document, both.to_numpy()), correlations(document, ranks.to_numpy())
     mean = sample_mean(pearsons)
     row = with_interval("pearson", mean, confidence_level)
     row |= {"ci_low": np.maximum(row["ci_low"], -1), "ci_high": np.minimum(row["ci_high"], 1)}

@@ -69,8 +69,9 @@ def _groupings(study: Study, marks: Marks) -> dict[str, pd.Series]:
 def _rows(by: str, groups: pd.Series, marks: Passes, confidence_level: float) -> list[dict[str, object]]:
     group, names = pd.factorize(groups, sort=True)
     known = group >= 0
-    everyone = _disagreements(marks, known.astype(np.int64)) * known
-    alike = _disagreements(marks, group + 1) * known
+    # Those whose group is unknown are set apart as group 0, and then count for nothing.
+    everyone = np.where(known, _disagreements(marks, np.where(known, 1, 0)), 0)
+    alike = np.where(known, _disagreements(marks, group + 1), 0)
     within, between = _alphas(marks, alike), _alphas(marks, everyone - alike)
     if not np.isfinite(within[0] - between[0]).any():
         return []
@@ -90,7 +91,10 @@ def _rows(by: str, groups: pd.Series, marks: Passes, confidence_level: float) ->
 
 
 def _disagreements(marks: Passes, group: Ints) -> Floats:
-    """For each pass: the units on which it differs from the others of its group, summed, and their number."""
+    """For each pass: the units on which it differs from the others of its group, summed, and their number.
+
+    Two people with a and b marks, of which s are shared, differ on a + b - 2 s units.
+    """
     team = combined(marks.pass_document, group)
     unit = combined(marks.mark_unit, group[marks.mark_pass])
     shared = marks.by_pass(total(unit)[unit] - 1)
@@ -100,7 +104,11 @@ def _disagreements(marks: Passes, group: Ints) -> Floats:
 
 
 def _alphas(marks: Passes, disagreements: Floats) -> tuple[Floats, Floats]:
-    """Each document's alpha over those pairs, and the same without each pass."""
+    """Each document's alpha over those pairs, and the same without each pass.
+
+    Alpha = 1 - observed / expected disagreement (Krippendorff, 2011). Only the observed one is limited to the pairs, so
+    that all groups are on one scale. Every pair is counted from both ends, so leaving a pass out removes it twice.
+    """
     (differing, pairs), d = disagreements, marks.pass_document
     chance = marks.chance_disagreement * marks.units
     all_differing, all_pairs = marks.by_document(differing), marks.by_document(pairs)

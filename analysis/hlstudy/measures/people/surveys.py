@@ -6,6 +6,7 @@ from scipy.stats import wilcoxon
 
 from hlstudy.errors import MissingData
 from hlstudy.measures.columns import measure, with_holm, with_interval
+from hlstudy.stats.arrays import Floats
 from hlstudy.stats.caveats import Caveat
 from hlstudy.stats.intervals import sample_mean
 from hlstudy.study.kinds import TASK_TABLES
@@ -59,7 +60,7 @@ def survey_shift(study: Study, *, confidence_level: float = 0.95) -> pd.DataFram
         row |= with_interval("change", sample_mean(change, Caveat.ONE_PERSON), confidence_level)
         if not usable.all():
             row["note"] = f"{(~usable).sum()} left out: not numbers, and not in [survey] scale in study.toml"
-        rows.append(row | {"p": wilcoxon(change).pvalue if change.any() else 1.0 if len(change) else np.nan})
+        rows.append(row | {"p": _signed_rank_p(change)})
     shift = with_holm(pd.DataFrame(rows))
     ranked = _ranked_items(study)
     best = ["low" if item in ranked else study.settings.survey.best for item in shift["item"]]
@@ -119,6 +120,15 @@ def _counted(answers: pd.Series) -> pd.Series:
     counts = answers.value_counts()
     common = counts[(counts > 1) & (counts.index != _RARE)].head(_MOST_ANSWERS - 1)
     return pd.concat([common, pd.Series({_RARE: counts.sum() - common.sum()})])
+
+
+def _signed_rank_p(changes: Floats) -> float:
+    """Wilcoxon's test, which SciPy leaves undefined where nobody changed."""
+    if len(changes) == 0:
+        return np.nan
+    if not changes.any():
+        return 1.0
+    return float(wilcoxon(changes).pvalue)
 
 
 def _paired(study: Study) -> pd.DataFrame:

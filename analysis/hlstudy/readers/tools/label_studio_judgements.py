@@ -89,7 +89,7 @@ class Judgements:
             return {"system": _name(annotation.data.get(self._single or "")), "criterion": control}
         return {
             "system": pair[side],
-            "side": ("left", "right")[side],
+            "side": "left" if side == 0 else "right",
             "comparison": "|".join(sorted(map(str, pair))),
             "criterion": split_side(control)[0] or "rating",
         }
