@@ -74,3 +74,11 @@ def test_the_power_grid_reaches_enough_raters():
     assert len(usual) == 4
     assert usual["power_all_pairs"].max() < 0.8 <= shown["power_all_pairs"].max()
     assert len(hl.plots.power(table).get_xticklabels()) == 6
+
+
+def test_a_transparent_figure_stays_so():
+    figure = plt.figure(figsize=(1, 1), facecolor="none")
+    figure.add_artist(plt.Rectangle((0.25, 0.25), 0.5, 0.5, color="#0072b2"))
+    image = Image.open(io.BytesIO(figure_files(figure).png))
+    assert (image.getpixel((0, 0))[3], image.getpixel((100, 100))) == (0, (0, 0x72, 0xB2, 255))
+    assert image.info["dpi"] == pytest.approx((200, 200), abs=0.1)

@@ -9,7 +9,6 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.optimize import brentq
 from scipy.special import stdtr
 
 from hlstudy.stats.arrays import Floats, Ints, mean_by, ratio, total
@@ -148,6 +147,8 @@ class Passes:
         critical value is Imbens and Manski's (2004), which gives each of the two the stated coverage. Johnson's
         (1978) correction then stretches the side towards which the documents' alphas are skewed.
         """
+        from scipy.optimize import brentq  # slow to import, and reading a study needs this module
+
         if np.isnan(mean.error):
             return np.nan, np.nan
         gaps = self.limit - self.alpha

@@ -5,6 +5,7 @@ import warnings
 from typing import NamedTuple
 
 import matplotlib.pyplot as plt
+import png
 import pypdfium2
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
@@ -13,6 +14,7 @@ from hlstudy.plots.style import settings
 from hlstudy.workbook.small_font import prefer_small_font
 
 _DOTS_PER_INCH = 200
+_DOTS_PER_METRE = round(_DOTS_PER_INCH / 0.0254)
 _POINTS_PER_INCH = 72
 _COMPRESSION = 3
 """Of 9. The usual 6 takes two thirds longer, for files that are 5% smaller."""
@@ -51,11 +53,22 @@ def _lay_out(figure: Figure) -> None:
 
 
 def _as_png(pdf: bytes, *, opaque: bool) -> bytes:
-    file = io.BytesIO()
     background = (255, 255, 255, 255) if opaque else (255, 255, 255, 0)
     # PDFium rounds the size up, so a rounding error must not add a pixel.
     scale = _DOTS_PER_INCH / _POINTS_PER_INCH * (1 - 1e-6)
     with pypdfium2.PdfDocument(pdf) as document:
-        image = document[0].render(scale=scale, fill_color=background, rev_byteorder=True).to_pil()
-        image.save(file, "png", dpi=(_DOTS_PER_INCH, _DOTS_PER_INCH), compress_level=_COMPRESSION)
+        bitmap = document[0].render(scale=scale, fill_color=background, rev_byteorder=True)
+    # Pillow would try five filters on every row, which takes twice as long and makes a chart no smaller.
+    writer = png.Writer(
+        bitmap.width,
+        bitmap.height,
+        greyscale=False,
+        alpha=not opaque,
+        compression=_COMPRESSION,
+        x_pixels_per_unit=_DOTS_PER_METRE,
+        y_pixels_per_unit=_DOTS_PER_METRE,
+        unit_is_meter=True,
+    )
+    file = io.BytesIO()
+    writer.write_packed(file, (row.tobytes() for row in bitmap.to_numpy()))
     return file.getvalue()
