@@ -15,7 +15,7 @@ import pandas as pd
 import hlstudy as hl
 from hlstudy.text.sentences import split_sentences
 from peers import rouge_score_scorer
-from timing import ROOT, markdown, seconds
+from timing import ROOT, STUDIES, markdown, seconds
 
 EXAMPLE = ROOT / "data" / "example"
 RESAMPLES = 1000
@@ -77,19 +77,32 @@ def rouge():
         references={"document": range(100), "text": texts[:, 0]},
     )
     peer = seconds(lambda: [scorer.score(texts[d, 0], text) for _, d, text in summaries])
-    yield "ROUGE: 1,400 short pairs, no language set", "`rouge-score`", 8, ours(hl.rouge, study), peer
+    yield "ROUGE: 1,400 short simulated pairs, no language set", "`rouge-score`", 8, ours(hl.rouge, study), peer
+
+    if (STUDIES / "dialsumm").is_dir():
+        rows = pd.read_json(STUDIES / "dialsumm/raw/human_judgment.jsonl", lines=True, dtype=False)
+        rows = rows.rename(columns={"id": "document", "model_id": "system", "summary": "text"})
+        rows = rows[["system", "document", "text"]]
+        real = hl.Study.from_frames(summaries=rows, references=rows[rows["system"] == "A"].drop(columns="system"))
+        pairs = real.summaries.merge(real.references, on="document")[["text_y", "text_x"]].to_numpy().tolist()
+        peer = seconds(lambda: [scorer.score(*pair) for pair in pairs])
+        yield (
+            f"ROUGE: DialSummEval, {len(pairs):,} pairs, no language set",
+            "`rouge-score`",
+            8,
+            ours(hl.rouge, real),
+            peer,
+        )
 
 
 def many_systems():
     """The goal is at most 20 times the time, which is a ratio of 0.05."""
-    few, many = (hl.simulate(documents=50, sentences=8, annotators=2, raters=8 * n, systems=n) for n in (50, 200))
-    yield (
-        "`compare`: 200 systems",
-        "50 systems, with a quarter of the data",
-        0.05,
-        ours(hl.compare, many),
-        ours(hl.compare, few),
-    )
+    took = {
+        n: ours(hl.compare, hl.simulate(documents=50, sentences=8, annotators=2, raters=8 * n, systems=n))
+        for n in (50, 200, 500)
+    }
+    yield "`compare`: 200 systems", "50 systems, with a quarter of the data", 0.05, took[200], took[50]
+    yield "`compare`: 500 systems", "50 systems, with a tenth of the data", "", took[500], took[50]
 
 
 def bradley_terry():

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hlstudy.text.spans import Stretches, covered_units
-from hlstudy.text.tokens import word_offsets
+from hlstudy.text.tokens import word_offsets, words
 
 
 @given(st.text("aZ9 _-.\n"))
@@ -33,3 +33,8 @@ def test_covered_units_equal_counting_letters(seed, least):
                 expected.append((owner, number))
     found = covered_units(texts, Stretches(*np.array(units).T), Stretches(*np.array(spans).T), owners, least)
     assert list(zip(*found, strict=True)) == expected
+
+
+@given(st.text(st.sampled_from("aZ9 ™½") | st.characters(categories=["Z", "P", "S"])))
+def test_punctuation_and_symbols_part_words_as_in_any_script(text):
+    assert [*words(text), "é"] == words(f"{text} é")

@@ -12,7 +12,7 @@ import pandas as pd
 from hlstudy.errors import MissingData, StudyError
 from hlstudy.measures.columns import measure
 from hlstudy.measures.judgements import judged_by, one_criterion, per_criterion
-from hlstudy.measures.people.agreement import mean_agreement
+from hlstudy.measures.people.agreement import mean_alpha
 from hlstudy.stats.power import Variation, estimate_variation, power
 from hlstudy.study.judged import Judged
 from hlstudy.study.kinds import By
@@ -54,9 +54,9 @@ def annotators_needed(
     """
     alphas, source = np.array([ASSUMED_ALPHA if alpha is None else alpha, np.nan, np.nan]), "assumed"
     if alpha is None and study is not None and study.has("highlights"):
-        measured = mean_agreement(study, unit=unit, label=label)[["alpha", "ci_high", "ci_low"]].to_numpy()[0]
-        if np.isfinite(measured[0]):
-            alphas, source = measured, "this study"
+        mean = mean_alpha(study, study.marks(unit=unit, label=label))
+        if np.isfinite(mean["alpha"]):  # The higher alpha is, the fewer people it takes.
+            alphas, source = np.array([mean["alpha"], mean["ci_high"], mean["ci_low"]]), "this study"
     target = np.atleast_1d(np.asarray(reliability, dtype=float))[:, None]
     if not ((target > 0) & (target < 1)).all():
         raise StudyError("A reliability lies between 0 and 1.")

@@ -21,24 +21,30 @@ def position_effects(lengths: Ints, share: Floats) -> tuple[Floats, Floats]:
     lead = _standard_leads(lengths, share)
     usable = np.isfinite(lead)
 
-    # The predictors depend only on a unit's place: its position, and its document's length. So they are worked out
-    # once for each place, and the normal equations X'X b = X'y are summed over places.
+    # The predictors depend only on a unit's place: its position, and its document's length.
     sizes, size_of_document = np.unique(lengths, return_inverse=True)
     terms = _centred_terms(sizes)
     first_place = np.cumsum(sizes) - sizes
     place = ranges(first_place[size_of_document], lengths)
 
+    # Each fold's part of the normal equations X'X b = X'y.
     has_usable = total(np.repeat(np.arange(len(lengths)), lengths), usable, len(lengths)) > 0
     fold = np.repeat((np.cumsum(has_usable) % _FOLDS).astype(np.int8), lengths)
+    parts = {}
+    for number in range(_FOLDS):
+        rows = np.flatnonzero(usable & (fold == number))
+        if len(rows):
+            x = terms.take(place[rows], axis=0)
+            parts[number] = x.T @ x, x.T @ lead[rows]
+
     predicted = np.full(len(share), np.nan)
     for held_out in range(_FOLDS):
-        is_test = fold == held_out
-        is_training = usable & ~is_test
-        if is_test.any() and is_training.any():
-            places = place[is_training]
-            units_at, leads_at = total(places, None, len(terms)), total(places, lead[is_training], len(terms))
-            slopes = np.linalg.lstsq(terms.T @ (units_at[:, None] * terms), terms.T @ leads_at, rcond=1e-10)[0]
-            predicted[is_test] = (terms @ slopes)[place[is_test]]
+        training = [part for number, part in parts.items() if number != held_out]
+        rows = np.flatnonzero(fold == held_out)
+        if training and len(rows):
+            xx, xy = (sum(side) for side in zip(*training, strict=True))
+            slopes = np.linalg.lstsq(xx, xy, rcond=1e-10)[0]
+            predicted[rows] = terms.take(place[rows], axis=0) @ slopes
     return lead, predicted
 
 

@@ -136,7 +136,7 @@ def _rename(column: str, others: list[str]) -> str:
 
 def as_numbers(cells: pd.Series) -> pd.Series:
     """Cells as numbers, however they are typed. NaN where a cell is none, or could be read two ways."""
-    numbers = pd.to_numeric(cells, errors="coerce").astype(float)
+    numbers = _plain_numbers(cells)
     unread = cells.notna() & ~np.isfinite(numbers)
     if unread.any():
         typed = cells[unread].astype("str").str.normalize("NFKC").str.replace("−", "-")
@@ -146,6 +146,13 @@ def as_numbers(cells: pd.Series) -> pd.Series:
             typed = typed.str.replace(",", ".")
         numbers[unread] = pd.to_numeric(typed, errors="coerce").astype(float).array
     return numbers.where(np.isfinite(numbers))
+
+
+def _plain_numbers(cells: pd.Series) -> pd.Series:
+    if not isinstance(cells.dtype, pd.StringDtype):
+        return pd.to_numeric(cells, errors="coerce").astype(float)
+    cell, spellings = pd.factorize(cells, use_na_sentinel=False)  # A million ratings have few spellings.
+    return pd.Series(pd.to_numeric(spellings, errors="coerce").to_numpy(float)[cell], cells.index, name=cells.name)
 
 
 def with_numbers(frame: pd.DataFrame, column: str, reading: Reading) -> pd.DataFrame:

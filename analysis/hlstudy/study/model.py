@@ -20,7 +20,7 @@ from hlstudy.study.memory import remembered
 from hlstudy.study.reading import Part, Reading
 from hlstudy.study.schema import STUDY_COLUMNS, TABLES
 from hlstudy.study.settings import Criterion, Settings, parse_settings
-from hlstudy.text.language import detect_language
+from hlstudy.text.language import detect_language, language_of_summaries
 
 Seed = int | np.random.Generator | None
 
@@ -118,8 +118,10 @@ class Study:
         """The language code from study.toml, or else detected."""
         if known := self.settings.language or self.known_language:
             return known
-        texts = (self.tables[t]["text"] for t in ("documents", "references", "summaries") if t in self.tables)
-        return detect_language(next((column.tolist() for column in texts), []))
+        if self.has("documents"):
+            return detect_language(self.documents["text"].tolist())
+        summaries = self.references if self.has("references") else self.summaries
+        return language_of_summaries(summaries["text"].tolist())
 
     @cached_property
     def systems_in_order(self) -> tuple[str, ...]:

@@ -8,6 +8,7 @@ from typing import Any
 
 _SAMPLED_TEXTS = 40
 _SAMPLED_CHARACTERS = 400
+_AMPLE_CHARACTERS = 2000
 _SURE = 0.5
 
 
@@ -26,6 +27,12 @@ def detect_language(texts: Sequence[str]) -> str:
         return "en"
     language, confidence = _identifier().classify(sample)
     return str(language) if confidence >= _SURE else "en"
+
+
+def language_of_summaries(texts: Sequence[str]) -> str:
+    """From a smaller sample, which is ample. That of documents must stay as it is, since sentence ids depend on it."""
+    characters = sum(min(len(text), _SAMPLED_CHARACTERS) for text in texts)
+    return detect_language(texts[:: max(1, characters // _AMPLE_CHARACTERS)])
 
 
 def direction(text: str) -> str:

@@ -1,9 +1,11 @@
 """Words in any script, their stopword lists and their stems."""
 
+import re
 import unicodedata
 from collections.abc import Callable
 from functools import cache
 from importlib.metadata import distribution
+from itertools import filterfalse
 
 import numpy as np
 import regex
@@ -19,6 +21,7 @@ _WORD = regex.compile(
 )
 # Marks that writers use or omit freely: soft hyphen, Hebrew points, Arabic vowels and tatweel.
 _OPTIONAL = regex.compile(r"[\u00ad\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u0640\u064b-\u0652\u0670]")
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 _ASCII = bytes(ord(chr(code).lower()) if code < 128 and chr(code).isalnum() else 32 for code in range(256))
 _DOTLESS_I = ("tr", "az")
 """Languages in which the lower case of I is ı."""
@@ -37,10 +40,17 @@ def words(text: str, language: str = "en") -> list[str]:
     """
     if language in _DOTLESS_I:
         text = text.replace("I", "ı")
-    if text.isascii():
+    # Much English is ASCII but for curly quotes, dashes and emoji. The fast way serves for that too.
+    if text.isascii() or all(_only_parts_words(found[0]) for found in _NOT_ASCII.finditer(text)):
         return ascii_words(text)
     found: list[str] = _WORD.findall(_OPTIONAL.sub("", unicodedata.normalize("NFKC", text)).replace("İ", "i").lower())
     return found
+
+
+@cache
+def _only_parts_words(character: str) -> bool:
+    """Whether it is a space, punctuation or a symbol, and does not stand for letters as ™ does."""
+    return all(unicodedata.category(part)[0] in "ZPS" for part in unicodedata.normalize("NFKC", character).lower())
 
 
 def word_offsets(text: str) -> Ints:
@@ -83,4 +93,4 @@ def word_filter(language: str, *, drop_stopwords: bool, stem: bool) -> Callable[
     if stem:
         to_stem = stemmer(language)
         return lambda found: [to_stem(word) for word in found if word not in stop]
-    return lambda found: [word for word in found if word not in stop]
+    return lambda found: list(filterfalse(stop.__contains__, found))

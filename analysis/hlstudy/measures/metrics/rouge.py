@@ -1,9 +1,8 @@
 """ROUGE of each system against the references, in any script."""
 
 import re
-from collections.abc import Callable, Sequence
-from functools import partial
-from itertools import chain
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, islice
 from types import SimpleNamespace
 from typing import Literal, NamedTuple
 
@@ -15,9 +14,9 @@ from hlstudy.errors import MissingData, StudyError
 from hlstudy.highlighters.registry import Method
 from hlstudy.measures.columns import measure
 from hlstudy.measures.marking.highlight import request_for, texts_of
-from hlstudy.measures.marking.picks import all_picks
+from hlstudy.measures.marking.picks import Methods, all_picks
 from hlstudy.progress import progress
-from hlstudy.stats.arrays import Floats, ratio, total
+from hlstudy.stats.arrays import Floats, Ints, ratio, total
 from hlstudy.study.memory import remembered
 from hlstudy.study.model import Study
 from hlstudy.text.tokens import ascii_words, word_filter, words
@@ -28,13 +27,15 @@ _PAIRS_AT_ONCE = 10_000
 
 
 class _Encoded(NamedTuple):
-    text: str
+    """Some texts, as the scorer takes them."""
+
+    texts: list[str]
     """ASCII tokens that the compiled scorer leaves alone."""
-    words: int
-    tokens: int
+    words: Ints
+    tokens: Ints
 
 
-_Encoder = Callable[[str], _Encoded]
+_Encoder = Callable[[Iterable[str]], _Encoded]
 _Candidates = dict[tuple[str, str], list[str]]
 """The pieces of each system's text on each document: its sentences, which systems share, or else all of it."""
 
@@ -101,8 +102,7 @@ def _table(
     tokens: str,
     metrics: Sequence[str],
 ) -> pd.DataFrame:
-    split = partial(words, language=study.language) if tokens == "unicode" else ascii_words
-    encode = _encoder(study, stopwords, stem, split)
+    encode = _encoder(study, stopwords, stem, ascii_only=tokens == "ascii")
     table = _scores(_candidates(study, methods), study.references, encode, list(metrics))
     return table.assign(stopwords=stopwords, stem=stem, tokens=tokens)
 
@@ -112,45 +112,56 @@ def _scores(candidates: _Candidates, references: pd.DataFrame, encode: _Encoder,
 
     recall = matches / n-grams in all references, and precision = matches / (R * n-grams in the candidate).
     """
-    targets: dict[str, list[_Encoded]] = {}
-    for document, text in zip(references["document"].tolist(), references["text"].tolist(), strict=True):
-        targets.setdefault(document, []).append(encode(text))
-    pieces = list(chain.from_iterable(candidates.values()))
-    encoded = {piece: encode(piece) for piece in progress(set(pieces), "tokenizing")}
-    texts = [" ".join([encoded[piece].text for piece in own]) for own in candidates.values()]
-    owner = np.repeat(np.arange(len(texts)), list(map(len, candidates.values())))
-    length = total(owner, [encoded[piece].words for piece in pieces], len(texts))
-    candidate_tokens = total(owner, [encoded[piece].tokens for piece in pieces], len(texts))
+    targets = encode(references["text"].tolist())
+    targets_of: dict[str, list[int]] = {}
+    for number, document in enumerate(references["document"].tolist()):
+        targets_of.setdefault(document, []).append(number)
+    texts, length, candidate_tokens = _joined(list(candidates.values()), encode)
 
     # One pair for each candidate and each reference of its document.
-    against = [target for _, document in candidates for target in targets[document]]
-    reference_count = np.array([len(targets[document]) for _, document in candidates])
-    candidate = np.repeat(np.arange(len(texts)), reference_count)
-    recalls = _recalls([target.text for target in against], [texts[c] for c in candidate.tolist()], metrics)
+    against = [targets_of[document] for _, document in candidates]
+    reference_count = np.array(list(map(len, against)))
+    target, candidate = list(chain.from_iterable(against)), np.repeat(np.arange(len(texts)), reference_count)
+    recalls = _recalls([targets.texts[t] for t in target], [texts[c] for c in candidate.tolist()], metrics)
 
     def pooled(by_pair: Floats) -> Floats:
         return np.column_stack([total(candidate, column, len(texts)) for column in by_pair.T])
 
     # A text of t tokens has t - n + 1 n-grams, and ROUGE-L counts single tokens.
     n = np.array([1 if metric == "rougeL" else int(metric[-1]) for metric in metrics])
-    in_reference = np.maximum(np.array([target.tokens for target in against])[:, None] - n + 1, 0)
+    in_reference = np.maximum(targets.tokens[target, None] - n + 1, 0)
     in_candidate = np.maximum(candidate_tokens[:, None] - n + 1, 0)
     matches = pooled(np.rint(recalls * in_reference))  # The scorer gives shares, so its counts are recovered.
     precision = np.nan_to_num(ratio(matches, reference_count[:, None] * in_candidate)).ravel()
     recall = np.nan_to_num(ratio(matches, pooled(in_reference))).ravel()
     row = np.repeat(np.arange(len(texts)), len(metrics))
-    system, document = (pd.array(names, dtype="str").take(row) for names in zip(*candidates, strict=True))
+    systems, documents = [system for system, _ in candidates], [document for _, document in candidates]
     return pd.DataFrame(
         {
-            "system": system,
-            "document": document,
+            "system": pd.array(systems, dtype="str").take(row),
+            "document": pd.array(documents, dtype="str").take(row),
             "metric": pd.array(metrics, dtype="str").take(np.tile(np.arange(len(metrics)), len(texts))),
             "precision": precision,
             "recall": recall,
             "f1": np.nan_to_num(ratio(2 * precision * recall, precision + recall)),
-            "words": length.astype(int)[row],
-        }
+            "words": length[row],
+        },
+        copy=False,
     )
+
+
+def _joined(candidates: list[list[str]], encode: _Encoder) -> _Encoded:
+    """Each candidate from its pieces. A piece that several have is encoded once."""
+    numbers: dict[str, int] = {}
+    piece = [numbers.setdefault(text, len(numbers)) for text in chain.from_iterable(candidates)]
+    encoded = encode(progress(numbers, "tokenizing"))
+    sizes = list(map(len, candidates))
+    in_turn = map(encoded.texts.__getitem__, piece)
+    owner = np.repeat(np.arange(len(sizes)), sizes)
+    words, tokens = (
+        total(owner, counts[piece], len(sizes)).astype(np.int64) for counts in (encoded.words, encoded.tokens)
+    )
+    return _Encoded([" ".join(islice(in_turn, size)) for size in sizes], words, tokens)
 
 
 @measure
@@ -194,16 +205,22 @@ def rouge_signature(study: Study, *, stopwords: bool = True, stem: bool = False,
     return " | ".join(f"{name}:{value}" for name, value in settings.items())
 
 
-def _encoder(study: Study, stopwords: bool, stem: bool, split: Callable[[str], list[str]]) -> _Encoder:
-    kept = word_filter(study.language if stopwords or stem else "en", drop_stopwords=stopwords, stem=stem)
+def _encoder(study: Study, stopwords: bool, stem: bool, *, ascii_only: bool) -> _Encoder:
+    language = study.language
+    kept = word_filter(language, drop_stopwords=stopwords, stem=stem)
 
-    def encode(text: str) -> _Encoded:
-        found = split(text)
-        tokens = kept(found)
-        joined = " ".join(tokens)
-        if not joined.isascii():
-            joined = " ".join(token if token.isascii() else f"0u0{token.encode().hex()}" for token in tokens)
-        return _Encoded(joined, len(found), len(tokens))
+    def encode(texts: Iterable[str]) -> _Encoded:
+        encoded, word_counts, token_counts = [], [], []
+        for text in texts:
+            found = ascii_words(text) if ascii_only else words(text, language)
+            tokens = kept(found)
+            joined = " ".join(tokens)
+            if not joined.isascii():
+                joined = " ".join(token if token.isascii() else f"0u0{token.encode().hex()}" for token in tokens)
+            encoded.append(joined)
+            word_counts.append(len(found))
+            token_counts.append(len(tokens))
+        return _Encoded(encoded, np.array(word_counts, dtype=np.int64), np.array(token_counts, dtype=np.int64))
 
     return encode
 
@@ -215,21 +232,24 @@ def _candidates(study: Study, methods: Sequence[Method] | Method | None) -> _Can
     if study.has("summaries"):
         columns = (study.summaries[column].tolist() for column in ("system", "document", "text"))
         found = {(system, document): [text] for system, document, text in zip(*columns, strict=True)}
-    request = request_for(study, None, None)
-    if systems := all_picks(request, methods):
-        documents = study.layout.documents.tolist()
-        for picks in systems:
-            picked = texts_of(study, request.layout, picks.rows)
-            bounds = np.searchsorted(picks.rows, request.layout.offsets).tolist()
-            for d in np.flatnonzero(picks.ran).tolist():
-                pieces = picked[bounds[d] : bounds[d + 1]]
-                if request.unit == "word":
-                    pieces = [" ".join(pieces)]
-                found.setdefault((picks.name, documents[d]), pieces)
+    if study.has("documents") or methods:
+        for key, pieces in _highlights(study, methods):
+            found.setdefault(key, pieces)
     referenced = set(study.references["document"].tolist())
     if not (found := {key: pieces for key, pieces in found.items() if key[1] in referenced}):
         raise MissingData("No document has both a reference and a system's highlights or summary.")
     return found
+
+
+def _highlights(study: Study, methods: Methods) -> Iterator[tuple[tuple[str, str], list[str]]]:
+    request = request_for(study, None, None)
+    documents = study.layout.documents.tolist()
+    for picks in all_picks(request, methods):
+        picked = texts_of(study, request.layout, picks.rows)
+        bounds = np.searchsorted(picks.rows, request.layout.offsets).tolist()
+        for d in np.flatnonzero(picks.ran).tolist():
+            pieces = picked[bounds[d] : bounds[d + 1]]
+            yield (picks.name, documents[d]), [" ".join(pieces)] if request.unit == "word" else pieces
 
 
 def _recalls(targets: list[str], texts: list[str], metrics: list[str]) -> Floats:

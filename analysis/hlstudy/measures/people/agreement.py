@@ -1,5 +1,7 @@
 """Do people mark the same sentences, or the same words?"""
 
+from typing import Any
+
 import krippendorff
 import numpy as np
 import pandas as pd
@@ -89,6 +91,14 @@ def mean_agreement(
         raw_agreement, share_marked, position_alpha (the alpha that position alone would give), note.
     """
     marks = study.marks(unit=unit, label=label)
+    table = pd.DataFrame([mean_alpha(study, marks, confidence_level)])
+    has_alpha = np.isfinite(marks.alpha)
+    table.insert(table.columns.get_loc("note"), "position_alpha", _position_alpha(marks, has_alpha))
+    return with_scope(table, marks)
+
+
+def mean_alpha(study: Study, marks: Marks, confidence_level: float = 0.95) -> dict[str, Any]:
+    """The row of `mean_agreement`, less position_alpha, which takes most of its time."""
     alpha = _reported_alphas(study, marks)
     mean = marks.study_mean(alpha, marks.left_out)
     low, high = marks.mean_interval(mean, confidence_level)
@@ -97,7 +107,7 @@ def mean_agreement(
     note = mean.note
     if marks.people.max(initial=0) < 2:
         note = "no document has two annotators: agreement needs two, each with an identity"
-    row = {
+    return {
         "documents": int(defined.sum()),
         "undefined": int((~defined & (marks.people > 0)).sum()),
         "alpha": mean.value,
@@ -105,10 +115,8 @@ def mean_agreement(
         "ci_high": high,
         "raw_agreement": _mean(1 - marks.disagreement),
         "share_marked": _mean(shares),
-        "position_alpha": _position_alpha(marks, defined),
         "note": note,
     }
-    return with_scope(pd.DataFrame([row]), marks)
 
 
 @measure

@@ -6,7 +6,7 @@ from scipy import sparse
 
 from hlstudy.errors import MissingData
 from hlstudy.measures.columns import measure, with_interval
-from hlstudy.measures.people.agreement import mean_agreement
+from hlstudy.measures.people.agreement import mean_alpha
 from hlstudy.stats.arrays import total
 from hlstudy.stats.caveats import Caveat
 from hlstudy.stats.coded_alpha import coded_alpha
@@ -33,8 +33,8 @@ def label_agreement(study: Study, *, unit: Unit | None = None, confidence_level:
     given = _given(study, unit)
     rows = []
     for label in (None, *study.labels):
-        mean = mean_agreement(study, unit=unit, label=label, confidence_level=confidence_level)
-        rows.append(mean.iloc[0].to_dict() | {"question": MARKED if label is None else THIS_LABEL})
+        mean = mean_alpha(study, study.marks(unit=unit, label=label), confidence_level)
+        rows.append(mean | {"label": label or "", "question": MARKED if label is None else THIS_LABEL})
     marks = study.marks(unit=unit)
     answers = given.assign(bit=2 ** given["label"]).groupby(["unit", "pass"], as_index=False)["bit"].sum()
     answers = answers[answers.duplicated("unit", keep=False)]

@@ -9,7 +9,7 @@ import pandas as pd
 from hlstudy.errors import MissingData
 from hlstudy.measures.columns import measure
 from hlstudy.measures.judgements import judged_by
-from hlstudy.measures.people.agreement import mean_agreement
+from hlstudy.measures.people.agreement import mean_alpha
 from hlstudy.measures.people.rater_checks import Check, rater_evidence
 from hlstudy.measures.systems.comparison import scores, scores_without
 from hlstudy.stats import careless
@@ -128,7 +128,7 @@ def with_and_without(study: Study, flags: pd.DataFrame | None = None) -> pd.Data
 
 
 def _mean_alpha(study: Study, unit: Unit, sample: str) -> pd.DataFrame:
-    mean = mean_agreement(study, unit=unit).rename(columns={"alpha": "value"})
+    mean = pd.DataFrame([mean_alpha(study, study.marks(unit=unit))]).rename(columns={"alpha": "value"})
     return mean.assign(measure="mean alpha", criterion="", system="", sample=sample, best="high")
 
 
