@@ -3,7 +3,7 @@
 Usage: python benchmarks/race.py [--runs 500] [--only NAME]
 
 It drives the arrays behind `hl.best`, `hl.next_pairs` and `hl.compare`, since building a study at every look would
-take ten times as long. tests/measures/test_best.py holds the two to the same results.
+take ten times as long. tests/measures/systems/test_best.py holds the two to the same results.
 """
 
 import argparse

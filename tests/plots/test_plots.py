@@ -2,12 +2,13 @@ import io
 
 import matplotlib.pyplot as plt
 import numpy as np
+import pypdfium2
 import pytest
 from PIL import Image
 from pypdf import PdfReader
 
 import hlstudy as hl
-from builders import ODD, marks_study
+from builders import ODD, frame, marks_study, study_of
 from hlstudy.views.tables import to_csv
 from hlstudy.workbook.figure_files import figure_files
 
@@ -82,3 +83,20 @@ def test_a_transparent_figure_stays_so():
     image = Image.open(io.BytesIO(figure_files(figure).png))
     assert (image.getpixel((0, 0))[3], image.getpixel((100, 100))) == (0, (0, 0x72, 0xB2, 255))
     assert image.info["dpi"] == pytest.approx((200, 200), abs=0.1)
+
+
+def test_the_power_grid_reaches_enough_documents():
+    table = hl.plan(gap=0.2, assume=hl.Variation(by_document=1))
+    shown = table[table["in_grid"]]
+    assert table.query("documents <= 80")["power_all_pairs"].max() < 0.8 <= shown["power_all_pairs"].max()
+    assert len(shown) == 4 * 6
+
+
+@pytest.mark.parametrize("names", [("ظام", "Жук"), ("ظام", "وحدة"), ("ظام", "77")])
+def test_a_difference_is_drawn_left_to_right_in_any_script(names):
+    ratings = frame("annotator document system rating", *[(r, r, n, r * len(n) % 5) for r in range(4) for n in names])
+    ax = hl.plots.compare(table := hl.compare(study_of(ratings=ratings)))
+    with pypdfium2.PdfDocument(figure_files(ax.figure).pdf) as document:
+        page = document[0].get_textpage()
+        left = {page.get_text_range(at, 1): page.get_charbox(at)[0] for at in range(page.count_chars())}
+    assert left[table["system_a"][0][0]] < left[table["system_b"][0][0]]

@@ -157,3 +157,14 @@ def test_any_text_is_read_or_refused():
         except hl.StudyError:
             continue
     assert read > 20
+
+
+@pytest.mark.parametrize("extra", [1, 4, 9])
+@pytest.mark.parametrize("row", range(2, 9))
+def test_a_long_file_is_read_in_batches_with_its_faults_in_place(tmp_path, monkeypatch, row, extra):
+    monkeypatch.setattr("hlstudy.readers.delimited._CELLS_AT_ONCE", 12)
+    lines = ["annotator,document,system,rating", *(f"p,d{n},x,{n}" for n in range(7))]
+    assert load(tmp_path / "clean", {"ratings.csv": "\n".join(lines)}).ratings["rating"].tolist() == list(range(7))
+    lines[row - 1] += ",stray" * extra
+    with pytest.raises(hl.StudyError, match=f"(row|line) {row}"):
+        load(tmp_path / "faulty", {"ratings.csv": "\n".join(lines)})

@@ -23,6 +23,8 @@ from hlstudy.study.settings import PlanSettings
 
 ASSUMED_ALPHA = 0.16
 ENOUGH_POWER = 0.8
+_USUAL_DOCUMENTS = (10, 20, 40, 80)
+_MOST_DOCUMENTS = 10_000
 _USUAL_RATERS = (10, 20, 40, 80, 160, 320)
 _MOST_RATERS = 20_000
 _ASSUMED_SYSTEMS = 5
@@ -84,7 +86,7 @@ def plan(
     by: By | None = None,
     criterion: str | None = None,
     gap: float | None = None,
-    documents: int | Sequence[int] = (10, 20, 40, 80),
+    documents: int | Sequence[int] | None = None,
     raters: int | Sequence[int] | None = None,
     per_rater: int = 5,
     systems: int | None = None,
@@ -98,6 +100,8 @@ def plan(
 
     Parameters
     ----------
+    documents : int or list of int, optional
+        By default 10 to 80. If no number of raters is enough for 80, they go on doubling too.
     raters : int or list of int, optional
         By default 10 to 320, and for each number of documents also the fewest that give 80% power over all pairs.
         If 320 are too few for any, the numbers go on doubling until they are enough.
@@ -111,9 +115,8 @@ def plan(
         over every pair), cost, in_grid (whether the figure shows it), gap, systems, source, and criterion if
         the study has judgements.
     """
-    mixes = list(
-        product(np.atleast_1d(documents).tolist(), np.atleast_1d(_USUAL_RATERS if raters is None else raters).tolist())
-    )
+    document_counts = np.atleast_1d(_USUAL_DOCUMENTS if documents is None else documents).tolist()
+    mixes = list(product(document_counts, np.atleast_1d(_USUAL_RATERS if raters is None else raters).tolist()))
     if min(min(mix) for mix in mixes) < 2 or per_rater < 1 or (systems is not None and systems < 2):
         raise StudyError("A plan needs at least 2 systems, 2 documents, 2 raters and 1 comparison per rater.")
     prices = study.settings.plan if study else PlanSettings()
@@ -123,25 +126,26 @@ def plan(
         if not parts.by_document + parts.by_rater + parts.noise > 1e-9:
             raise MissingData("The scores do not vary, so there is nothing to plan from. Give assume=Variation(...).")
         corrected = level / math.comb(count, 2)
+
+        def power_over_all_pairs(d: int, r: int) -> float:
+            return power(parts, sought, count, d, r, min(per_rater, d), corrected)
+
         grid, fewest = mixes, []
         if raters is None:
-            counts = list(dict.fromkeys(d for d, _ in mixes))
-            for d in counts:
-                power_of = partial(power, parts, sought, count, d, per_rater=min(per_rater, d), level=corrected)
-                fewest += [(d, r) for r in _fewest_raters(power_of)]
+            counts = _enough_documents(power_over_all_pairs) if documents is None else document_counts
+            fewest = [(d, r) for d in counts for r in _fewest_raters(partial(power_over_all_pairs, d))]
             if fewest:
-                grid = list(product(counts, _doublings_up_to(min(r for _, r in fewest))))
+                grid = list(product(counts, _doubled_up_to(_USUAL_RATERS, min(r for _, r in fewest))))
         rows = []
         for d, r in dict.fromkeys([*mixes, *grid, *fewest]):
-            design = (parts, sought, count, d, r, min(per_rater, d))
             comparisons = r * min(per_rater, d)
             rows.append(
                 {
                     "documents": d,
                     "raters": r,
                     "comparisons": comparisons,
-                    "power": power(*design, level),
-                    "power_all_pairs": power(*design, corrected),
+                    "power": power(parts, sought, count, d, r, min(per_rater, d), level),
+                    "power_all_pairs": power_over_all_pairs(d, r),
                     "cost": comparisons * prices.cost_per_judgement + d * prices.cost_per_document,
                     "in_grid": (d, r) in grid,
                 }
@@ -170,9 +174,19 @@ def _fewest_raters(power_of: Callable[[int], float]) -> list[int]:
     return list(numbers[place : place + 1])
 
 
-def _doublings_up_to(enough: int) -> list[int]:
-    """The usual numbers of raters, all doubled until the highest is enough."""
-    numbers = list(_USUAL_RATERS)
+def _enough_documents(power_of: Callable[[int, int], float]) -> list[int]:
+    """The usual numbers of documents, doubled until some number of raters is enough. Unchanged if none ever is."""
+    most = _USUAL_DOCUMENTS[-1]
+    while most <= _MOST_DOCUMENTS:
+        if _fewest_raters(partial(power_of, most)):
+            return _doubled_up_to(_USUAL_DOCUMENTS, most)
+        most *= 2
+    return list(_USUAL_DOCUMENTS)
+
+
+def _doubled_up_to(usual: Sequence[int], enough: int) -> list[int]:
+    """The numbers, all doubled until the highest is enough."""
+    numbers = list(usual)
     while numbers[-1] < enough:
         numbers = [2 * number for number in numbers]
     return numbers

@@ -1,5 +1,7 @@
 """Figures of ratings, votes and preferences."""
 
+import unicodedata
+
 import numpy as np
 import pandas as pd
 import seaborn as sns
@@ -12,6 +14,8 @@ from hlstudy.plots.rows import as_percent, boxes, dots, labelled_rows, reference
 from hlstudy.plots.style import BLUE, GREY, INK, by_mean, colours, in_order, plot, short
 from hlstudy.views.words import interval_name
 
+_RIGHT_TO_LEFT = {"R", "AL"}
+"""Unicode's classes for Hebrew and Arabic letters."""
 _MOST_PAIRS = 21
 _MOST_BARS = 12
 _MOST_ROWS_OF_BARS = 12
@@ -60,7 +64,7 @@ def compare(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """The difference within each pair of systems; for many systems, as a matrix."""
     if len(table) > _MOST_PAIRS:
         return _difference_matrix(table, ax)
-    labels = [f"{short(a, 22)} − {short(b, 22)}" for a, b in zip(table["system_a"], table["system_b"], strict=True)]
+    labels = [_minus(short(a, 22), short(b, 22)) for a, b in zip(table["system_a"], table["system_b"], strict=True)]
     ax = labelled_rows(ax, labels, f"Difference in {_mean(table)} ({interval_name(table)})", longest=50)
     for separated, colour, fill, label in ((True, BLUE, BLUE, "separated"), (False, GREY, "white", "not separated")):
         if (chosen := table["separated"] == separated).any():
@@ -148,3 +152,11 @@ def rank(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     )
     reference(ax, 0)
     return ax
+
+
+def _minus(first: str, second: str) -> str:
+    """In a line that runs right to left, the two would be drawn in the other order, and the sign would look wrong."""
+    in_first, in_second = (set(map(unicodedata.bidirectional, name)) for name in (first, second))
+    if in_first & _RIGHT_TO_LEFT or ("L" not in in_first and in_second & _RIGHT_TO_LEFT):
+        first = f"\N{LEFT-TO-RIGHT MARK}{first}\N{LEFT-TO-RIGHT MARK}"
+    return f"{first} − {second}"
