@@ -19,7 +19,7 @@ class Span(NamedTuple):
     stored: str | None = None
 
 
-class Passes:
+class PassCollector:
     """Collects one file's passes: each is one person's spans in one document."""
 
     def __init__(self, context: Context, file: str, tool: str, *, utf16: bool = False) -> None:

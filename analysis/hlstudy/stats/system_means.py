@@ -29,7 +29,10 @@ class Scores:
 
     @cached_property
     def sides_unbalanced(self) -> bool:
-        """Whether some systems stood on one side more often than random placement explains."""
+        """Whether some systems stood on one side more often than random placement explains.
+
+        Pearson's chi-squared test: the sum over systems of (left - right)² / (left + right).
+        """
         shown = total(self.system, np.abs(self.side))
         lean = total(self.system, self.side)[shown > 0]
         return len(lean) > 1 and chdtrc(len(lean), (lean**2 / shown[shown > 0]).sum()) < _UNBALANCED_BELOW

@@ -8,7 +8,7 @@ from hlstudy.study.section import Section
 from hlstudy.study.wording import Wording
 
 
-class Question(Section):
+class ProfileQuestion(Section):
     """A profile question. With no options, the answer is free text."""
 
     item: str
@@ -38,9 +38,11 @@ class CollectSettings(Section):
     systems: tuple[str, ...] = ()
     why: bool = True
     document_types: tuple[str, ...] = ("academic papers", "news articles", "manuals", "fiction")
-    profile: tuple[Question, ...] = (
-        Question(item="age", question="How old are you?", options=("18 to 29", "30 to 44", "45 to 59", "60 or over")),
-        Question(
+    profile: tuple[ProfileQuestion, ...] = (
+        ProfileQuestion(
+            item="age", question="How old are you?", options=("18 to 29", "30 to 44", "45 to 59", "60 or over")
+        ),
+        ProfileQuestion(
             item="highlights when reading",
             question="How often do you highlight when you read?",
             options=("never", "sometimes", "often"),

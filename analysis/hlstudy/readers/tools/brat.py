@@ -5,7 +5,7 @@ import re
 from hlstudy.readers.context import Context
 from hlstudy.readers.files import File, Unreadable
 from hlstudy.readers.folders import owners_by_folder
-from hlstudy.readers.passes import Passes, Span
+from hlstudy.readers.passes import PassCollector, Span
 
 _SPAN = re.compile(r"T\S*\s+(\S+) (\d{1,11} \d{1,11}(?:;\d{1,11} \d{1,11})*)(?:\s(.*))?", re.DOTALL)
 _OTHER_RECORD = re.compile(r"[REAMN#*](?:\d*\s|\S*\t)")
@@ -32,7 +32,7 @@ def read(files: list[File], context: Context) -> list[File]:
         except Unreadable as error:
             context.reading.problems.extend(error.problems)
     for file, (annotator, name) in owners_by_folder(texts, context).items():
-        passes = Passes(context, file.name, "brat")
+        passes = PassCollector(context, file.name, "brat")
         document = context.catalogue.id_of("brat", (name, texts[file]), texts[file], name)
         passes.add(None, annotator, (document, texts[file]), spans[file], empty_means="unmarked")
         passes.finish()

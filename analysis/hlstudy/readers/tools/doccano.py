@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from hlstudy.readers.context import Context, Export
-from hlstudy.readers.passes import Passes, Span, labels_of
+from hlstudy.readers.passes import PassCollector, Span, labels_of
 from hlstudy.readers.shapes import Shape
 from hlstudy.readers.sheets import Sheet
 from hlstudy.study.schema import ROW
@@ -40,7 +40,7 @@ def read(sheet: Sheet, context: Context) -> Export | None:
         found = [_spans(line, field, keys, owner, Shape(_TOOL, sheet.name, line[ROW])) for line in lines]
         marked = [(text, [span[:2] for _, span in spans]) for text, spans in zip(texts, found, strict=True)]
         counting = counting_of(marked, utf16_units, graphemes, older_graphemes)
-        passes = Passes(context, sheet.name, _TOOL)
+        passes = PassCollector(context, sheet.name, _TOOL)
         for line, name, (text, offsets), spans in zip(lines, names, marked, found, strict=True):
             by_user: dict[str, list[Span]] = {}
             for (user, span), (start, end) in zip(spans, counting(text, offsets), strict=True):

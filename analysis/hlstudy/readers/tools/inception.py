@@ -7,7 +7,7 @@ from hlstudy.errors import Problem
 from hlstudy.readers.context import Context
 from hlstudy.readers.files import File, Unreadable
 from hlstudy.readers.folders import owners_by_folder
-from hlstudy.readers.passes import Passes, Span
+from hlstudy.readers.passes import PassCollector, Span
 from hlstudy.readers.shapes import Shape
 from hlstudy.readers.sheets import parse_json
 from hlstudy.readers.tools import uima, webanno_tsv
@@ -71,7 +71,7 @@ def read(files: list[File], context: Context) -> list[File]:
         root = places[file].root if file in places else ""
         state = states.get((root, name, annotator))
         document = context.catalogue.id_of("inception", (name, text), text, name), text
-        passes = Passes(context, file.name, _TOOL, utf16=_is_tsv(file))
+        passes = PassCollector(context, file.name, _TOOL, utf16=_is_tsv(file))
         note = ""
         if state == "IGNORE":
             passes.leave_out(None, annotator, document, "locked or abandoned in INCEpTION")

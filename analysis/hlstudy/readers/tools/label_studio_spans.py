@@ -6,7 +6,7 @@ from typing import Any
 
 from hlstudy.readers.context import Context
 from hlstudy.readers.files import Unreadable
-from hlstudy.readers.passes import Passes, Span, labels_of
+from hlstudy.readers.passes import PassCollector, Span, labels_of
 from hlstudy.readers.tools.label_studio_fields import GAP, Record, is_prose, named_document, paragraphs, text_of
 from hlstudy.readers.tools.label_studio_formats import EXPORT_AGAIN, Annotation, Project
 from hlstudy.text.html import WebPage
@@ -74,7 +74,7 @@ class ProjectSpans:
 
     def add(self, rows: list[Record], tool: str, context: Context) -> None:
         """Add a pass for each annotation. ``rows`` give its annotator, document and times."""
-        passes = Passes(context, self._file, tool)
+        passes = PassCollector(context, self._file, tool)
         for annotation, row, found in zip(self._project.annotations, rows, self._spans, strict=True):
             value = annotation.data.get(self._field)
             page = WebPage(text_of(value)) if self._is_html else None

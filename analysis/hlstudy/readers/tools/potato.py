@@ -9,7 +9,7 @@ import pandas as pd
 
 from hlstudy.readers.context import Context
 from hlstudy.readers.files import Unreadable
-from hlstudy.readers.passes import Passes, Span, labels_of, passes_filter
+from hlstudy.readers.passes import PassCollector, Span, labels_of, passes_filter
 from hlstudy.readers.shapes import Shape
 from hlstudy.readers.sheets import Sheet
 from hlstudy.readers.tools.potato_display import as_saved, displayed
@@ -52,7 +52,7 @@ def read(sheets: list[Sheet], context: Context) -> list[Sheet]:
     with_spans = {_project(sheet) for sheet, found in files.items() if any(one.spans for one in found)}
     seen: dict[tuple[object, ...], Sheet] = {}
     for sheet, found in files.items():
-        passes = Passes(context, sheet.name, _TOOL)
+        passes = PassCollector(context, sheet.name, _TOOL)
         marks_spans = _project(sheet) in with_spans or context.settings.empty == "unmarked"
         for one in found:
             if one.instance.endswith(".html") and not one.spans:

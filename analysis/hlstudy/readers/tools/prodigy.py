@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from hlstudy.readers.context import Context, Export
-from hlstudy.readers.passes import Passes, Span, labels_of
+from hlstudy.readers.passes import PassCollector, Span, labels_of
 from hlstudy.readers.shapes import Shape
 from hlstudy.readers.sheets import Sheet
 from hlstudy.study.schema import ROW
@@ -37,7 +37,7 @@ def read(sheet: Sheet, context: Context) -> Export | None:
         marks_spans |= views.isna() | views.isin(_MIXED_VIEWS)
 
     def standard() -> None:
-        passes = Passes(context, sheet.name, _TOOL)
+        passes = PassCollector(context, sheet.name, _TOOL)
         for task, manual, who, name, modified in zip(tasks, marks_spans, *defaults.values(), strict=True):
             shape = Shape(_TOOL, sheet.name, task[ROW])
             answer = shape.text(task.get("answer", "accept"), "answer").strip().lower()
