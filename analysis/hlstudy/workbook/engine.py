@@ -1,7 +1,6 @@
 """A papermill engine that runs the cells in this process's own IPython shell.
 
-Each notebook has a new process, so nothing passes between them. Not starting a kernel saves seconds, and no
-kernel spec can send the notebook to another environment.
+Not starting a kernel saves seconds, and no kernel spec can send the notebook to another environment.
 """
 
 import base64
@@ -108,6 +107,12 @@ def shell() -> Any:
         ipython: Any = _Shell.instance(config=config, display_pub_class=_Publisher, displayhook_class=_Result)
         ipython.enable_matplotlib("inline")
     return _Shell.instance()
+
+
+def clear_shell() -> None:
+    """Undo all that a bundled notebook leaves behind. A user's own may change anything, so it gets a new process."""
+    shell().reset()
+    shell().ast_transformers.clear()
 
 
 class InProcess(Engine):  # type: ignore[misc]

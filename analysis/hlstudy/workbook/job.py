@@ -14,3 +14,5 @@ class Job:
     folder: Path
     """Where its tables, figures and executed copy go."""
     shown_path: str
+    shares_process: bool
+    """Whether it may follow, or be followed by, another such notebook in one process."""

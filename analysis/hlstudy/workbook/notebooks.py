@@ -65,7 +65,7 @@ class Notebook:
         declared = "\n".join(source for _, source, tags in self.cells if "parameters" in tags)
         return re.findall(r"^(\w+)\s*(?::[^=\n]+)?=", declared, re.MULTILINE)
 
-    @property
+    @cached_property
     def is_edited(self) -> bool:
         """Whether it differs from the bundled notebook by more than parameter values, and so may read any file."""
         if not self.original.is_file():

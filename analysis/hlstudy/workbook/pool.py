@@ -1,4 +1,4 @@
-"""Running notebooks side by side, each in a new process."""
+"""Running notebooks side by side, in other processes."""
 
 import multiprocessing
 import os
@@ -37,7 +37,7 @@ def run_jobs(jobs: list[Job], say: Callable[[str], None]) -> Iterator[tuple[Job,
     try:
         while waiting or running:
             while waiting and len(running) < min(cores, _MOST_AT_ONCE):
-                ours, theirs = context.Pipe(duplex=False)
+                ours, theirs = context.Pipe()
                 process = context.Process(target=_work, args=(waiting[0], theirs))
                 process.start()
                 theirs.close()
@@ -48,13 +48,18 @@ def run_jobs(jobs: list[Job], say: Callable[[str], None]) -> Iterator[tuple[Job,
                 seconds = time.monotonic() - began
                 try:
                     kind, content = pipe.recv()
-                except EOFError:
+                except (EOFError, ConnectionResetError):
                     process.join()
                     kind, content = "failed", _early_end(process.exitcode)
                 if kind == "failed":
                     raise NotebookFailed(f"{job.notebook.name}: {content}")
                 if kind == "done":
-                    del running[pipe]
+                    if job.shares_process and waiting and waiting[0].shares_process:
+                        pipe.send(waiting[0])
+                        running[pipe] = (waiting.pop(0), process, time.monotonic())
+                    else:
+                        del running[pipe]
+                        pipe.send(None)
                     yield job, content, seconds
                 elif seconds > _QUIET_SECONDS:
                     say(f"  {job.notebook.stem}: cell {content[0] + 1} of {content[1]}")
@@ -71,6 +76,6 @@ def _early_end(exit_code: int) -> str:
 
 
 def _work(job: Job, parent: Any) -> None:
-    from hlstudy.workbook.worker import run_job  # here, so that the parent need not import papermill
+    from hlstudy.workbook.worker import work  # here, so that the parent need not import papermill
 
-    run_job(job, parent)
+    work(job, parent)

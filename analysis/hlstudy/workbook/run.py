@@ -19,6 +19,7 @@ from hlstudy.workbook.output import INDEX, Output, Result, write_failure
 if TYPE_CHECKING:
     from hlstudy.study.model import Study
 
+_SMALL_STUDY_BYTES = 50_000_000
 _EVERY_FILE = "every file"
 _OUT_OF_DATE = "Not run on the current data. Run the workbook without --only."
 
@@ -107,7 +108,10 @@ class Run:
         folder = scratch / notebook.name
         offered = self.parameters | {"study_path": str(self.paths.path), "output_path": str(folder)}
         parameters = {key: value for key, value in offered.items() if key in notebook.parameters}
-        return Job(notebook.path, notebook.content, parameters, scratch / "study", folder, shown_path)
+        # A new process costs time, but gives back all the memory of the last, and none of its state.
+        is_small = sum(table.stat().st_size for table in (scratch / "study").iterdir()) < _SMALL_STUDY_BYTES
+        shares_process = is_small and not notebook.is_edited
+        return Job(notebook.path, notebook.content, parameters, scratch / "study", folder, shown_path, shares_process)
 
     def _run(self, jobs: list[Job], digests: dict[str, str]) -> dict[str, dict[str, Path]]:
         """Returns where each notebook's files are: in the report if it was up to date, and else in its job's folder."""

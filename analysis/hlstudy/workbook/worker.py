@@ -1,4 +1,4 @@
-"""Running one notebook with papermill, in a process of its own."""
+"""The process in which papermill runs notebooks."""
 
 import gc
 import json
@@ -14,16 +14,26 @@ import papermill
 from papermill.engines import papermill_engines
 
 from hlstudy.paths import PathOfRun
-from hlstudy.workbook.engine import CellFailed, InProcess
+from hlstudy.workbook.engine import CellFailed, InProcess, clear_shell
 from hlstudy.workbook.job import Job
 from hlstudy.workbook.output import write_failure
 from hlstudy.workbook.snapshot import Snapshot
 
 
-def run_job(job: Job, parent: Connection) -> None:
-    """Send "cell" messages, then "done" with what the notebook read, or "failed" with a short message."""
+def work(job: Job | None, parent: Connection) -> None:
+    """Run this job, and each further one that the parent sends, until it sends None or is gone."""
     gc.freeze()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent stops us
+    with suppress(ConnectionError, EOFError):
+        while job:
+            _run(job, parent)
+            job = parent.recv()
+            if job:
+                clear_shell()
+
+
+def _run(job: Job, parent: Connection) -> None:
+    """Send "cell" messages, then "done" with what the notebook read, or "failed" with a short message."""
     os.chdir(job.notebook.parent)
     sys.path.insert(0, str(job.notebook.parent))  # as in JupyterLab
     snapshot = Snapshot(job.snapshot)
@@ -32,26 +42,25 @@ def run_job(job: Job, parent: Connection) -> None:
         objects["study_path"] = PathOfRun.of(job.parameters["study_path"], snapshot.study)
     papermill_engines.register("hlstudy", InProcess)
     notebook = nbformat.reads(json.dumps(job.content), as_version=4)
-    with suppress(BrokenPipeError):
-        try:
-            executed = papermill.execute_notebook(
-                notebook,
-                None,
-                job.parameters,
-                engine_name="hlstudy",
-                kernel_name="python3",
-                language="python",
-                progress_bar=False,
-                objects=objects,
-                on_cell=lambda done, cells: parent.send(("cell", (done, cells))),
-            )
-            _save(executed, job)
-        except CellFailed as error:
-            parent.send(("failed", str(error)))
-        except OSError as error:
-            parent.send(("failed", f"its results could not be written: {write_failure(error)}"))
-        else:
-            parent.send(("done", sorted(snapshot.reads)))
+    try:
+        executed = papermill.execute_notebook(
+            notebook,
+            None,
+            job.parameters,
+            engine_name="hlstudy",
+            kernel_name="python3",
+            language="python",
+            progress_bar=False,
+            objects=objects,
+            on_cell=lambda done, cells: parent.send(("cell", (done, cells))),
+        )
+        _save(executed, job)
+    except CellFailed as error:
+        parent.send(("failed", str(error)))
+    except OSError as error:
+        parent.send(("failed", f"its results could not be written: {write_failure(error)}"))
+    else:
+        parent.send(("done", sorted(snapshot.reads)))
 
 
 def _save(executed: nbformat.NotebookNode, job: Job) -> None:
