@@ -1,5 +1,7 @@
 """Hit rates on real studies, and speed against sumy. Usage: python benchmarks/highlighters.py [--embeddings]"""
 
+import multiprocessing
+import resource
 import sys
 
 import numpy as np
@@ -83,9 +85,25 @@ def speed():
     print(markdown(pd.DataFrame(rows, columns=["400 sentences", "hlstudy", "sumy's", "sumy", "Ratio"])))
 
 
+def on_a_long_document(method):
+    """Seconds and peak MB on 16,000 sentences from 30 words, so that nearly every two are alike."""
+    words = np.random.default_rng(0).integers(0, 30, (16_000, 12))
+    texts = [" ".join(f"word{number}" for number in row) + "." for row in words]
+    study = hl.Study.from_frames(sentences={"document": "d", "sentence": range(16_000), "text": texts}, language="en")
+    took = seconds(lambda: hl.highlight(study, method), 1)
+    return method, f"{took:.1f} s", f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000:.0f} MB"
+
+
+def long_document():
+    with multiprocessing.get_context("forkserver").Pool(1, maxtasksperchild=1) as apart:
+        rows = apart.map(on_a_long_document, ["coverage", "lexrank"], chunksize=1)
+    print(f"\n{markdown(pd.DataFrame(rows, columns=['16,000 sentences', 'Time', 'Memory']))}")
+
+
 if __name__ == "__main__":
     if STUDIES.is_dir():
         quality()
     else:
         print(f"The real studies are not in {STUDIES}, so only speed is measured.\n")
     speed()
+    long_document()

@@ -19,12 +19,14 @@ from timing import ROOT, STUDIES, markdown, seconds
 
 EXAMPLE = ROOT / "data" / "example"
 RESAMPLES = 1000
+REPEATS = 15
+"""For jobs that take under a second."""
 FIRST_RELEASE = "3fd0372"
 
 
 def ours(function, study):
     """Seconds on a study that has remembered nothing."""
-    return seconds(function, 5, lambda: (hl.Study(study.tables, study.settings),))
+    return seconds(function, REPEATS, lambda: (hl.Study(study.tables, study.settings),))
 
 
 def matrices(study):
@@ -85,7 +87,7 @@ def rouge():
         rows = rows[["system", "document", "text"]]
         real = hl.Study.from_frames(summaries=rows, references=rows[rows["system"] == "A"].drop(columns="system"))
         pairs = real.summaries.merge(real.references, on="document")[["text_y", "text_x"]].to_numpy().tolist()
-        peer = seconds(lambda: [scorer.score(*pair) for pair in pairs])
+        peer = seconds(lambda: [scorer.score(*pair) for pair in pairs], REPEATS)
         yield (
             f"ROUGE: DialSummEval, {len(pairs):,} pairs, no language set",
             "`rouge-score`",

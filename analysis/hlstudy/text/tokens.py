@@ -30,7 +30,8 @@ _SMART_LIST = "rouge_metric/RELEASE-1.5.5/data/smart_common_words.txt"
 
 def ascii_words(text: str) -> list[str]:
     """Runs of a-z and 0-9 in lower case: the tokens of rouge-score and ROUGE-1.5.5."""
-    return text.lower().encode("ascii", "replace").translate(_ASCII).decode().split()
+    plain = text.encode() if text.isascii() else text.lower().encode("ascii", "replace")
+    return plain.translate(_ASCII).decode().split()
 
 
 def words(text: str, language: str = "en") -> list[str]:

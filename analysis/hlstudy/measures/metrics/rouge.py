@@ -228,15 +228,20 @@ def _encoder(study: Study, stopwords: bool, stem: bool, *, ascii_only: bool) -> 
 def _candidates(study: Study, methods: Sequence[Method] | Method | None) -> _Candidates:
     """The texts to score. A system's summary of a document goes before its highlights there."""
     study.require("references")
+    referenced = set(study.references["document"].tolist())
     found: _Candidates = {}
     if study.has("summaries"):
         columns = (study.summaries[column].tolist() for column in ("system", "document", "text"))
-        found = {(system, document): [text] for system, document, text in zip(*columns, strict=True)}
+        found = {
+            (system, document): [text]
+            for system, document, text in zip(*columns, strict=True)
+            if document in referenced
+        }
     if study.has("documents") or methods:
-        for key, pieces in _highlights(study, methods):
-            found.setdefault(key, pieces)
-    referenced = set(study.references["document"].tolist())
-    if not (found := {key: pieces for key, pieces in found.items() if key[1] in referenced}):
+        for (system, document), pieces in _highlights(study, methods):
+            if document in referenced:
+                found.setdefault((system, document), pieces)
+    if not found:
         raise MissingData("No document has both a reference and a system's highlights or summary.")
     return found
 
