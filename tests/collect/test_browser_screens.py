@@ -105,6 +105,7 @@ def test_one_action_leads_to_each_missing_vote_and_a_reload_keeps_them(show):
         assert in_view(page, "fieldset:visible")
         page.check(f"input[value='{rating}']:visible")
         page.reload()
+    page.wait_for_selector(".hl-mark", state="attached")
     assert page.locator(".hl-mark[data-vote]").count() == 4
     assert answer(page) == {"votes": [[1, -1], [-1, 1]], "ratings": [2, 7]}
 

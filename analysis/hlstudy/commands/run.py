@@ -1,5 +1,6 @@
 """`hlstudy run`."""
 
+import atexit
 import gc
 import shutil
 import sys
@@ -21,5 +22,5 @@ def main(options: Namespace) -> int:
     if options.gallery and (out / "figures").is_dir():
         shutil.copytree(out / "figures", options.gallery, dirs_exist_ok=True)
     print(f"Report: {page}")
-    gc.freeze()  # Python would search the libraries' objects for garbage several times on its way out.
+    atexit.register(gc.freeze)  # Python would search the libraries' objects for garbage several times on its way out.
     return 0

@@ -137,5 +137,5 @@ def _changed(cells: pd.Series, change: Callable[[str], str], search: IdSearch | 
     chosen = np.ones(len(values), dtype=bool) if search is None else search.may_hold_one(values)
     if not chosen.any():
         return cells
-    values[chosen] = [change(value) for value in values[chosen].tolist()]
+    values[chosen] = values[chosen].map(change)
     return pd.Series(values.array.take(codes, allow_fill=True), cells.index)
