@@ -48,7 +48,8 @@ def test_the_server_finds_the_best_and_then_stops_recruiting(tmp_path, capsys):
     study = hl.load(folder)
     race = hl.best(study).set_index("system")
     assert race.index[0] == "s0"
-    assert race.loc["s0", "views"] > 1.3 * race.loc[["s2", "s3", "s4"], "views"].mean()
+    # However long the first two take to part, the losers stop at about 20 views.
+    assert race.loc[["s2", "s3", "s4"], "views"].mean() < 32
     assert hl.collection(study)[["serving", "adaptive"]].iloc[0].tolist() == [False, True]
     sides = pd.crosstab(study.ratings["system"], study.ratings["side"])
     assert (sides["left"] - sides["right"]).abs().max() <= 4
