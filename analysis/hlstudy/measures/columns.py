@@ -48,13 +48,6 @@ def codes(column: pd.Series) -> Ints:
     return numbers
 
 
-def numbered(column: pd.Series, names: pd.Index) -> Ints:
-    """The place of each cell in ``names``. Looking up only the distinct ones saves a Python string for each row."""
-    cell, spellings = pd.factorize(column)
-    places: Ints = names.get_indexer(spellings)[cell]
-    return places
-
-
 def with_interval(name: str, estimate: Estimate, confidence_level: float, *, share: bool = False) -> dict[str, Any]:
     """The value under ``name``, then ci_low, ci_high and note. A ``share`` stays within 0 and 1."""
     low, high = share_interval(estimate, confidence_level) if share else estimate.interval(confidence_level)

@@ -12,10 +12,9 @@ from hlstudy.plots.layout import legend, matrix_canvas
 from hlstudy.plots.panels import per_criterion
 from hlstudy.plots.rows import as_percent, boxes, dots, labelled_rows, reference, system_dots
 from hlstudy.plots.style import BLUE, GREY, INK, by_mean, colours, in_order, plot, short
+from hlstudy.text.language import RIGHT_TO_LEFT
 from hlstudy.views.words import interval_name
 
-_RIGHT_TO_LEFT = {"R", "AL"}
-"""Unicode's classes for Hebrew and Arabic letters."""
 _MOST_PAIRS = 21
 _MOST_BARS = 12
 _MOST_ROWS_OF_BARS = 12
@@ -157,6 +156,6 @@ def rank(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
 def _minus(first: str, second: str) -> str:
     """In a line that runs right to left, the two would be drawn in the other order, and the sign would look wrong."""
     in_first, in_second = (set(map(unicodedata.bidirectional, name)) for name in (first, second))
-    if in_first & _RIGHT_TO_LEFT or ("L" not in in_first and in_second & _RIGHT_TO_LEFT):
+    if in_first & RIGHT_TO_LEFT or ("L" not in in_first and in_second & RIGHT_TO_LEFT):
         first = f"\N{LEFT-TO-RIGHT MARK}{first}\N{LEFT-TO-RIGHT MARK}"
     return f"{first} − {second}"

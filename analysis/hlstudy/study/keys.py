@@ -1,7 +1,7 @@
-"""Which rows of a table have the same values in some columns.
+"""Codes for a table's rows, from their values in some columns.
 
-pandas holds the codes of all the columns at once, several times over. Taking one column at a time needs a third of
-the memory, which counts in a table of millions of votes.
+pandas holds the codes of all the columns at once, several times over. Taking one column at a time needs less
+memory, which counts in a table of millions of votes.
 """
 
 from collections.abc import Sequence
@@ -29,6 +29,13 @@ def is_repeated(frame: pd.DataFrame, key: Sequence[str]) -> Bools:
     numbers = _as_one_number(frame, key)
     ordered = np.sort(numbers)
     return np.isin(numbers, ordered[1:][ordered[1:] == ordered[:-1]])
+
+
+def numbered(column: pd.Series, names: pd.Index) -> Ints:
+    """The place of each cell in ``names``. Looking up only the distinct ones saves a Python string for each row."""
+    cell, spellings = pd.factorize(column)
+    places: Ints = names.get_indexer(spellings)[cell]
+    return places
 
 
 def _as_one_number(frame: pd.DataFrame, key: Sequence[str]) -> Ints:

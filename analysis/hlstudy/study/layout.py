@@ -9,6 +9,7 @@ import pandas as pd
 
 from hlstudy.errors import StudyError, suggest
 from hlstudy.stats.arrays import Ints
+from hlstudy.study.keys import numbered
 from hlstudy.text.spans import Stretches
 from hlstudy.text.tokens import word_offsets
 
@@ -37,8 +38,7 @@ class Layout:
     @classmethod
     def of_sentences(cls, documents: pd.DataFrame, sentences: pd.DataFrame, share: float) -> "Layout":
         names = pd.Index(documents["document"])
-        codes, used = pd.factorize(sentences["document"])
-        lengths = np.bincount(names.get_indexer(used)[codes], minlength=len(names))
+        lengths = np.bincount(numbered(sentences["document"], names), minlength=len(names))
         start, end = sentences["start"].to_numpy(), sentences["end"].to_numpy()
         return cls("sentence", names, np.cumsum([0, *lengths]), start, end, budget_for(lengths, share))
 
@@ -52,6 +52,7 @@ class Layout:
 
     @property
     def stretches(self) -> Stretches:
+        # Not from ``document``, which would then stay in memory with a number for every word.
         return Stretches(np.repeat(np.arange(len(self.documents)), self.lengths), self.start, self.end)
 
     def rows(self, document: int | np.integer) -> slice:

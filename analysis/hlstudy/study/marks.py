@@ -12,6 +12,7 @@ from hlstudy.stats.alpha import Passes
 from hlstudy.stats.arrays import Bools, Floats, Ints, distinct, ranges, ratio
 from hlstudy.stats.intervals import Clusters
 from hlstudy.stats.position import position_effects
+from hlstudy.study.keys import key_codes
 from hlstudy.study.layout import Layout, Unit
 from hlstudy.study.places import sentence_rows
 from hlstudy.text.spans import Stretches, covered_units
@@ -64,6 +65,7 @@ class Marks(Passes):
         return Clusters(self.pass_annotator, self.pass_document)
 
     def by_position(self) -> tuple[Floats, Floats]:
+        """Not cached: it has two numbers for every unit, and a notebook needs it about once."""
         return position_effects(self.layout.lengths, self.share)
 
     def matrix(self, document: int | np.integer) -> Bools:
@@ -86,8 +88,8 @@ class Text(NamedTuple):
 
 def among(rows: pd.DataFrame, others: pd.DataFrame, who: str = "annotator") -> Bools:
     """Whether each row's person, or system, and document occur together in ``others``."""
-    owner, document = (pd.factorize(pd.concat([rows[name], others[name]]))[0] for name in (who, "document"))
-    pair = owner * (document.max(initial=0) + 1) + document
+    key = [who, "document"]
+    pair = key_codes(pd.concat([rows[key], others[key]]), key)
     return np.isin(pair[: len(rows)], pair[len(rows) :])
 
 

@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from hlstudy.errors import MissingData, StudyError, suggest
-from hlstudy.stats.arrays import Bools
 from hlstudy.study.build import build_tables
 from hlstudy.study.cells import empty_table
 from hlstudy.study.judged import Judged
@@ -240,21 +239,14 @@ class _Without(Mapping[str, pd.DataFrame]):
         self._kept: dict[str, pd.DataFrame] = {}
 
     def __getitem__(self, name: str) -> pd.DataFrame:
-        if name not in self:
-            raise KeyError(name)
         if name not in self._kept:
-            self._kept[name] = self._all[name][self._stays(name)].reset_index(drop=True)
+            frame = self._all[name]
+            if "annotator" in STUDY_COLUMNS[name] and name not in ("dropped", "identities"):
+                frame = frame[~frame["annotator"].isin(self._annotators)].reset_index(drop=True)
+            self._kept[name] = frame
+        if self._kept[name].empty:
+            raise KeyError(name)
         return self._kept[name]
-
-    def __contains__(self, name: object) -> bool:
-        return name in self._kept or (name in self._all and bool(self._stays(str(name)).any()))
-
-    def _stays(self, name: str) -> Bools:
-        frame = self._all[name]
-        if "annotator" not in STUDY_COLUMNS[name] or name in ("dropped", "identities"):
-            return np.ones(len(frame), dtype=bool)
-        stays: Bools = ~frame["annotator"].isin(self._annotators).to_numpy()
-        return stays
 
     def __iter__(self) -> Iterator[str]:
         return (name for name in self._all if name in self)

@@ -6,6 +6,9 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
+RIGHT_TO_LEFT = {"R", "AL"}
+"""Unicode's classes for Hebrew and Arabic letters."""
+
 _SAMPLED_TEXTS = 40
 _SAMPLED_CHARACTERS = 400
 _AMPLE_CHARACTERS = 2000
@@ -38,4 +41,4 @@ def language_of_summaries(texts: Sequence[str]) -> str:
 def direction(text: str) -> str:
     """ "rtl" if most of the first letters are written right to left, else "ltr"."""
     kinds = Counter(map(unicodedata.bidirectional, text[:_SAMPLED_CHARACTERS]))
-    return "rtl" if kinds["R"] + kinds["AL"] > kinds["L"] else "ltr"
+    return "rtl" if sum(kinds[kind] for kind in RIGHT_TO_LEFT) > kinds["L"] else "ltr"

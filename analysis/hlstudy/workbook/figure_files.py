@@ -17,7 +17,7 @@ _DOTS_PER_INCH = 200
 _DOTS_PER_METRE = round(_DOTS_PER_INCH / 0.0254)
 _POINTS_PER_INCH = 72
 _COMPRESSION = 3
-"""Of 9. The usual 6 takes two thirds longer, for files that are 5% smaller."""
+"""Of 9. Higher levels take longer, and make a chart little smaller."""
 
 
 class FigureFiles(NamedTuple):

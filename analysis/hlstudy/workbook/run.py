@@ -83,7 +83,8 @@ class Run:
         wanted = self._keys.keys() - self._skipped
         self._results = {name: result for name, result in self._output.manifest.results.items() if name in wanted}
         import_module("hlstudy.workbook.assembly")  # now, while the notebooks' imports are still going on
-        jobs = [self._job(notebook, scratch, shown_path) for notebook in self._out_of_date(digests)]
+        is_small = sum(table.stat().st_size for table in (scratch / "study").iterdir()) < _SMALL_STUDY_BYTES
+        jobs = [self._job(notebook, scratch, shown_path, is_small) for notebook in self._out_of_date(digests)]
         written = self._run(jobs, digests)
         self._publish(written, scratch, inputs)
 
@@ -104,12 +105,11 @@ class Run:
                     self.say(f"{name}: out of date, so left out of the report")
         return sorted(to_run, key=lambda notebook: -_effort(notebook, self._results))
 
-    def _job(self, notebook: Notebook, scratch: Path, shown_path: str) -> Job:
+    def _job(self, notebook: Notebook, scratch: Path, shown_path: str, is_small: bool) -> Job:
         folder = scratch / notebook.name
         offered = self.parameters | {"study_path": str(self.paths.path), "output_path": str(folder)}
         parameters = {key: value for key, value in offered.items() if key in notebook.parameters}
         # A new process costs time, but gives back all the memory of the last, and none of its state.
-        is_small = sum(table.stat().st_size for table in (scratch / "study").iterdir()) < _SMALL_STUDY_BYTES
         shares_process = is_small and not notebook.is_edited
         return Job(notebook.path, notebook.content, parameters, scratch / "study", folder, shown_path, shares_process)
 

@@ -158,10 +158,9 @@ def _joined(candidates: list[list[str]], encode: _Encoder) -> _Encoded:
     sizes = list(map(len, candidates))
     in_turn = map(encoded.texts.__getitem__, piece)
     owner = np.repeat(np.arange(len(sizes)), sizes)
-    words, tokens = (
-        total(owner, counts[piece], len(sizes)).astype(np.int64) for counts in (encoded.words, encoded.tokens)
-    )
-    return _Encoded([" ".join(islice(in_turn, size)) for size in sizes], words, tokens)
+    word_counts = total(owner, encoded.words[piece], len(sizes)).astype(np.int64)
+    token_counts = total(owner, encoded.tokens[piece], len(sizes)).astype(np.int64)
+    return _Encoded([" ".join(islice(in_turn, size)) for size in sizes], word_counts, token_counts)
 
 
 @measure
@@ -206,7 +205,8 @@ def rouge_signature(study: Study, *, stopwords: bool = True, stem: bool = False,
 
 
 def _encoder(study: Study, stopwords: bool, stem: bool, *, ascii_only: bool) -> _Encoder:
-    language = study.language
+    needs_language = stopwords or stem or not ascii_only  # Detecting it loads a model.
+    language = study.language if needs_language else "en"
     kept = word_filter(language, drop_stopwords=stopwords, stem=stem)
 
     def encode(texts: Iterable[str]) -> _Encoded:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from hlstudy.errors import MissingData
-from hlstudy.measures.columns import codes, numbered
+from hlstudy.measures.columns import codes
 from hlstudy.measures.judgements import judged_by
 from hlstudy.measures.people.raters import at_chance
 from hlstudy.measures.people.units import Units, units_of
@@ -17,6 +17,7 @@ from hlstudy.stats.arrays import Bools, Floats, Ints, code_of_each, combined, me
 from hlstudy.stats.one_answer import one_answer
 from hlstudy.stats.relatedness import Answers, Relatedness, relatedness
 from hlstudy.study.judged import Judged
+from hlstudy.study.keys import numbered
 from hlstudy.study.model import Study
 
 _DESPITE_CHANCE = 3.0
