@@ -25,6 +25,7 @@ class Claim(Enum):
     NO_CLEAR_BEST = "no system is clearly best: "
     AHEAD_OF_ALL = ", clearly ahead of {others}"
     MAY_BE_AS_GOOD = ", though {systems} may be as good"
+    BEST_AMONG = ", but the best may be any of {systems}"
     OVERTAKEN = ", but allowing for who judged what, {systems} {many:?does/do} better"
     BEHIND = "{systems} {many:?is/are} behind"
     UNTESTED = "the design gives no test against {systems}"

@@ -69,6 +69,16 @@ def against_the_others(lead: list[Finding], found: Standing) -> list[Clauses]:
     return [lead, *(finding(claim, systems) for claim, systems in rest.items() if systems)]
 
 
+def among_the_best(ranked: pd.DataFrame) -> list[Finding]:
+    """How the clause that names the first of these systems goes on, from their column may_be_best."""
+    contenders = ranked.loc[ranked["may_be_best"], "system"]
+    if len(contenders) > 1:
+        return [finding(Claim.BEST_AMONG, contenders)]
+    if len(ranked) > 1:
+        return [finding(Claim.AHEAD_OF_ALL, others="the other" if len(ranked) == 2 else "all others")]
+    return []
+
+
 def each_criterion(table: pd.DataFrame, find: Callable[[pd.DataFrame], list[Clauses]]) -> list[Clauses]:
     """Findings for each criterion, the first of them led by its name if it has one."""
     sentences: list[Clauses] = []

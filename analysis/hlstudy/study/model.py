@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from hlstudy.errors import MissingData, StudyError, suggest
+from hlstudy.stats.arrays import Ints
 from hlstudy.study.build import build_tables
 from hlstudy.study.cells import empty_table
 from hlstudy.study.judged import Judged
@@ -214,6 +215,19 @@ class Study:
         found = np.flatnonzero(frame["document"] == document)
         near = frame.iloc[found[0] : found[-1] + 1] if len(found) else frame.iloc[:0]
         return near[near["document"] == document]
+
+    def independent_units(self, documents: pd.Series | pd.Index) -> Ints:
+        """A number for each of these documents, shared by those that are ``part_of`` the same thing.
+
+        Errors are clustered by it. A document that is part of nothing is a unit of its own.
+        """
+        document, names = pd.factorize(documents)
+        if "part_of" not in self.documents:
+            return np.asarray(document, dtype=np.int64)
+        whole = pd.factorize(self.documents.set_index("document")["part_of"].reindex(names))[0]
+        alone = whole < 0
+        whole[alone] = whole.max(initial=-1) + 1 + np.arange(alone.sum())
+        return np.asarray(whole[document], dtype=np.int64)
 
     def rng(self, rng: Seed = None) -> np.random.Generator:
         """A generator from ``rng``, or from the study's seed if that is None."""

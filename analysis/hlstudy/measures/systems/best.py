@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,9 +9,10 @@ import pandas as pd
 from hlstudy.errors import MissingData
 from hlstudy.measures.columns import measure
 from hlstudy.measures.judgements import criteria, judged_by, one_criterion, per_criterion
+from hlstudy.measures.systems.fit import race_of
 from hlstudy.measures.systems.looks import is_adaptive, short_of_views, tolerance_for
 from hlstudy.stats.arrays import Floats, Ints
-from hlstudy.stats.race import FEWEST_VIEWS, Race, paired_up
+from hlstudy.stats.race import FEWEST_VIEWS, paired_up
 from hlstudy.study.judged import Judged
 from hlstudy.study.kinds import By
 from hlstudy.study.model import Seed, Study
@@ -57,7 +57,7 @@ def best(
     def compute(judged: Judged) -> pd.DataFrame:
         if len(judged.systems) < 2:
             raise MissingData("Only one system was judged, so there is no race.")
-        race = race_of(judged, tolerance_for(study, judged, tolerance), confidence_level)
+        race = race_of(study, judged, tolerance_for(study, judged, tolerance), confidence_level)
         table = pd.DataFrame(
             {
                 "system": judged.systems,
@@ -115,7 +115,7 @@ def next_pairs(
     if judged is None or seen.min() < FEWEST_VIEWS:
         views = evening_out(seen, n, generator)
     else:
-        views = race_of(judged, tolerance_for(study, judged, tolerance)).next_views(n)
+        views = race_of(study, judged, tolerance_for(study, judged, tolerance)).next_views(n)
     pairs = paired_up(views, generator)
     return pd.DataFrame({"system_a": names[pairs[:, 0]], "system_b": names[pairs[:, 1]]})
 
@@ -160,11 +160,6 @@ def race_so_far(study: Study) -> pd.DataFrame | None:
         with suppress(MissingData):
             return best(study, criterion=goal_criterion(study))
     return None
-
-
-def race_of(judged: Judged, tolerance: float, confidence_level: float = 0.95) -> Race:
-    judged = judged.with_ties
-    return Race(replace(judged.views, score=judged.merit), judged.kind.relative, tolerance, 1 - confidence_level)
 
 
 def evening_out(seen: Floats, comparisons: int, rng: np.random.Generator) -> Ints:
