@@ -28,6 +28,12 @@ class Race:
     relative: bool
     tolerance: float
     alpha: float
+    contenders: Bools | None = None
+    """The systems that may win: by default, all. The views of the rest still inform the fit."""
+
+    @cached_property
+    def entered(self) -> Bools:
+        return np.ones(self.views.systems, dtype=bool) if self.contenders is None else self.contenders
 
     @cached_property
     def model(self) -> MeansModel:
@@ -70,9 +76,9 @@ class Race:
 
     @cached_property
     def out(self) -> Bools:
-        """Surely behind some other system."""
-        beaten: Bools = self.at_most.min(axis=1) < 0
-        return beaten
+        """Surely behind a system that may win, or not one of those itself."""
+        beaten: Bools = self.at_most[:, self.entered].min(axis=1) < 0
+        return beaten | ~self.entered
 
     @cached_property
     def leader(self) -> int:
@@ -114,7 +120,7 @@ class Race:
         every difference, so it needs the root of the sum of squares of their numbers (Glynn and Juneja, 2004).
         """
         leader, now = self.leader, self.seen
-        rivals = np.flatnonzero(np.arange(self.views.systems) != leader)
+        rivals = np.flatnonzero(self.entered & (np.arange(self.views.systems) != leader))
         _, error, df = (part[leader, rivals] for part in self._pairs)
         radius = self._radius(error, df)
         # A gap that looks small is often small by chance. Adding its error keeps a whole batch from going to it.
