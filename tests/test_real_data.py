@@ -146,6 +146,8 @@ def test_dialsumm(shared, tmp_path):
 
 def test_squality(shared, tmp_path):
     study = as_published(shared, "squality", "all-responses", tmp_path)
+    assert (len(study.documents), study.documents["part_of"].nunique(), study.has("documents")) == (100, 20, False)
+    assert len(set(study.independent_units(study.ratings["document"]))) == 20
     assert means(study)["overall"].tolist() == pytest.approx([91.3, 27.9, 18.1], abs=0.05)
     assert means(study)["correctness"].tolist() == pytest.approx([94.11, 45.40, 34.84], abs=0.005)
     assert means(study, by="ranking")["overall"].index.tolist() == ["human", "bart-dpr", "bart"]

@@ -130,7 +130,8 @@ class _Mapper:
             given = column in (*sources, *mapping.constants, *self._defaults)
             if not given and (column in self._captures or self._sheet.find(column)):
                 sources[column] = column
-        if self._patterns and self._schema.present and self._schema.present[0] not in sources:
+        describes = mapping.table == "documents" and "value" in sources.values()
+        if self._patterns and self._schema.present and self._schema.present[0] not in sources and not describes:
             sources[self._schema.present[0]] = "value"
         if self._patterns and mapping.table == "survey" and "item" not in mapping.constants:
             sources.setdefault("item", "key")

@@ -9,7 +9,7 @@ from hlstudy.readers.sheets import Sheet
 from hlstudy.readers.tables import add_table, table_named
 from hlstudy.study.kinds import JUDGEMENT_TABLES
 from hlstudy.study.reading import Part
-from hlstudy.study.schema import TABLES
+from hlstudy.study.schema import PART_OF, TABLES
 from hlstudy.study.wide import made_long
 
 _BY_COLUMNS = ("votes", "preferences", "rankings", "ratings", "highlights")
@@ -82,7 +82,8 @@ def _as_table(sheet: Sheet, table: str, context: Context) -> Understood | None:
     taken = {source: column for column, source in sources.items() if source}
     sheet = replace(sheet, frame=sheet.frame.rename(columns=taken))
     if table not in JUDGEMENT_TABLES:
-        return Understood(table, sheet, taken) if all(map(sheet.find, schema.present)) else None
+        describes = table == "documents" and sheet.find(PART_OF)
+        return Understood(table, sheet, taken) if describes or all(map(sheet.find, schema.present)) else None
     # A column that may be the criterion or the annotator takes a mapping: ignoring it would pool what it parts.
     for column in ("criterion", "annotator"):
         if not sheet.find(column) and sheet.cells(*LIKELY[column]).nunique() > 1:

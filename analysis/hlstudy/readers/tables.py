@@ -9,7 +9,7 @@ from hlstudy.readers.context import Context
 from hlstudy.readers.files import File
 from hlstudy.readers.sheets import Sheet
 from hlstudy.study.cells import as_text
-from hlstudy.study.schema import ROW, TABLES
+from hlstudy.study.schema import PART_OF, ROW, TABLES
 
 
 def table_named(name: str) -> str | None:
@@ -26,6 +26,8 @@ def table_of(sheet: Sheet) -> str | None:
     named = table_named(sheet.name)
     if named in fitting or (named and PurePosixPath(sheet.name).stem.lower() == named):
         return named
+    if not fitting and _only_describes(sheet, named):
+        return "documents"
     if "highlights" in fitting and sheet.find("system"):
         del fitting["highlights"]
     if "documents" in fitting and len(fitting) > 2:
@@ -64,6 +66,16 @@ def read_texts(files: list[File], context: Context) -> list[File]:
         rows = [(f.place.stem, f.text, None) for f in files if f in texts and f.place.parent == folder]
         add_table(Sheet(f"{folder}/", pd.DataFrame(rows, columns=["document", "text", ROW])), "documents", context)
     return [file for file in files if file not in texts]
+
+
+def _only_describes(sheet: Sheet, named: str | None) -> bool:
+    """Whether the sheet is a documents table without texts: by its name, or since it has only that table's columns."""
+    if not sheet.find("document"):
+        return False
+    if named:
+        return named == "documents"
+    ours = {sheet.find(column) for column in TABLES["documents"].columns}
+    return bool(sheet.find(PART_OF)) and ours.issuperset(sheet.columns)
 
 
 def _fits(sheet: Sheet, table: str) -> bool:

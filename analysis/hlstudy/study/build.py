@@ -15,6 +15,7 @@ from hlstudy.study.check_systems import (
     set_aside_outputs,
 )
 from hlstudy.study.criteria import name_criteria
+from hlstudy.study.descriptions import described, marked_if_textless, take_descriptions
 from hlstudy.study.flags import without_unmarked_rows
 from hlstudy.study.keys import is_first, key_codes
 from hlstudy.study.kinds import JUDGEMENT_TABLES
@@ -54,6 +55,7 @@ def build_tables(
     cited = cited_by_number(given, reading)
     refuse_unknown_check_systems(given, settings, reading)
     given = _without_excluded(given, settings, reading)
+    descriptions = take_descriptions(given, settings.read, reading)
     set_aside = () if keep_check_systems else settings.checks.names
     if set_aside:
         set_aside_outputs(given, settings, reading)
@@ -75,7 +77,7 @@ def build_tables(
         documents, sentences = given.get("documents", corpus[0]), given.get("sentences", corpus[1])
         corpus = build_corpus(documents, sentences, Splitter(cited, language, earlier_language), reading)
         note_earlier_splits(corpus[0], reading)
-    tables = {"documents": corpus[0], "sentences": corpus[1]}
+    tables = {"documents": described(corpus[0], descriptions), "sentences": corpus[1], "descriptions": descriptions}
     for name in given.keys() & {"highlights", "systems"}:
         given[name] = without_unmarked_rows(name, given[name], settings.read, reading)
     name_labels(given, settings.read, reading)
@@ -119,6 +121,7 @@ def _typed_tables(reading: Reading, settings: Settings) -> dict[str, pd.DataFram
     if settings.ids_per_document:
         reading.parts = list(map(with_a_person_per_row, reading.parts))
     reading.parts = [_less_missing_codes(made_long(part, settings), settings) for part in reading.parts]
+    reading.parts = list(map(marked_if_textless, reading.parts))
     given = {name: frame for name in TABLES if (frame := typed_table(name, reading)) is not None}
     unify_float_ids(given)
     refuse_respelt_ids(given, reading)
@@ -202,7 +205,7 @@ def _finished(name: str, frame: pd.DataFrame) -> pd.DataFrame:
     """The standard columns, then the user's own."""
     standard = STUDY_COLUMNS[name]
     source = TABLES.get(_INPUT_OF.get(name, name))
-    spent = (*source.columns, "text") if source else ()
+    spent = (*source.columns, "text") if source and name != "documents" else ()
     extra = [c for c in frame.columns if c not in (*standard, *spent) and not str(c).startswith("_")]
     frame = frame[[*standard, *([] if name in ("assignments", "system_runs") else extra)]]
     return frame.reset_index(drop=True)

@@ -44,7 +44,7 @@ class Layout:
 
     @classmethod
     def of_words(cls, documents: pd.DataFrame, share: float) -> "Layout":
-        words = [word_offsets(text) for text in documents["text"].tolist()]
+        words = [word_offsets(text) for text in documents["text"].fillna("").tolist()]
         lengths = np.array([len(found) for found in words], dtype=np.int64)
         start, end = np.concatenate([word_offsets(""), *words]).T
         names = pd.Index(documents["document"])

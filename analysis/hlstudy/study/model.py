@@ -18,7 +18,7 @@ from hlstudy.study.layout import Layout, Unit
 from hlstudy.study.marks import Marks, Text, among, sentence_marks, usual_unit, word_marks
 from hlstudy.study.memory import remembered
 from hlstudy.study.reading import Part, Reading
-from hlstudy.study.schema import STUDY_COLUMNS, TABLES
+from hlstudy.study.schema import PART_OF, STUDY_COLUMNS, TABLES
 from hlstudy.study.settings import Criterion, Settings, parse_settings
 from hlstudy.text.language import detect_language, language_of_summaries
 
@@ -51,7 +51,7 @@ class Study:
     known_language: str | None = None
     memory: dict[object, Any] = field(default_factory=dict, init=False)
 
-    documents = _Table()
+    descriptions = _Table()
     sentences = _Table()
     assignments = _Table()
     highlights = _Table()
@@ -75,6 +75,18 @@ class Study:
     dropped = _Table()
     sources = _Table()
     identities = _Table()
+
+    @property
+    def documents(self) -> pd.DataFrame:
+        """The documents that have a text, with their attributes. In a study with no texts, those that it describes.
+
+        ``has("documents")`` says whether there are texts. ``descriptions`` has every described document.
+        """
+        if self.has("documents"):
+            return self.tables["documents"].copy(deep=False)
+        if not self.has("descriptions"):
+            return empty_table("documents")
+        return pd.concat([empty_table("documents"), self.descriptions], ignore_index=True)
 
     @classmethod
     def from_frames(cls, **given: Any) -> "Study":
@@ -105,7 +117,10 @@ class Study:
         return cls(tables, settings, language)
 
     def has(self, table: str) -> bool:
-        """Whether the study has rows of that input table. Reading and marking nothing counts as highlights."""
+        """Whether the study has rows of that input table. Reading and marking nothing counts as highlights.
+
+        Documents count only if they came with texts or sentences.
+        """
         return {"highlights": "assignments", "systems": "system_runs"}.get(table, table) in self.tables
 
     def require(self, *tables: str) -> None:
@@ -222,9 +237,9 @@ class Study:
         Errors are clustered by it. A document that is part of nothing is a unit of its own.
         """
         document, names = pd.factorize(documents)
-        if "part_of" not in self.documents:
+        if not self.has("descriptions"):
             return np.asarray(document, dtype=np.int64)
-        whole = pd.factorize(self.documents.set_index("document")["part_of"].reindex(names))[0]
+        whole = pd.factorize(self.descriptions.set_index("document")[PART_OF].reindex(names))[0]
         alone = whole < 0
         whole[alone] = whole.max(initial=-1) + 1 + np.arange(alone.sum())
         return np.asarray(whole[document], dtype=np.int64)

@@ -18,7 +18,19 @@ _PROLIFIC = r"(?<![a-f\d])(?=[a-f]*\d)[a-f\d]{24}(?![a-f\d])"
 _ANYONES = re.compile("|".join([_EMAIL, _IPV4, _IPV6, _MTURK, _PROLIFIC]), re.IGNORECASE)
 """What identifies a person even if they are not in the study."""
 
-_NAMES = ("document", "sentence", "system", "left", "right", "winner", "comparison", "criterion", "metric", "label")
+_NAMES = (
+    "document",
+    "part_of",
+    "sentence",
+    "system",
+    "left",
+    "right",
+    "winner",
+    "comparison",
+    "criterion",
+    "metric",
+    "label",
+)
 _OURS = ("table", "read_as", "side", "phase", "choice", "blocks")
 _PROSE = ("documents", "sentences", "spans", "system_spans", "summaries", "references")
 _SHORTEST_IN_PROSE = 8

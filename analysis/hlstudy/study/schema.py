@@ -10,6 +10,8 @@ COLLECTED_HERE = "_collected_here"
 
 PLACE = ("sentence", "start", "end", "quote")
 ID_COLUMNS = {"annotators": ("annotator",), "documents": ("document",), "systems": ("system", "left", "right")}
+PART_OF = "part_of"
+"""The larger unit of a document. Any table of texts, marks or judgements may say it."""
 TIE = "tie"
 PHASES = ("before", "after", "profile")
 
@@ -31,19 +33,21 @@ class Table:
         return self.required + self.optional
 
 
-_VIEW = ("comparison", "side", "seconds", "modified", "criterion")
+_VIEW = ("comparison", "side", "seconds", "modified", "criterion", PART_OF)
 TABLES = {
-    "documents": Table(("document",), ("text",), ("title", "blocks")),
-    "sentences": Table(("document", "sentence"), ("text",), ("start", "end")),
-    "highlights": Table(("annotator", "document"), (), (*PLACE, "label", "seconds", "pass", "modified")),
-    "systems": Table(("system", "document"), (), (*PLACE, "label", "score")),
-    "summaries": Table(("system", "document"), ("text",)),
-    "references": Table(("document",), ("text",)),
+    "documents": Table(("document",), ("text",), ("title", "blocks", PART_OF)),
+    "sentences": Table(("document", "sentence"), ("text",), ("start", "end", PART_OF)),
+    "highlights": Table(("annotator", "document"), (), (*PLACE, "label", "seconds", "pass", "modified", PART_OF)),
+    "systems": Table(("system", "document"), (), (*PLACE, "label", "score", PART_OF)),
+    "summaries": Table(("system", "document"), ("text",), (PART_OF,)),
+    "references": Table(("document",), ("text",), (PART_OF,)),
     "ratings": Table(("annotator", "document", "system"), ("rating",), _VIEW),
     "votes": Table(("annotator", "document", "system", "sentence"), ("vote",), _VIEW),
-    "preferences": Table(("annotator", "document", "left", "right"), ("winner",), ("seconds", "modified", "criterion")),
+    "preferences": Table(
+        ("annotator", "document", "left", "right"), ("winner",), ("seconds", "modified", "criterion", PART_OF)
+    ),
     "rankings": Table(("annotator", "document", "system"), ("rank",), _VIEW),
-    "metrics": Table(("metric", "document", "system"), ("value",), ("criterion",)),
+    "metrics": Table(("metric", "document", "system"), ("value",), ("criterion", PART_OF)),
     "checks": Table(("annotator", "check"), ("passed",)),
     "survey": Table(("annotator", "phase", "item"), ("answer",), ("modified",)),
     "intentions": Table(("annotator", "document"), ("text",), ("category",)),
@@ -63,6 +67,7 @@ _KEPT_AS_GIVEN = (
 )
 STUDY_COLUMNS = {
     "documents": ("document", "text", "title", "blocks"),
+    "descriptions": ("document", PART_OF),
     "sentences": ("document", "sentence", "text", "position", "start", "end"),
     "assignments": ("annotator", "document", "seconds"),
     "highlights": ("annotator", "document", "sentence", "label"),
@@ -70,7 +75,7 @@ STUDY_COLUMNS = {
     "systems": ("system", "document", "sentence", "score", "label"),
     "system_spans": ("system", "document", "start", "end", "text", "label"),
     "system_runs": ("system", "document"),
-    **{name: tuple(c for c in TABLES[name].columns if c != "modified") for name in _KEPT_AS_GIVEN},
+    **{name: tuple(c for c in TABLES[name].columns if c not in ("modified", PART_OF)) for name in _KEPT_AS_GIVEN},
     "rankings": ("annotator", "document", "system", "rank", "choice", "comparison", "side", "seconds", "criterion"),
     "collection": ("task", "serving", "adaptive"),
     "models": ("name", "role", "model", "prompt", "dates", "answered", "invalid", "not_run"),

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Mapping
 
 import pandas as pd
 
@@ -10,12 +11,14 @@ from hlstudy.study.schema import ID_COLUMNS, TABLES
 
 _FLOAT = re.compile(r"(\d+)\.0+")
 _FRACTION = re.compile(r"\d+\.\d*[1-9]\d*")
+Kinds = Mapping[str, tuple[str, ...]]
+"""For each kind of id, the columns that hold it."""
 
 
-def unify_float_ids(given: dict[str, pd.DataFrame]) -> None:
+def unify_float_ids(given: dict[str, pd.DataFrame], kinds: Kinds = ID_COLUMNS) -> None:
     """pandas and R save 101 as 101.0 in a column with blanks. Where the study has both, they are one id."""
-    for columns in ID_COLUMNS.values():
-        places = [(frame, c) for name, frame in given.items() for c in columns if c in TABLES[name].filled]
+    for columns in kinds.values():
+        places = [(frame, c) for name, frame in given.items() for c in columns if c in TABLES[name].columns]
         ids = {name for frame, column in places for name in frame[column].unique().tolist()}
         whole = {name: found[1] for name in ids if (found := _FLOAT.fullmatch(name))}
         # Beside 1.1, the ids 1 and 1.0 may be different things, and are refused below.
@@ -24,10 +27,10 @@ def unify_float_ids(given: dict[str, pd.DataFrame]) -> None:
                 frame[column] = frame[column].map(whole).fillna(frame[column]).astype("str")
 
 
-def refuse_respelt_ids(given: dict[str, pd.DataFrame], reading: Reading) -> None:
+def refuse_respelt_ids(given: dict[str, pd.DataFrame], reading: Reading, kinds: Kinds = ID_COLUMNS) -> None:
     """Make a problem of each later spelling, in any table."""
-    for kind, columns in ID_COLUMNS.items():
-        places = [(frame, c) for name, frame in given.items() for c in columns if c in TABLES[name].filled]
+    for kind, columns in kinds.items():
+        places = [(frame, c) for name, frame in given.items() for c in columns if c in TABLES[name].columns]
         first: dict[str, str] = {}
         twins = {}
         for frame, column in places:
@@ -52,7 +55,7 @@ def _refuse(frame: pd.DataFrame, column: str, twins: dict[str, str], reading: Re
 
 
 def _have_own_texts(given: dict[str, pd.DataFrame], *names: str) -> bool:
-    if "documents" in given and given["documents"]["document"].isin(names).sum() > 1:
+    if "documents" in given and given["documents"].dropna(subset="text")["document"].isin(names).sum() > 1:
         return True
     sentences = given.get("sentences")
     return sentences is not None and bool(
