@@ -83,7 +83,14 @@ def test_the_error_of_mean_alpha_adds_the_jackknife_products_of_people_who_recur
 
     d, person, unit = np.nonzero(marks)
     pass_document, pass_annotator = np.divmod(np.arange(documents * people), people)
-    passes = Passes(np.full(documents, units), pass_document, pass_annotator, d * people + person, d * units + unit)
+    passes = Passes(
+        np.full(documents, units),
+        pass_document,
+        pass_annotator,
+        d * people + person,
+        d * units + unit,
+        np.arange(documents),
+    )
     found = passes.study_mean(passes.alpha, passes.left_out)
     assert found.value == pytest.approx(np.mean(alphas))
     assert found.error**2 == pytest.approx(stats.sem(alphas) ** 2 + max(recurring, 0))

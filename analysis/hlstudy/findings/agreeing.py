@@ -92,15 +92,29 @@ def rater_agreement(table: pd.DataFrame) -> Sentence:
     """The first sentence is about the first kind of judgement that has an alpha."""
     sentences: list[Clauses] = []
     measured = table.dropna(subset="alpha")
+    if len(measured) and (measured["raters"] == "fixed").all():
+        return _for_these_raters(measured)
     if len(measured):
         sentences.append(_raters_verdict(measured[measured["by"] == measured["by"].iloc[0]].sort_values("alpha")))
     for _, row in table.iterrows():
         if np.isnan(row["alpha"]):
             sentences.append(finding(Claim.ALPHA_UNDEFINED, what=_judgements(row), why=row["note"] or "no variation"))
         elif len(table) <= _MOST_SPELT_OUT:
-            numbers = {"alpha": Interval.of(row, "alpha"), "alike": row["raw_agreement"]}
-            sentences.append(finding(Claim.RATER_ALPHA, level=row["level"], what=_judgements(row), **numbers))
+            sentences.append(_rater_alpha(row))
     return Sentence(sentences, "rater_agreement", "agree")
+
+
+def _for_these_raters(measured: pd.DataFrame) -> Sentence:
+    """Only the intervals differ from those for new raters, so each is given, and the verdict is not repeated."""
+    sentences = [
+        [finding(Claim.FOR_THESE, raters=row["n_raters"]), _rater_alpha(row)] for _, row in measured.iterrows()
+    ]
+    return Sentence(sentences, "rater_agreement")
+
+
+def _rater_alpha(row: pd.Series) -> Finding:
+    numbers = {"alpha": Interval.of(row, "alpha"), "alike": row["raw_agreement"]}
+    return finding(Claim.RATER_ALPHA, level=row["level"], what=_judgements(row), **numbers)
 
 
 def _raters_verdict(ascending: pd.DataFrame) -> list[Finding]:

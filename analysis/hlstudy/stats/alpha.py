@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from scipy.special import stdtr
 
-from hlstudy.stats.arrays import Floats, Ints, mean_by, ratio, total
+from hlstudy.stats.arrays import Floats, Ints, combined, mean_by, ratio, total
 from hlstudy.stats.caveats import Caveat
 from hlstudy.stats.intervals import Estimate, t_quantile
 
@@ -30,6 +30,11 @@ def binary_alpha(people: Any, units: Any, marks: Any, squares: Any) -> Floats:
     return 1 - ratio((values - 1) * unlike_within_units, (people - 1) * unlike_anywhere)
 
 
+def within_range(low: Any, high: Any) -> tuple[Any, Any]:
+    """The ends of an interval of alpha, cut at -1 and 1, between which alpha lies."""
+    return np.clip(low, -1, 1), np.clip(high, -1, 1)
+
+
 @dataclass(frozen=True, eq=False)
 class Passes:
     """The marks of many documents. A pass is one person reading one document; a unit is a sentence or word."""
@@ -41,6 +46,8 @@ class Passes:
     mark_pass: Ints
     mark_unit: Ints
     """The unit of each mark, numbered through all the documents."""
+    independent_unit: Ints
+    """For each document, a number that it shares with those that are part of the same thing."""
 
     @cached_property
     def people(self) -> Floats:
@@ -114,7 +121,8 @@ class Passes:
     def study_mean(self, values: Floats, left_out: Floats) -> Estimate:
         """The mean of the documents' defined values, with variance from documents and recurring annotators.
 
-        The variance between documents already holds each person's part within one document. Someone who read several
+        The variance between independent units is clustered as in `Clusters.estimate`. With a document in each, it is
+        the usual one of a mean. It already holds each person's part within one such unit. Someone who read several
         adds the products of their jackknife terms across them. The degrees of freedom are Satterthwaite's (1946).
         """
         defined = np.isfinite(values)
@@ -124,21 +132,26 @@ class Passes:
         mean = float(values[defined].mean())
         counted = defined[self.pass_document]
         terms = np.where(counted, self.jackknife_terms(left_out) / count, 0)
-        if count == 1:
-            people = self.people[defined][0]
-            if people < FEWEST_FOR_INTERVAL or terms @ terms < 1e-20:
-                return Estimate(mean).noting(Caveat.TOO_LITTLE)
-            return Estimate(mean, float(np.sqrt(terms @ terms)), people - 1).noting(Caveat.ONE_DOCUMENT)
         by_annotator = total(self.pass_annotator, terms)
-        documents = values[defined].var(ddof=1) / count
-        recurring = max(float(by_annotator @ by_annotator - terms @ terms), 0)
-        variance = documents + recurring
-        if variance < 1e-20:
-            return Estimate(mean, df=count - 1).noting(Caveat.NO_VARIATION)
         load = total(self.pass_annotator, np.where(counted, 1 / self.people[self.pass_document], 0))
         annotators = load.sum() ** 2 / (load @ load)  # Kish's effective number, for unequal loads
-        df = variance**2 / (documents**2 / (count - 1) + recurring**2 / max(annotators - 1, 1))
-        return Estimate(mean, float(np.sqrt(variance)), min(df, count - 1))
+
+        whole = self.independent_unit[defined]
+        share = total(whole) / count
+        if np.count_nonzero(share) == 1:
+            variance = float(by_annotator @ by_annotator)
+            if self.people[defined].min() < FEWEST_FOR_INTERVAL or variance < 1e-20:
+                return Estimate(mean).noting(Caveat.TOO_LITTLE)
+            return Estimate(mean, float(np.sqrt(variance)), annotators - 1).noting(Caveat.ONE_DOCUMENT)
+        between = float((total(whole, (values[defined] - mean) / count) ** 2 / (1 - share)).sum())
+        between_df = max(float(1 / (share @ share)) - 1, 1)
+        by_both = total(combined(self.pass_annotator, self.independent_unit[self.pass_document]), terms)
+        recurring = max(float(by_annotator @ by_annotator - by_both @ by_both), 0)
+        variance = between + recurring
+        if variance < 1e-20:
+            return Estimate(mean, df=between_df).noting(Caveat.NO_VARIATION)
+        df = variance**2 / (between**2 / between_df + recurring**2 / max(annotators - 1, 1))
+        return Estimate(mean, float(np.sqrt(variance)), min(df, between_df))
 
     def mean_interval(self, mean: Estimate, confidence_level: float) -> tuple[float, float]:
         """An interval that covers both the mean alpha of panels of this size and that of unlimited ones.
@@ -159,16 +172,19 @@ class Passes:
             return float(stdtr(mean.df, c + abs(gap) / mean.error) - stdtr(mean.df, -c) - confidence_level)
 
         half = mean.error * brentq(excess, -widest - 10, widest + 1)
-        centred = (self.alpha - mean.value)[np.isfinite(self.alpha)]
+        defined = np.isfinite(self.alpha)
+        centred = total(
+            np.unique(self.independent_unit[defined], return_inverse=True)[1], self.alpha[defined] - mean.value
+        )
         skewness = np.nan_to_num(ratio((centred**3).mean(), (centred**2).mean() ** 1.5))
         lean = float(mean.error * skewness * (2 * widest**2 + 1) / (6 * np.sqrt(len(centred))))
         low = mean.value + min(gap, 0) + min(lean, 0) - half
         high = mean.value + max(gap, 0) + max(lean, 0) + half
-        return low, min(high, 1)
+        return within_range(low, high)
 
     def document_intervals(self, confidence_level: float) -> tuple[Floats, Floats]:
         """Each document's jackknife interval over annotators. NaN with too few, or if all are alike."""
         variance = self.by_document(self.jackknife_terms(self.left_out) ** 2)
         usable = (self.people >= FEWEST_FOR_INTERVAL) & (variance > 1e-20)
         half = np.where(usable, t_quantile(self.people - 1, confidence_level) * np.sqrt(variance), np.nan)
-        return np.maximum(self.alpha - half, -1), np.minimum(self.alpha + half, 1)
+        return within_range(self.alpha - half, self.alpha + half)

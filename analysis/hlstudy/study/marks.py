@@ -61,8 +61,8 @@ class Marks(Passes):
 
     @cached_property
     def clusters(self) -> Clusters:
-        """Of the passes."""
-        return Clusters(self.pass_annotator, self.pass_document)
+        """Of the passes, by annotator and by independent unit."""
+        return Clusters(self.pass_annotator, self.independent_unit[self.pass_document])
 
     def by_position(self) -> tuple[Floats, Floats]:
         """Not cached: it has two numbers for every unit, and a notebook needs it about once."""
@@ -84,6 +84,7 @@ class Text(NamedTuple):
     sentences: pd.DataFrame
     layout: Layout
     min_coverage: float
+    independent_unit: Ints
 
 
 def among(rows: pd.DataFrame, others: pd.DataFrame, who: str = "annotator") -> Bools:
@@ -96,7 +97,7 @@ def among(rows: pd.DataFrame, others: pd.DataFrame, who: str = "annotator") -> B
 def sentence_marks(
     text: Text, assignments: pd.DataFrame, highlights: pd.DataFrame, spans: pd.DataFrame, label: str | None
 ) -> Marks:
-    passes = _passes(text.layout, assignments, label)
+    passes = _passes(text.layout, text.independent_unit, assignments, label)
 
     def pass_of(rows: pd.DataFrame) -> Ints:
         return passes.pass_of(rows["annotator"], text.layout.documents.get_indexer(rows["document"]))
@@ -111,7 +112,7 @@ def word_marks(
     """``whole`` has the marks of people who chose whole sentences, and so say nothing about words."""
     documents = assignments["document"]
     by_sentence = among(assignments, whole) | (documents.isin(whole["document"]) & ~documents.isin(spans["document"]))
-    passes = _passes(words, assignments[~by_sentence], label)
+    passes = _passes(words, text.independent_unit, assignments[~by_sentence], label)
     spans = with_label(spans, label)
     span_pass = passes.pass_of(spans["annotator"], words.documents.get_indexer(spans["document"]))
     owner, unit = covered(text, words, spans, span_pass)
@@ -121,11 +122,11 @@ def word_marks(
     return replace(marks, layout=replace(words, budget=np.where(marks.people > 0, usual, words.budget)))
 
 
-def _passes(layout: Layout, assignments: pd.DataFrame, label: str | None) -> Marks:
+def _passes(layout: Layout, independent_unit: Ints, assignments: pd.DataFrame, label: str | None) -> Marks:
     annotator, annotators = pd.factorize(assignments["annotator"])
     document = layout.documents.get_indexer(assignments["document"])
     none = np.zeros(0, dtype=np.int64)
-    return Marks(layout.lengths, document, annotator, none, none, layout, annotators, label)
+    return Marks(layout.lengths, document, annotator, none, none, independent_unit, layout, annotators, label)
 
 
 def with_label(rows: pd.DataFrame, label: str | None) -> pd.DataFrame:

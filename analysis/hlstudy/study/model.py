@@ -156,7 +156,8 @@ class Study:
 
     @property
     def text(self) -> Text:
-        return Text(self.documents, self.sentences, self.layout, self.settings.min_coverage)
+        wholes = self.independent_units(self.layout.documents)
+        return Text(self.documents, self.sentences, self.layout, self.settings.min_coverage, wholes)
 
     @cached_property
     def words(self) -> Layout:

@@ -6,10 +6,11 @@ import krippendorff
 import numpy as np
 import pandas as pd
 
-from hlstudy.measures.columns import measure, with_scope
+from hlstudy.measures.columns import measure, with_interval, with_scope
 from hlstudy.measures.marking.highlight import texts_of
-from hlstudy.stats.alpha import FEWEST_FOR_INTERVAL
+from hlstudy.stats.alpha import FEWEST_FOR_INTERVAL, within_range
 from hlstudy.stats.arrays import Bools, Floats, mean_by, ratio
+from hlstudy.stats.intervals import Estimate
 from hlstudy.study.layout import Unit
 from hlstudy.study.marks import Marks
 from hlstudy.study.memory import remembered
@@ -84,6 +85,8 @@ def mean_agreement(
 ) -> pd.DataFrame:
     """The mean of the documents' alphas, with an interval that allows for both documents and annotators.
 
+    Documents that are ``part_of`` one thing each keep their own alpha, and count as one cluster in the interval.
+
     Returns
     -------
     DataFrame
@@ -117,6 +120,13 @@ def mean_alpha(study: Study, marks: Marks, confidence_level: float = 0.95) -> di
         "share_marked": _mean(shares),
         "note": note,
     }
+
+
+def alpha_columns(estimate: Estimate, confidence_level: float) -> dict[str, Any]:
+    """The columns alpha, ci_low, ci_high and note, with the interval inside alpha's range."""
+    row = with_interval("alpha", estimate, confidence_level)
+    low, high = within_range(row["ci_low"], row["ci_high"])
+    return row | {"ci_low": low, "ci_high": high}
 
 
 @measure

@@ -7,7 +7,7 @@ from hlstudy.errors import MissingData, StudyError
 from hlstudy.measures.columns import measure, with_interval, with_scope
 from hlstudy.progress import progress
 from hlstudy.stats.arrays import Ints, ranges
-from hlstudy.stats.intervals import sample_mean
+from hlstudy.stats.one_way import clustered_mean
 from hlstudy.stats.subsets import half_overlaps, mean_and_band, subset_alphas
 from hlstudy.study.layout import Unit
 from hlstudy.study.marks import Marks
@@ -86,11 +86,14 @@ def split_half(
     halves = marks.panel[documents] // 2
     size = ranges(np.ones(len(halves), dtype=np.int64), halves)
     chance = np.repeat(layout.budget[documents] / layout.lengths[documents], halves)
+    whole = np.repeat(marks.independent_unit[documents], halves)
     table = pd.DataFrame(
         {
             "annotators": n,
             "documents": int((size == n).sum()),
-            **with_interval("overlap", sample_mean(overlaps[size == n]), confidence_level, share=True),
+            **with_interval(
+                "overlap", clustered_mean(whole[size == n], overlaps[size == n]), confidence_level, share=True
+            ),
             "chance": chance[size == n].mean(),
         }
         for n in range(1, halves.max() + 1)

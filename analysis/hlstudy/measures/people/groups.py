@@ -5,9 +5,11 @@ import pandas as pd
 
 from hlstudy.errors import MissingData, StudyError, suggest
 from hlstudy.measures.columns import measure, with_holm, with_interval, with_scope
+from hlstudy.measures.people.agreement import alpha_columns
 from hlstudy.measures.people.intentions import UNCODED, coded_intentions
 from hlstudy.stats.alpha import Passes
 from hlstudy.stats.arrays import Floats, Ints, combined, ratio, total
+from hlstudy.stats.caveats import Caveat
 from hlstudy.study.layout import Unit
 from hlstudy.study.marks import Marks
 from hlstudy.study.model import Study
@@ -85,8 +87,14 @@ def _rows(by: str, groups: pd.Series, marks: Passes, confidence_level: float) ->
     for pairs, (values, left_out) in compared.items():
         mean = marks.study_mean(values, left_out)
         row = {"by": by, "pairs": pairs, "documents": int(np.isfinite(values).sum())}
-        p = mean.p if pairs == "within - between" else np.nan
-        rows.append(row | with_interval("alpha", mean, confidence_level) | {"p": p})
+        if pairs == "within - between":
+            row |= with_interval("alpha", mean, confidence_level) | {"p": mean.p}
+        else:
+            row |= alpha_columns(mean, confidence_level) | {"p": np.nan}
+            # Against the whole panel's chance, a few pairs can fall below -1, where no interval of alpha reaches.
+            if mean.value < -1:
+                row |= {"ci_low": np.nan, "ci_high": np.nan, "note": Caveat.TOO_LITTLE.value}
+        rows.append(row)
     return [row for row in rows if row["documents"]]
 
 

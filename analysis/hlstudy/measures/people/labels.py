@@ -5,8 +5,8 @@ import pandas as pd
 from scipy import sparse
 
 from hlstudy.errors import MissingData
-from hlstudy.measures.columns import measure, with_interval
-from hlstudy.measures.people.agreement import mean_alpha
+from hlstudy.measures.columns import measure
+from hlstudy.measures.people.agreement import alpha_columns, mean_alpha
 from hlstudy.stats.arrays import total
 from hlstudy.stats.caveats import Caveat
 from hlstudy.stats.coded_alpha import coded_alpha
@@ -42,12 +42,9 @@ def label_agreement(study: Study, *, unit: Unit | None = None, confidence_level:
     person, document = marks.pass_annotator[answers["pass"]], marks.pass_document[answers["pass"]]
     if len(answers):
         found = coded_alpha(pd.factorize(answers["unit"])[0], person, answers["bit"].to_numpy(float), "nominal")
-        estimate, raw = (
-            Clusters(person, document).estimate(found.value, found.influence, found.weight),
-            found.raw_agreement,
-        )
-    row = with_interval("alpha", estimate, confidence_level)
-    row |= {"ci_low": np.maximum(row["ci_low"], -1), "ci_high": np.minimum(row["ci_high"], 1), "raw_agreement": raw}
+        clusters = Clusters(person, marks.independent_unit[document])
+        estimate, raw = clusters.estimate(found.value, found.influence, found.weight), found.raw_agreement
+    row = alpha_columns(estimate, confidence_level) | {"raw_agreement": raw}
     rows.insert(1, row | {"question": WHICH_LABEL, "label": "", "documents": len(np.unique(document))})
     return pd.DataFrame(rows, columns=_COLUMNS).assign(unit=marks.layout.unit)
 

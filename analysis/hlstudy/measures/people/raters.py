@@ -6,13 +6,16 @@ import numpy as np
 import pandas as pd
 
 from hlstudy.errors import StudyError, suggest
-from hlstudy.measures.columns import measure, with_interval
+from hlstudy.measures.columns import measure
 from hlstudy.measures.judgements import each_criterion, judged_by
+from hlstudy.measures.people.agreement import alpha_columns
 from hlstudy.measures.people.units import Units, units_of
+from hlstudy.measures.systems.comparison import Raters
 from hlstudy.stats.arrays import combined, mean_by, total
 from hlstudy.stats.caveats import Caveat
 from hlstudy.stats.coded_alpha import Alpha, Level, chance_error, coded_alpha
 from hlstudy.stats.intervals import Clusters, Estimate
+from hlstudy.stats.one_way import clustered
 from hlstudy.study.judged import Judged
 from hlstudy.study.kinds import By
 from hlstudy.study.memory import remembered
@@ -34,6 +37,7 @@ def rater_agreement(
     by: By | None = None,
     criterion: str | None = None,
     level: Level | None = None,
+    raters: Raters = "sample",
     confidence_level: float = 0.95,
 ) -> pd.DataFrame:
     """Krippendorff's alpha among raters, with a row for each kind of judgement and criterion.
@@ -42,23 +46,28 @@ def rater_agreement(
     ----------
     level : "nominal", "ordinal" or "interval", optional
         By default ratings are interval, rankings are ordinal, and votes and preferences are nominal.
+    raters : "sample" or "fixed"
+        Whether the interval speaks for new raters on new documents, or for these raters on new documents. Alpha is the
+        same. Documents that are ``part_of`` one thing count as one cluster in both.
 
     Returns
     -------
     DataFrame
         by, criterion, level, units (judged by two people or more), alpha, ci_low, ci_high, note, raw_agreement,
-        ordinal_alpha (for ranks, and ratings on a short scale), and at_chance: whether the data is enough to say
-        that these raters agree no more than chance would have them.
+        ordinal_alpha (for ranks, and ratings on a short scale), at_chance (whether the data is enough to say
+        that these raters agree no more than chance would have them), raters, and n_raters (who judged those units).
     """
     if level is not None:
         _check(level)
+    if raters not in get_args(Raters):
+        raise StudyError(f"raters is 'sample' or 'fixed', not {raters!r}.")
     if by is None:
         found = [one for kind in judged_by(study) for one in study.judged(kind).values()]
         chosen = [one for one in found if criterion in (None, one.criterion)]
     else:
         chosen = []
     chosen = chosen or each_criterion(study, by, criterion)  # which also says why there are none
-    return pd.DataFrame(_row(study, one, level or _LEVELS[one.kind.name], confidence_level) for one in chosen)
+    return pd.DataFrame(_row(study, one, level or _LEVELS[one.kind.name], raters, confidence_level) for one in chosen)
 
 
 def alpha(data: Any, *, level: Level = "nominal") -> pd.DataFrame:
@@ -130,12 +139,17 @@ def _alpha(units: Units, level: Level) -> Alpha:
     return both._replace(influence=both.influence.reshape(2, -1).sum(axis=0), weight=both.weight[: len(units.unit)])
 
 
-def _row(study: Study, judged: Judged, level: Level, confidence_level: float) -> dict[str, Any]:
+def _row(study: Study, judged: Judged, level: Level, raters: Raters, confidence_level: float) -> dict[str, Any]:
     shared = _shared(units_of(judged))
     estimate, raw, ordinal = Estimate(np.nan).noting(Caveat.NEVER_SHARED), np.nan, np.nan
     if len(shared.unit):
         found = _alpha(shared, level)
-        estimate = Clusters(shared.annotator, shared.document).estimate(found.value, found.influence, found.weight)
+        # Units number their documents in order of first appearance.
+        whole = study.independent_units(judged.answers["document"].drop_duplicates())[shared.document]
+        if raters == "fixed":
+            estimate = clustered(whole, found.value, found.influence, found.weight)
+        else:
+            estimate = Clusters(shared.annotator, whole).estimate(found.value, found.influence, found.weight)
         raw = found.raw_agreement
         short_scale = judged.kind.name == "rating" and len(np.unique(shared.value)) <= _MOST_STEPS
         if level == "ordinal":
@@ -143,11 +157,11 @@ def _row(study: Study, judged: Judged, level: Level, confidence_level: float) ->
         elif short_scale or judged.kind.name == "ranking":
             ordinal = _alpha(shared, "ordinal").value
     row: dict[str, Any] = {"by": judged.kind.name, "criterion": judged.criterion, "level": level}
-    row |= {"units": len(np.unique(shared.unit))} | with_interval("alpha", estimate, confidence_level)
+    row |= {"units": len(np.unique(shared.unit))} | alpha_columns(estimate, confidence_level)
     return row | {
-        "ci_low": np.maximum(row["ci_low"], -1),
-        "ci_high": np.minimum(row["ci_high"], 1),
         "raw_agreement": raw,
         "ordinal_alpha": ordinal,
         "at_chance": at_chance(study, judged),
+        "raters": raters,
+        "n_raters": len(np.unique(shared.annotator)),
     }
