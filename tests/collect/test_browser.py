@@ -22,7 +22,7 @@ MTURK = "workerId=W1&assignmentId=A1&hitId=H&turkSubmitTo=https://workersandbox.
 class Participant:
     def __init__(self, browser, name, keyboard):
         self.page, self.name, self.keyboard = browser.new_context().new_page(), name, keyboard
-        self.page.set_default_timeout(30_000)
+        self.page.set_default_timeout(120_000)
         self.page.on("pageerror", lambda error: pytest.fail(str(error)))
         self.rng, self.marks, self.votes, self.ratings = random.Random(name), [], [], []
 

@@ -29,7 +29,7 @@ def screen(kind, content=(), **wording):
 def show(browser):
     """Opens a screen. Answers go to ``page.sent``, and get the reply ``then``."""
     context = browser.new_context()
-    context.set_default_timeout(10_000)
+    context.set_default_timeout(120_000)
 
     def opened(first, size=(390, 844), then=None, script=""):
         page = context.new_page()

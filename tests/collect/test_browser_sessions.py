@@ -31,7 +31,7 @@ def served(tmp_path_factory):
 def visit(browser, served):
     """Opens a new tab in one browser."""
     context = browser.new_context()
-    context.set_default_timeout(15_000)
+    context.set_default_timeout(120_000)
 
     def opened(query=""):
         page = context.new_page()

@@ -104,6 +104,7 @@ def test_bodies_and_rates_have_limits(folder, monkeypatch):
     assert client.post("/api", content="[" * 5000, headers={"content-type": "application/json"}).status_code == 400
     assert client.post("/api", data={"step": "consent"}).status_code == 415
     monkeypatch.setattr(server, "PER_PERSON", 3)
+    monkeypatch.setattr(server, "time", type("Stopped", (), {"monotonic": lambda: 0}))
     assert [client.post(f"/api?participant={who}", json={}).status_code for who in "aaaab"] == [200, 200, 200, 429, 200]
 
 

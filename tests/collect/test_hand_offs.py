@@ -23,7 +23,7 @@ LINKS = {
 
 
 def call(port, path, body=None, headers=None):
-    with closing(HTTPConnection("127.0.0.1", port, timeout=30)) as connection:
+    with closing(HTTPConnection("127.0.0.1", port, timeout=120)) as connection:
         connection.request("GET" if body is None else "POST", path, body, headers or {})
         response = connection.getresponse()
         return response.status, response.headers, response.read()

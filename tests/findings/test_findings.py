@@ -141,7 +141,7 @@ HOLDS = {
     C.SETTLED: lambda f, t: t["may_lead_by"][t["status"] != "out"].max() <= f.numbers["tolerance"],
     C.OUT: lambda f, t: set(f.systems) == set(t.query("status == 'out'")["system"]),
     C.RACE_OPEN: lambda f, t: "best" not in set(t["status"]),
-    C.CONTENDERS: lambda f, t: len(f.systems) == (t["status"] == "contender").sum() - 1 > 0,
+    C.CONTENDERS: lambda f, t: set(f.systems) == set(t.query("status == 'contender'")["system"]),
     C.NONE_CLOSER: lambda f, t: not t[t["level"] == f.numbers["scope"].split()[1][:-1]]["separated"].any(),
     C.WINS_TIE: lambda f, t: {*f.systems} == top(t, "win_rate"),
     C.MAY_BE_EVEN: lambda f, t: not t["ci_low"].iloc[0] > 0.5,

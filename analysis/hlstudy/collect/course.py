@@ -11,6 +11,7 @@ from hlstudy.collect.comparing import Comparing
 from hlstudy.collect.materials import Materials
 from hlstudy.collect.screens import outline
 from hlstudy.collect.store import Step, Store
+from hlstudy.measures.systems.progress import views_lacking
 from hlstudy.study.collect_settings import CollectSettings
 from hlstudy.text.language import direction
 
@@ -40,8 +41,8 @@ class Course:
         loads = self._loads()
         workload = min(self._settings.documents_per_person, len(self._served))
         promised = sum(max(workload - given, 0) for given in self._store.under_way(self._task, self._held_since))
-        lacking = {document: max(target - loads.of_document(document), 0) for document in self._served}
-        return sum(lacking.values()) > promised and any(lacking[document] for document in self.eligible)
+        lacking = views_lacking(target, self._served, loads.of_document)
+        return sum(lacking.values()) > promised and any(document in lacking for document in self.eligible)
 
     def next_step(self) -> Step | None:
         if not self._shown and not self.eligible:

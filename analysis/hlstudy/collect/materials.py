@@ -2,9 +2,10 @@
 
 from hlstudy.collect.store import ShownText
 from hlstudy.errors import MissingData
+from hlstudy.measures.systems.entrants import current_documents, sentence_places
 from hlstudy.study.kinds import TASK_TABLES
 from hlstudy.study.model import Study
-from hlstudy.study.responses import RETIRED, person_key
+from hlstudy.study.responses import person_key
 from hlstudy.study.versions import one_line
 from hlstudy.text.blocks import Block, from_cell
 
@@ -13,9 +14,7 @@ class Materials:
     def __init__(self, study: Study) -> None:
         self._study = study
         documents = study.documents
-        current = documents[RETIRED].isna() if RETIRED in documents else True
-        self.documents: list[str] = list(documents.loc[(study.layout.lengths > 0) & current, "document"])
-        self.empty: list[str] = list(documents.loc[(study.layout.lengths == 0) & current, "document"])
+        self.documents, self.empty = current_documents(study), current_documents(study, with_text=False)
         if not self.documents:
             raise MissingData("The study has no document to show. Add a documents table.")
         self._texts = dict(zip(documents["document"], map(one_line, documents["text"]), strict=True))
@@ -26,9 +25,8 @@ class Materials:
 
     def text(self, document: str) -> ShownText:
         row = self._study.rows_of("documents", document).iloc[0]
-        places = self._study.rows_of("sentences", document)[["sentence", "start", "end"]]
         title = row["title"] if isinstance(row["title"], str) else None
-        return ShownText(document, title, row["text"], [(s, int(a), int(b)) for s, a, b in places.to_numpy()])
+        return ShownText(document, title, row["text"], sentence_places(self._study, document))
 
     def blocks(self, document: str) -> list[Block]:
         return from_cell(self._study.rows_of("documents", document)["blocks"].iloc[0])

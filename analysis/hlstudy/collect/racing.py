@@ -1,25 +1,32 @@
-"""``goal = "best"``: pairs follow the race. Another process works it out, so that no participant waits for it."""
+"""``goal = "best"``: pairs follow the race. Another process works it out, so that participants seldom wait for it.
+
+On a busy machine they do wait, since pairs and admissions that follow an old plan waste paid work.
+"""
 
 import multiprocessing
 import random
 import signal
 import sys
+import threading
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from functools import partial
 from multiprocessing.connection import Connection
 from typing import NamedTuple
 
 from hlstudy.collect.assignment import Loads, Pair
 from hlstudy.collect.background import repeating
 from hlstudy.collect.store import Store
-from hlstudy.measures.systems.best import goal_criterion, next_pairs, race_so_far
+from hlstudy.measures.systems.best import goal_criterion, is_settled, next_pairs, race_so_far
 from hlstudy.paths import StudyPaths
 from hlstudy.readers.load import read_study
 from hlstudy.study.settings import Settings
 
 _PAIRS_AHEAD = 60
 _SECONDS_BETWEEN_LOOKS = 0.5
+_MOST_UNSEEN, _MOST_UNSEEN_SHARE = 10, 0.1
+"""A plan may be this many comparisons old, or this share of them all if that is more."""
 
 
 class Plan(NamedTuple):
@@ -29,10 +36,18 @@ class Plan(NamedTuple):
 
 
 class Racing:
-    def __init__(self, paths: StudyPaths, settings: Settings, systems: Sequence[str]) -> None:
+    def __init__(self, paths: StudyPaths, settings: Settings, systems: Sequence[str], store: Store) -> None:
         collect = settings.collect.model_copy(update={"systems": tuple(systems)})
-        self._paths, self._settings = paths, settings.model_copy(update={"collect": collect})
+        self._paths, self._settings, self._store = paths, settings.model_copy(update={"collect": collect}), store
+        self._planner: Callable[[], Plan | str] = partial(_plan, self._paths, self._settings)
+        self._planning, self._planned_at = threading.Lock(), store.comparisons_answered()
         self.plan = _plan(self._paths, self._settings)
+
+    def catch_up(self, *, newcomer: bool) -> None:
+        """Wait until the plan is recent enough. Nobody is turned away by one that has not seen every answer."""
+        answers = self._store.comparisons_answered()
+        unseen = 0 if newcomer and self.plan.settled else max(_MOST_UNSEEN, _MOST_UNSEEN_SHARE * answers)
+        self._plan_past(answers - unseen)
 
     def choose_pair(self, loads: Loads, document: str, pairs: Sequence[Pair]) -> Pair:
         """The document is chosen first and the pair by lot, so no system meets easier documents than another."""
@@ -43,35 +58,45 @@ class Racing:
         return random.choices(pairs, weights)[0]
 
     @contextmanager
-    def following(self, store: Store) -> Iterator[None]:
-        """Keep the plan up to date with the store."""
+    def following(self) -> Iterator[None]:
+        """Plan in another process, and ahead of need."""
         spawn = multiprocessing.get_context("spawn")
         ours, theirs = spawn.Pipe()
         with theirs:
             spawn.Process(target=_keep_planning, args=(theirs, self._paths, self._settings), daemon=True).start()
-        planned_at = -1
+        self._planner = partial(_ask, ours)
 
         def look() -> None:
-            nonlocal planned_at
-            if (answers := store.comparisons_answered()) != planned_at:
-                planned_at = answers
-                self._take(ours)
+            self._plan_past(self._store.comparisons_answered())
 
         with closing(ours), repeating(look, _SECONDS_BETWEEN_LOOKS):
             yield
 
-    def _take(self, planner: Connection) -> None:
-        try:
-            planner.send(None)
-            reply = planner.recv()
-        except (EOFError, OSError):
-            reply = "its process has stopped"
+    def _plan_past(self, answers: float) -> None:
+        if self._planned_at >= answers:
+            return
+        with self._planning:
+            if self._planned_at < answers:  # Whoever held the lock may have done it.
+                answered = self._store.comparisons_answered()
+                self._take(self._planner())
+                self._planned_at = answered
+
+    def _take(self, reply: Plan | str) -> None:
         if isinstance(reply, str):
             print(f"Pairs are even for now, since the race cannot be worked out: {reply}", file=sys.stderr)
             reply = Plan(Counter(), self.plan.settled)
         elif reply.settled and not self.plan.settled:
             print("The best system is settled, so newcomers are turned away. See `hlstudy status`.", flush=True)
         self.plan = reply
+
+
+def _ask(planner: Connection) -> Plan | str:
+    try:
+        planner.send(None)
+        reply: Plan | str = planner.recv()
+    except (EOFError, OSError):
+        return "its process has stopped"
+    return reply
 
 
 def _plan(paths: StudyPaths, settings: Settings) -> Plan:
@@ -81,7 +106,7 @@ def _plan(paths: StudyPaths, settings: Settings) -> Plan:
         return Plan(Counter(), settled=False)
     pairs = next_pairs(study, _PAIRS_AHEAD, criterion=goal_criterion(study))
     wanted = Counter(frozenset(pair) for pair in zip(pairs["system_a"], pairs["system_b"], strict=True))
-    return Plan(wanted, settled=race["needs"].iloc[0] == "")
+    return Plan(wanted, settled=is_settled(race))
 
 
 def _keep_planning(server: Connection, paths: StudyPaths, settings: Settings) -> None:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from hlstudy.errors import StudyError
-from hlstudy.study.responses import APPLICATION_ID, FORMAT, SCHEMA, person_key
+from hlstudy.study.responses import APPLICATION_ID, FORMAT, SCHEMA, VIEWS, person_key
 
 
 class ShownText(NamedTuple):
@@ -116,10 +116,8 @@ class Store:
         return int(self._one("SELECT id FROM texts WHERE digest = ?", digest))
 
     def loads(self, kind: str, held_since: float) -> list[Load]:
-        """Attention checks are not views."""
-        query = """SELECT document, left_system, right_system, sum(answered_at IS NOT NULL OR shown_at > ?),
-            count(answered_at) FROM steps WHERE kind = ? AND json_extract(content, '$.check') IS NULL
-            GROUP BY document, left_system, right_system"""
+        query = f"""SELECT document, left_system, right_system, sum(answered_at IS NOT NULL OR shown_at > ?),
+            count(answered_at) FROM {VIEWS} GROUP BY document, left_system, right_system"""
         return [Load(*row) for row in self.db.execute(query, [held_since, kind])]
 
     def ties(self, held_since: float) -> list[dict[str, Any]]:

@@ -2,19 +2,20 @@
 
 import json
 import sqlite3
-from collections.abc import Callable
+import time
 from typing import Any
 
 from hlstudy.collect.comparing import Comparing
 from hlstudy.collect.course import Course, tutorial
 from hlstudy.collect.materials import Materials
 from hlstudy.collect.notes import unserved
+from hlstudy.collect.racing import Racing
 from hlstudy.collect.rules import Refused, checked
 from hlstudy.collect.screens import Screen, own_texts, screen_of
 from hlstudy.collect.store import Step, Store
 from hlstudy.errors import StudyError
 from hlstudy.study.model import Study
-from hlstudy.study.responses import person_key
+from hlstudy.study.responses import ADAPTIVE, person_key
 from hlstudy.text.language import detect_language
 
 _LONGEST_WAIT = 365 * 86400
@@ -28,7 +29,14 @@ class Task:
         self.materials = Materials(study)
         self.comparing = Comparing(study, self.materials) if name == "compare" else None
         self.store = store or Store(None)
-        self.is_settled: Callable[[], bool] = lambda: False
+        self._racing: Racing | None = None
+
+    def follow(self, racing: Racing) -> None:
+        """Let a race choose the pairs, and say when to stop."""
+        self._racing = racing
+        if self.comparing:
+            self.comparing.choose_pair = racing.choose_pair
+        self.store.note(ADAPTIVE.format(task=self.name), 1)
 
     @property
     def code(self) -> str:
@@ -65,6 +73,11 @@ class Task:
         """
         if not isinstance(message, dict) or not isinstance(message.get("step", ""), str):
             raise Refused("Send a JSON object with a step and its answer.")
+        held = 0.0
+        if self._racing:  # Before the transaction, which would hold up everyone else.
+            received = time.monotonic()
+            self._racing.catch_up(newcomer=message.get("step", "consent") == "consent")
+            held = time.monotonic() - received
         with self.store.transaction():
             annotator = self.store.spelling(annotator, self.name)
             stale = "step" in message and self._is_stale(annotator, message)
@@ -76,7 +89,7 @@ class Task:
                     return self._screen(annotator, step) | flags
                 self.store.show(annotator, self.name, step, assignment)
             if answers:
-                self._store_answer(annotator, message)
+                self._store_answer(annotator, message, held)
             if by_cookie:
                 flags["by_cookie"] = True
             return self._screen(annotator, self._current_step(annotator, assignment)) | flags
@@ -92,14 +105,15 @@ class Task:
         except Refused:
             return True
 
-    def _store_answer(self, annotator: str, message: dict[str, Any]) -> None:
+    def _store_answer(self, annotator: str, message: dict[str, Any], held: float) -> None:
+        """``held`` is how long the answer has waited here, which does not count as work."""
         steps, waited = self.store.steps(annotator, self.name), message.get("waited", 0)
         if (row := steps.get(message["step"])) is None:
             raise Refused("That step has not been shown.")
         if type(waited) not in (int, float) or not abs(waited) < _LONGEST_WAIT:
             raise Refused("waited is a number of seconds.")
         if row["answer"] is None:
-            self.store.answer(row["id"], _answer(row, message), max(waited, 0))
+            self.store.answer(row["id"], _answer(row, message), max(waited, 0) + held)
             return
         following = next((step for step in steps.values() if step["id"] > row["id"]), None)
         if waited > 0 and following is not None and following["answer"] is None:
@@ -110,7 +124,7 @@ class Task:
         course = self._course(annotator)
         if not course.eligible:
             return Step("", "none_left", {})
-        if self.is_settled() or not course.is_needed():
+        if (self._racing and self._racing.plan.settled) or not course.is_needed():
             return Step("", "full", {})
         return Step("consent", "consent", {"text": self.settings.wording.consent, "platform": platform})
 

@@ -15,7 +15,7 @@ from hlstudy.collect.task import Task
 from hlstudy.errors import StudyError
 from hlstudy.paths import StudyPaths
 from hlstudy.readers.load import load_with_real_ids
-from hlstudy.study.responses import ADAPTIVE, RESPONSES_FILE
+from hlstudy.study.responses import RESPONSES_FILE
 
 
 def main(options: Namespace) -> None:
@@ -39,10 +39,9 @@ def main(options: Namespace) -> None:
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that either signal closes the collection
         background.enter_context(marked_as_serving(task.store, task.name))
         if task.comparing and study.settings.collect.goal == "best":
-            racing = Racing(paths, study.settings, task.comparing.contestants.names)
-            task.comparing.choose_pair, task.is_settled = racing.choose_pair, lambda: racing.plan.settled
-            task.store.note(ADAPTIVE.format(task=task.name), 1)
-            background.enter_context(racing.following(task.store))
+            racing = Racing(paths, study.settings, task.comparing.contestants.names, task.store)
+            task.follow(racing)
+            background.enter_context(racing.following())
         host = f"[{options.host}]" if ":" in options.host else options.host
         print(f"The {options.task} task is at http://{host}:{listener.getsockname()[1]}/")
         print(f"Responses go to {paths.raw / RESPONSES_FILE}. The completion code is {task.code}. Stop with Ctrl+C.")

@@ -10,17 +10,19 @@ from collections.abc import Iterator
 import pandas as pd
 
 from hlstudy.findings import race as findings
-from hlstudy.measures.systems.best import race_so_far
+from hlstudy.measures.systems.best import collection, race_so_far
+from hlstudy.measures.systems.progress import views_lacking, views_so_far
 from hlstudy.paths import StudyPaths
 from hlstudy.readers.load import read_study, stores_of
 from hlstudy.readers.tools.sessions import PROLIFIC_ID, TASKS, read_sessions
 from hlstudy.study.model import Study
-from hlstudy.study.responses import RETIRED, person_key
+from hlstudy.study.responses import person_key
 from hlstudy.study.settings import Settings, read_settings
 from hlstudy.views.tables import not_a_formula
 from hlstudy.views.words import count
 
 COLUMNS = ["participant", "platform", "assignment", "task", "documents", "finished", "checks_failed", "minutes"]
+_NO_TARGET = "Collection is closed: no server is running, and study.toml sets no target."
 
 
 def main(options: Namespace) -> None:
@@ -34,9 +36,15 @@ def main(options: Namespace) -> None:
         _write_csv(sessions)
     else:
         print("\n".join(_report(sessions, study, settings)))
-        if settings.collect.goal == "best" or "compare" in set(sessions["task"]):
-            # The race is that of the analysis, so it leaves out whoever that leaves out.
-            print("\n".join(_race(read_study(paths, settings) if settings.exclude.annotators else study)))
+        # The rest is what the report says, so it leaves out whoever the report leaves out.
+        analysed = read_study(paths, settings) if settings.exclude.annotators else study
+        state = collection(analysed)
+        if state["open"].item():
+            print(findings.collection(state))
+        elif len(sessions):
+            print("Collection is complete." if settings.collect.views or state["adaptive"].item() else _NO_TARGET)
+        if state["racing"].item() and (settings.collect.goal == "best" or "compare" in set(sessions["task"])):
+            print("\n".join(_race(analysed)))
 
 
 def _with_counts(sessions: pd.DataFrame, study: Study) -> pd.DataFrame:
@@ -63,7 +71,7 @@ def _report(sessions: pd.DataFrame, study: Study, settings: Settings) -> Iterato
         own = sessions[sessions["task"] == task]
         if len(own):
             yield f"Task: {task}"
-            yield f"  {_progress(own, study, settings)}"
+            yield f"  {_views(task, study)}"
             yield from (f"  {line}" for line in _people(own, settings))
             yield from _to_pay(own[own["finished"]])
             yield ""
@@ -79,20 +87,14 @@ def _race(study: Study) -> Iterator[str]:
     yield from (f"  {line}" for line in shown.to_string(index=False, float_format="%.2f", na_rep="?").splitlines())
 
 
-def _progress(sessions: pd.DataFrame, study: Study, settings: Settings) -> str:
-    documents = study.documents
-    if RETIRED in documents:
-        documents = documents[documents[RETIRED].isna()]
-    names = set(documents["document"]) & set(study.sentences["document"]) - set(settings.exclude.documents)
-    views = Counter(document for viewed in sessions["viewed"] for document in viewed)
-    target = settings.collect.views
-    if target is None or not names:
-        return f"{count(views.total(), 'view')} of {count(len(views), 'document')}."
-    useful = sum(min(views[name], target) for name in names)
-    complete = sum(1 for name in names if views[name] >= target)
+def _views(task: str, study: Study) -> str:
+    views, target = views_so_far(study).get(task, {}), study.settings.collect.views
+    if target is None or not views:
+        return f"{count(sum(views.values()), 'view')} of {count(sum(map(bool, views.values())), 'document')}."
+    lacking, wanted = views_lacking(target, views, views.__getitem__), target * len(views)
     return (
-        f"{useful:,} of {count(target * len(names), 'view')}. "
-        f"Documents at the target of {target:,}: {complete:,} of {len(names):,}."
+        f"{wanted - sum(lacking.values()):,} of {count(wanted, 'view')}. "
+        f"Documents at the target of {target:,}: {len(views) - len(lacking):,} of {len(views):,}."
     )
 
 

@@ -7,7 +7,9 @@ from typing import Any
 
 from hlstudy.errors import toml_key
 from hlstudy.export.tables import Extras
-from hlstudy.measures.systems.looks import is_adaptive
+from hlstudy.measures.systems.best import collection
+from hlstudy.measures.systems.entrants import entrants
+from hlstudy.study.collect_settings import Progress
 from hlstudy.study.kinds import KINDS
 from hlstudy.study.model import Study
 from hlstudy.study.scales import far_off
@@ -39,7 +41,12 @@ def settings_text(study: Study, extras: Extras) -> str:
         values["codebook"] = settings.codebook
     collect = {"rating_scale", "document_types", "profile"} if extras.profiles else {"rating_scale", "document_types"}
     values["collect"] = settings.collect.model_dump(include={*collect, "tolerance", "views"}, exclude_defaults=True)
-    if is_adaptive(study):  # Without it, a reader would analyse the answers as if their number had been fixed.
+    state = collection(study).to_dict("records")[0]
+    if state["open"] or state["adaptive"] or settings.collect.views:
+        values["collect"]["exported"] = {field: state[field] for field in Progress.model_fields}
+    if set(entrants(study)) != set(study.systems_in_order):
+        values["collect"]["systems"] = entrants(study)
+    if state["adaptive"]:  # Without it, a reader would analyse the answers as if their number had been fixed.
         values["collect"]["goal"] = "best"
     return "\n".join(_lines(values, ())) + "\n"
 
@@ -49,7 +56,7 @@ def _criteria(study: Study) -> dict[str, dict[str, Any]]:
     stated = study.settings.criteria
     criteria = {name: stated[name].model_dump(exclude_defaults=True) for name in stated if name in used}
     for name, judged in study.judged("rating").items():
-        if not judged.stated.scale and len(far_off(judged.frame["score"].to_numpy())):
+        if len(far_off(judged.frame["score"].to_numpy())):
             criteria.setdefault(name, {})["scale"] = judged.scale  # or they would be taken for codes for no answer
     return criteria
 

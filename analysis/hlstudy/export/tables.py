@@ -9,7 +9,7 @@ from hlstudy.study.model import Study
 from hlstudy.study.numbering import EARLIER_SPLIT
 from hlstudy.study.places import resolve_places
 from hlstudy.study.reading import Reading
-from hlstudy.study.responses import BEST_END, COLLECTED, IDENTICAL, RETIRED
+from hlstudy.study.responses import BEST_END, COLLECTED, IDENTICAL, RETIRED, SERVED_SCALE
 from hlstudy.study.schema import FILE, ROW, STUDY_COLUMNS, TABLES
 from hlstudy.study.texts import JOINED
 
@@ -18,7 +18,7 @@ MARKS = {
     "systems": ("system", "system_runs", "system_spans"),
 }
 """For each table of marks: who marks, the table of what they saw, and the table of their spans."""
-_NEEDED_FOR_RESULTS = {"survey": (BEST_END,), "ratings": (IDENTICAL,), "votes": (IDENTICAL,)}
+_NEEDED_FOR_RESULTS = {"survey": (BEST_END,), "ratings": (IDENTICAL, SERVED_SCALE), "votes": (IDENTICAL,)}
 _OUR_FLAGS = (EARLIER_SPLIT, RETIRED, COLLECTED)
 
 

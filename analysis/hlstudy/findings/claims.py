@@ -59,10 +59,10 @@ class Claim(Enum):
     POOLED_UNDEFINED = "the tests of Spala et al. are undefined, since every {by} is the same"
 
     # The race for the best system
-    SETTLED = "it is settled: no system can be ahead of {systems} by more than {tolerance:g}"
-    RACE_OPEN = "it is not settled yet: {systems} leads"
-    CONTENDERS = ", and {systems} can still be the best"
-    OUT = "{systems} {many:?is/are} out"
+    SETTLED = "it is settled: no system{which} can be ahead of {systems} by more than {tolerance:g}"
+    RACE_OPEN = "the race is not settled yet"
+    CONTENDERS = ": {systems} {many:?stays/stay} in it, since being behind so far is not enough to be put out"
+    OUT = "{systems} {many:?is/are} out of the race"
     ADD_DOCUMENTS = "more raters cannot settle it to within {tolerance:g}: add documents"
     STILL_OPEN = "collection is still open, since {reasons}"
     SAFE_TO_LOOK = (

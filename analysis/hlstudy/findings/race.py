@@ -13,13 +13,14 @@ def best(table: pd.DataFrame) -> Sentence:
 
 
 def _best(table: pd.DataFrame) -> list[Clauses]:
-    leader, others = table.iloc[0], table.iloc[1:]
+    leader = table.iloc[0]
     sentences: list[Clauses]
     if leader["status"] == "best":
-        sentences = [finding(Claim.SETTLED, [leader["system"]], tolerance=leader["tolerance"])]
-    else:
-        contenders = others.loc[others["status"] == "contender", "system"]
-        sentences = [[finding(Claim.RACE_OPEN, [leader["system"]]), finding(Claim.CONTENDERS, contenders)]]
+        which = "" if table["entered"].all() else " that can still be shown"
+        sentences = [finding(Claim.SETTLED, [leader["system"]], which=which, tolerance=leader["tolerance"])]
+    else:  # It names no leader: who is ahead so far is for the comparison of systems to say.
+        contenders = sorted(table.loc[table["status"] == "contender", "system"])
+        sentences = [[finding(Claim.RACE_OPEN), finding(Claim.CONTENDERS, contenders)]]
     if len(out := table.loc[table["status"] == "out", "system"]):
         sentences.append(finding(Claim.OUT, out))
     if leader["needs"] == "documents":
@@ -38,5 +39,6 @@ def collection(table: pd.DataFrame) -> Sentence:
         "the best system is not settled": row["unsettled"],
         f"{count(short, 'document')} {'lacks' if short == 1 else 'lack'} the views asked for": short,
     }
-    why = finding(Claim.STILL_OPEN, reasons=tuple(reason for reason, holds in reasons.items() if holds))
+    holding = tuple(reason for reason, holds in reasons.items() if holds)
+    why = finding(Claim.STILL_OPEN, reasons=holding or ("a server was running when this copy was made",))
     return Sentence([why, finding(Claim.SAFE_TO_LOOK)], "collection", "warning")

@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hlstudy.study.cells import NO_NUMBER
+from hlstudy.study.cells import NO_NUMBER, as_text
 from hlstudy.study.places import refuse_unknown_sentences, sentence_rows
 from hlstudy.study.rankings import checked_ranks
 from hlstudy.study.reading import Reading
 from hlstudy.study.repeats import superseded
+from hlstudy.study.responses import IDENTICAL, SERVED_SCALE
 from hlstudy.study.scales import on_scale
 from hlstudy.study.schema import PHASES, TABLES, TIE
 from hlstudy.study.settings import Settings
@@ -48,6 +49,8 @@ def checked_answers(
             lambda row: f"{row['metric']!r} scores system {row['system']!r} on document {row['document']!r} twice",
             "Keep one value, or give the second metric another name.",
         )
+    # An exported copy has our server's own columns as text, in which a blank is no value.
+    frame = frame.assign(**{column: as_text(frame[column]) for column in (IDENTICAL, SERVED_SCALE) if column in frame})
     blank = frame[answer].isna() & (frame["category"].isna() if table == "intentions" else True)
     if table == "votes":
         blank |= frame["vote"].str.lower().isin(NO_NUMBER)

@@ -5,6 +5,7 @@ import pandas as pd
 from hlstudy.errors import Problem, suggest
 from hlstudy.study.kinds import BEST_WORST, JUDGEMENT_TABLES, KINDS, Kind, kind_of
 from hlstudy.study.reading import Reading
+from hlstudy.study.responses import AS_SHOWN
 from hlstudy.study.schema import COLLECTED_HERE, ID_COLUMNS, TABLES
 from hlstudy.study.settings import SETTINGS_FILE, Criterion, Settings
 
@@ -35,7 +36,7 @@ def refuse_unknown_check_systems(given: dict[str, pd.DataFrame], settings: Setti
 
 def is_check_system(systems: pd.Series, names: tuple[str, ...]) -> pd.Series:
     """Which are these systems, or an earlier version that people saw."""
-    return systems.isin(names) | systems.str.replace(r" \(as shown( \d+)?\)$", "", regex=True).isin(names)
+    return systems.isin(names) | systems.str.replace(AS_SHOWN.pattern, "", regex=True).isin(names)
 
 
 def set_aside_outputs(given: dict[str, pd.DataFrame], settings: Settings, reading: Reading) -> None:

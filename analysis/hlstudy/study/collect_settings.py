@@ -30,6 +30,14 @@ class InstructedAnswer(Section):
         return self
 
 
+class Progress(Section):
+    """How collection stands. `hlstudy.collection` describes each field."""
+
+    open: bool
+    unsettled: bool
+    short_documents: int = Field(ge=0)
+
+
 class CollectSettings(Section):
     """Workload, scales and wording of the tasks."""
 
@@ -55,6 +63,8 @@ class CollectSettings(Section):
     goal: Literal["even", "best"] = "even"
     tolerance: float | None = Field(default=None, gt=0)
     hold_minutes: float = Field(default=15, ge=0)
+    exported: Progress | None = None
+    """Written by `hlstudy export`, whose copy has no store to tell by."""
     wording: Wording = Field(default_factory=Wording)
 
     @field_validator("rating_scale")

@@ -1,5 +1,6 @@
 """The Study."""
 
+import json
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -12,12 +13,14 @@ from hlstudy.errors import MissingData, StudyError, suggest
 from hlstudy.stats.arrays import Ints
 from hlstudy.study.build import build_tables
 from hlstudy.study.cells import empty_table
+from hlstudy.study.empty_versions import with_empty_versions, without_picks
 from hlstudy.study.judged import Judged
 from hlstudy.study.kinds import BEST_WORST, KINDS, VIEW, kind_of
 from hlstudy.study.layout import Layout, Unit
 from hlstudy.study.marks import Marks, Text, among, sentence_marks, usual_unit, word_marks
 from hlstudy.study.memory import remembered
 from hlstudy.study.reading import Part, Reading
+from hlstudy.study.responses import SERVED_SCALE
 from hlstudy.study.schema import PART_OF, STUDY_COLUMNS, TABLES
 from hlstudy.study.settings import Criterion, Settings, parse_settings
 from hlstudy.text.language import detect_language, language_of_summaries
@@ -220,6 +223,13 @@ class Study:
             # Where a criterion was both rated and ranked, its scale and best end are those of the ratings.
             if kind is BEST_WORST or (by != "rating" and name in self.judged("rating")):
                 stated = Criterion(question=stated.question)
+            if not stated.scale and SERVED_SCALE in own and own[SERVED_SCALE].notna().all():
+                ends = [end for scale in own[SERVED_SCALE].unique() for end in json.loads(scale)]
+                stated = stated.model_copy(update={"scale": (float(min(ends)), float(max(ends)))})
+            if by == "vote" and len(empty := without_picks(self.system_runs, self.systems)):
+                whole = (self.judged(other).values() for other in ("rating", "ranking", "preference"))
+                if shown := next(filter(None, whole), None):
+                    kind = with_empty_versions(kind, own, max((one.frame for one in shown), key=len), empty)
             judged[name] = Judged(kind, name, own, stated)
         return judged
 

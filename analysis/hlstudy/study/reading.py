@@ -35,8 +35,8 @@ class Reading:
     """Single files or rows left out, each with some columns of the dropped table."""
     withdrawn: dict[str, str] = field(default_factory=dict)
     """People to leave out of every table, by original id, with the reason."""
-    collection: list[tuple[str, bool, bool]] = field(default_factory=list)
-    """Rows of the collection table: the tasks that are being served, or were served adaptively."""
+    collection: list[tuple[str, bool, bool, bool, str]] = field(default_factory=list)
+    """Rows of the collection table: the tasks that our server has begun, with their views by document as JSON."""
     own_columns: dict[tuple[str, str], pd.DataFrame] = field(default_factory=dict)
     """By file and table: the user's own columns that no table kept, indexed by row. They can show that two rows
     with one key are not repeats."""

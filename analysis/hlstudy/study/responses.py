@@ -13,6 +13,7 @@ Keys of ``content`` that a step may lack, and that the browser never gets:
 ``answered_at`` is when the browser first tried to send the answer, so that outages do not count as work.
 """
 
+import re
 import unicodedata
 
 RESPONSES_FILE = "responses.sqlite"
@@ -22,11 +23,18 @@ SERVING_UNTIL, ADAPTIVE = "serving {task} until", "adaptive {task}"
 FORMAT = 1
 RETIRED, COLLECTED = "retired", "collected"
 """Columns that mark documents, and systems' picks, that are known only from the responses."""
+AS_SHOWN = re.compile(r" \(as shown( \d+)?\)$")
+"""Ends the name of a version that has changed since people saw it."""
+SERVED_SCALE = "served_scale"
+"""A column of ratings: as JSON, the lowest and highest rating that the screen offered."""
 PRIVATE = ("platform", "check", "identical")
 BEST_END = "best_end"
 """A column of the survey table: "low" in the rankings that the task itself asked for."""
 IDENTICAL = "identical_picks"
 """A column of ratings and votes: as JSON, the [document, system, system] that tie unasked in this comparison's turn."""
+
+VIEWS = "steps WHERE kind = ? AND json_extract(content, '$.check') IS NULL"
+"""In SQL, the steps that are views of one task. Attention checks are not."""
 
 SCHEMA = f"""
 PRAGMA application_id = {APPLICATION_ID};

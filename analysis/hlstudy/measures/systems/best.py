@@ -1,6 +1,5 @@
 """Which system is best, asked as often as you like, and what to collect next."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -9,8 +8,10 @@ import pandas as pd
 from hlstudy.errors import MissingData
 from hlstudy.measures.columns import measure
 from hlstudy.measures.judgements import criteria, judged_by, one_criterion, per_criterion
+from hlstudy.measures.systems.entrants import entrants
 from hlstudy.measures.systems.fit import race_of
-from hlstudy.measures.systems.looks import is_adaptive, short_of_views, tolerance_for
+from hlstudy.measures.systems.looks import is_adaptive, tolerance_for
+from hlstudy.measures.systems.progress import progress
 from hlstudy.stats.arrays import Floats, Ints
 from hlstudy.stats.race import FEWEST_VIEWS, paired_up
 from hlstudy.study.judged import Judged
@@ -44,6 +45,7 @@ def best(
         system, status ("contender", "out", and one "best" once it is settled), views, behind (the estimated gap to
         the leader, who comes first), may_lead_by (the most by which it can be ahead of the leader), tolerance, and
         needs: "" once it is settled, "documents" if more raters cannot settle it, and otherwise "comparisons".
+        entered is False for a system or version that can no longer be shown: it is out, and puts no other out.
 
     Examples
     --------
@@ -57,7 +59,10 @@ def best(
     def compute(judged: Judged) -> pd.DataFrame:
         if len(judged.systems) < 2:
             raise MissingData("Only one system was judged, so there is no race.")
-        race = race_of(study, judged, tolerance_for(study, judged, tolerance), confidence_level)
+        entered = judged.systems.isin(entrants(study))
+        if not entered.any():
+            raise MissingData("No system that can still be shown has been judged, so there is no race.")
+        race = race_of(study, judged, tolerance_for(study, judged, tolerance), confidence_level, entered)
         table = pd.DataFrame(
             {
                 "system": judged.systems,
@@ -76,7 +81,8 @@ def best(
             table.loc[race.leader, "status"], needs = "best", ""
         order = table.assign(follows=table.index != race.leader, out=table["status"] == "out")
         order = order.sort_values(["follows", "out", "behind"], kind="stable")
-        return table.loc[order.index].assign(tolerance=race.tolerance, needs=needs)
+        table = table.assign(tolerance=race.tolerance, needs=needs, entered=table["system"].isin(entrants(study)))
+        return table.loc[order.index]
 
     return per_criterion(study, by, criterion, compute)
 
@@ -105,17 +111,18 @@ def next_pairs(
         raise ValueError(f"n is a number of comparisons, not {n}")
     judged = one_criterion(study, by, criterion) if judged_by(study) else None
     names = pd.Index(sorted({*entrants(study), *([] if judged is None else judged.systems)}))
-    if len(names) < 2:
+    entered = names.isin(entrants(study))
+    if entered.sum() < 2:
         raise MissingData("Comparisons need two systems. Name them in a systems table, or in collect.systems.")
     seen = np.zeros(len(names))
     if judged is not None:
         seen[names.get_indexer(judged.systems)] = np.bincount(judged.with_ties.views.system)
     # The seed alone would give every batch of one size the same order.
     generator = np.random.default_rng([int(study.rng(rng).integers(2**63)), int(seen.sum())])
-    if judged is None or seen.min() < FEWEST_VIEWS:
-        views = evening_out(seen, n, generator)
+    if judged is None or seen[entered].min() < FEWEST_VIEWS:
+        views = evening_out(np.where(entered, seen, np.inf), n, generator)
     else:
-        views = race_of(study, judged, tolerance_for(study, judged, tolerance)).next_views(n)
+        views = race_of(study, judged, tolerance_for(study, judged, tolerance), contenders=entered).next_views(n)
     pairs = paired_up(views, generator)
     return pd.DataFrame({"system_a": names[pairs[:, 0]], "system_b": names[pairs[:, 1]]})
 
@@ -127,24 +134,17 @@ def collection(study: Study) -> pd.DataFrame:
     Returns
     -------
     DataFrame
-        One row: open, serving (a server is running), short_documents (below ``views``), unsettled (the goal is
-        "best", and it is not reached), adaptive.
+        One row: open, serving (a server is running), unsettled (the goal is "best", and neither it nor ``views`` is
+        reached), short_documents (below ``views``), adaptive, and racing: whether the verdict of `best` applies,
+        since the study races or is still open.
     """
-    unsettled = study.settings.collect.goal == "best"
-    if unsettled and (race := race_so_far(study)) is not None:
-        unsettled = race["needs"].iloc[0] != ""
-    row = {"serving": bool(study.collection["serving"].any()), "unsettled": bool(unsettled)}
-    reached_goal = study.settings.collect.goal == "best" and not unsettled
-    short = 0 if reached_goal else short_of_views(study)
-    is_open = row["serving"] or row["unsettled"] or short > 0
-    return pd.DataFrame([{"open": is_open, **row, "short_documents": short, "adaptive": is_adaptive(study)}])
+    now = progress(study, settled=study.settings.collect.goal == "best" and is_settled(race_so_far(study)))
+    row = {"open": now.open, "serving": bool(study.collection["serving"].any()), **now.model_dump()}
+    return pd.DataFrame([row | {"adaptive": is_adaptive(study), "racing": is_adaptive(study) or now.open}])
 
 
-def entrants(study: Study) -> Sequence[str]:
-    """The systems that are meant to be judged."""
-    settings = study.settings
-    aside = {*settings.checks.worst, *settings.checks.best, *settings.exclude.systems}
-    return [name for name in settings.collect.systems or study.systems_in_order if name not in aside]
+def is_settled(race: pd.DataFrame | None) -> bool:
+    return race is not None and race["needs"].iloc[0] == ""
 
 
 def goal_criterion(study: Study) -> str:

@@ -5,8 +5,8 @@ from typing import Literal
 import numpy as np
 
 from hlstudy.errors import StudyError
+from hlstudy.measures.systems.progress import progress
 from hlstudy.study.judged import Judged
-from hlstudy.study.kinds import KINDS
 from hlstudy.study.memory import remembered
 from hlstudy.study.model import Study
 
@@ -31,23 +31,6 @@ def is_adaptive(study: Study) -> bool:
     return study.settings.collect.goal == "best" or bool(study.collection["adaptive"].any())
 
 
-def short_of_views(study: Study) -> int:
-    """How many documents have fewer views than study.toml asks for, in any task that has been started."""
-    target, short = study.settings.collect.views, set()
-    if not target:
-        return 0
-    judging = [getattr(study, kind.table) for kind in KINDS.values() if study.has(kind.table)]
-    documents = study.documents["document"]
-    for work in [*([study.assignments] if study.has("highlights") else []), *judging[:1]]:
-        people = work.groupby("document")["annotator"].nunique()
-        wanted = documents
-        if "system" in work and study.has("systems"):
-            wanted = documents[documents.isin(study.system_runs["document"])]
-        people = people.reindex(wanted, fill_value=0) if len(wanted) else people
-        short.update(people.index[people < target])
-    return len(short)
-
-
 @remembered
 def looks_for(study: Study, given: Looks | None) -> Looks:
     """ "any" while collection is open, and for good if the results decided when it stopped."""
@@ -55,4 +38,4 @@ def looks_for(study: Study, given: Looks | None) -> Looks:
         raise StudyError(f"looks is 'one' or 'any', not {given!r}.")
     if given:
         return given
-    return "any" if is_adaptive(study) or study.collection["serving"].any() or short_of_views(study) else "one"
+    return "any" if is_adaptive(study) or progress(study, settled=False).open else "one"

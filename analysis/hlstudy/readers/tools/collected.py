@@ -16,7 +16,17 @@ from hlstudy.readers.files import File, Unreadable
 from hlstudy.readers.tools.as_shown import AsShown, Row
 from hlstudy.study.cells import typed_table
 from hlstudy.study.reading import Reading
-from hlstudy.study.responses import ADAPTIVE, APPLICATION_ID, BEST_END, FORMAT, IDENTICAL, SERVING_UNTIL, person_key
+from hlstudy.study.responses import (
+    ADAPTIVE,
+    APPLICATION_ID,
+    BEST_END,
+    FORMAT,
+    IDENTICAL,
+    SERVED_SCALE,
+    SERVING_UNTIL,
+    VIEWS,
+    person_key,
+)
 from hlstudy.study.schema import COLLECTED_HERE, ROW, TABLES
 from hlstudy.study.settings import Criterion, Settings
 from hlstudy.study.versions import Version
@@ -36,19 +46,23 @@ def read(file: File, context: Context) -> None:
     try:
         with closing(sqlite3.connect(":memory:")) as copy:
             copy_store(file, copy)
-            context.reading.collection += _collection(copy)
+            context.reading.collection += _collection(copy, context.study.collect.hold_minutes)
             _refuse_turned_criteria(add_responses(copy, file.name, context), file.name, context)
     except sqlite3.Error as error:
         raise Unreadable(file.name, f"not a readable store of responses ({error})", "Restore a backup.") from None
 
 
-def _collection(store: sqlite3.Connection) -> list[tuple[str, bool, bool]]:
-    facts, rows = dict(store.execute("SELECT name, value FROM facts")), []
+def _collection(store: sqlite3.Connection, hold_minutes: float) -> list[tuple[str, bool, bool, bool, str]]:
+    """A row of the collection table for each task that has begun."""
+    facts, rows, now = dict(store.execute("SELECT name, value FROM facts")), [], time.time()
     for task in ("highlight", "compare"):
-        serving = float(facts.get(SERVING_UNTIL.format(task=task), 0)) > time.time()
+        serving = float(facts.get(SERVING_UNTIL.format(task=task), 0)) > now
         adaptive = ADAPTIVE.format(task=task) in facts
-        if serving or adaptive:
-            rows.append((task, serving, adaptive))
+        views = dict(store.execute(f"SELECT document, count(answered_at) FROM {VIEWS} GROUP BY document", [task]))
+        waiting = "SELECT count(*) FROM steps WHERE task = ? AND answer IS NULL AND shown_at > ?"
+        at_work = serving and store.execute(waiting, [task, now - 60 * hold_minutes]).fetchone()[0] > 0
+        if serving or adaptive or any(views.values()):
+            rows.append((task, serving, adaptive, at_work, json.dumps(views)))
     return rows
 
 
@@ -192,23 +206,26 @@ class _Tables:
 
     def _add_comparison(self, base: Row, step: Row) -> None:
         content, document = step["content"], base["document"]
-        ratings = [(self._criterion(asked), pair) for asked, pair in _ratings(step)]
+        ratings = [(self._criterion(asked or self._overall(content)), pair) for asked, pair in _ratings(step)]
         ties = self._ties(content.get("identical", []))
         for index, side in enumerate(_SIDES):
             version = Version(content["picks"][index], content.get("spans", [None, None])[index])
             system = self.shown.system(step[f"{side}_system"], document, version, with_spans="spans" in content)
             view = base | {"system": system, "side": side}
-            self.rows["ratings"] += [view | ties | {"criterion": name, "rating": pair[index]} for name, pair in ratings]
+            self.rows["ratings"] += [view | ties | asked | {"rating": pair[index]} for asked, pair in ratings]
             voted = zip(self.shown.ids(document, version.picks), step["answer"]["votes"][index], strict=True)
             votes = [view | {"sentence": sentence, "vote": vote} for sentence, vote in voted]
             if votes:
                 votes[0] |= ties
             self.rows["votes"] += votes
 
-    def _criterion(self, asked: Row | None) -> str:
-        """Its name. Ratings on another scale than the criterion's own cannot be pooled, and get their own name."""
-        if asked is None:
-            return "rating"
+    def _overall(self, content: Row) -> Row:
+        """The one rating that is asked where no criterion has a question. Only study.toml says which end is best."""
+        best = self._settings.criteria.get("rating", Criterion()).best or "high"
+        return {"name": "rating", "scale": content["scale"], "best": best}
+
+    def _criterion(self, asked: Row) -> Row:
+        """Its name and scale. Ratings on another scale than its own cannot be pooled, and get their own name."""
         name: str = asked["name"]
         stated = self._settings.criteria.get(name, Criterion()).scale
         if asked["scale"] != list(stated or self.criteria.get(name, asked)["scale"]):
@@ -216,7 +233,7 @@ class _Tables:
         if self.criteria.setdefault(name, asked)["best"] != asked["best"]:
             name = f"{name} ({asked['best']} is best)"
             self.criteria[name] = asked
-        return name
+        return {"criterion": name, SERVED_SCALE: json.dumps(asked["scale"])}
 
     def _ties(self, identical: list[Row]) -> Row:
         ties, excluded = [], self._settings.exclude

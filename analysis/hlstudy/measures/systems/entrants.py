@@ -1,0 +1,88 @@
+"""Which systems and documents can still be shown. The server serves these, and the race is among them."""
+
+from itertools import combinations
+
+from hlstudy.highlighters.registry import FROM_MARKS, available_methods
+from hlstudy.measures.marking.highlight import highlight_one
+from hlstudy.study.memory import remembered
+from hlstudy.study.model import Study
+from hlstudy.study.responses import AS_SHOWN, COLLECTED, RETIRED
+from hlstudy.study.versions import Version, version_of
+
+_PAPERS_METHODS = ("frequency", "coverage", "facts", "crowd", "uncommon")
+
+
+@remembered
+def entrants(study: Study) -> list[str]:
+    """The systems that can still be judged. For our own server, that takes a rival whose picks differ somewhere."""
+    settings = study.settings
+    if not (study.collection["task"] == "compare").any():
+        named = settings.collect.systems or [name for name in study.systems_in_order if not AS_SHOWN.search(name)]
+        return [name for name in named if name not in (*settings.checks.names, *settings.exclude.systems)]
+    return [
+        name
+        for name, documents in where_shown(study).items()
+        if any(name in pair for document in sorted(documents) for pair in pairs_to_ask(study, document))
+    ]
+
+
+def current_documents(study: Study, *, with_text: bool = True) -> list[str]:
+    """Those that are not known only from the responses."""
+    documents = study.documents
+    current = documents[RETIRED].isna() if RETIRED in documents else True
+    return list(documents.loc[((study.layout.lengths > 0) == with_text) & current, "document"])
+
+
+def pairs_to_ask(study: Study, document: str) -> list[tuple[str, str]]:
+    """The pairs of real systems whose versions of this document differ."""
+    real = [name for name, documents in where_shown(study).items() if document in documents]
+    real = [name for name in real if name not in study.settings.checks.names]
+    return [(a, b) for a, b in combinations(real, 2) if version(study, document, a) != version(study, document, b)]
+
+
+@remembered
+def where_shown(study: Study) -> dict[str, set[str]]:
+    """Each system of the comparison task, with its documents. One that is named but unknown is missing here."""
+    settings, methods = study.settings, available_methods(study)
+    given, current = given_systems(study), set(current_documents(study))
+    names = [name for name in settings.collect.systems or given if name not in settings.checks.names]
+    if len(names) < 2 and not settings.collect.systems:
+        taken = (*given, *settings.checks.names, *settings.exclude.systems)
+        names += [method for method in _PAPERS_METHODS if method in methods and method not in taken]
+    shown = {}
+    for name in (*names, *settings.checks.names):
+        if name in given:
+            shown[name] = given[name] & current
+        elif name in methods and name not in settings.exclude.systems:
+            shown[name] = current & set(study.highlights["document"]) if name in FROM_MARKS else current
+    return shown
+
+
+def given_systems(study: Study) -> dict[str, set[str]]:
+    """The documents of each system in the researcher's own tables, as against those known from responses."""
+    picks, methods = study.systems, available_methods(study)
+    collected = picks[picks[COLLECTED].notna()] if COLLECTED in picks else picks.iloc[:0]
+    with_own_picks = set(picks.drop(index=collected.index)["system"])
+    given = {}
+    for system, runs in study.system_runs.groupby("system")["document"]:
+        from_responses = set(collected.loc[collected["system"] == system, "document"])
+        if system in with_own_picks or not (from_responses or system in methods or AS_SHOWN.search(system)):
+            given[system] = set(runs) - from_responses
+    return given
+
+
+@remembered
+def version(study: Study, document: str, system: str) -> Version:
+    """What the task shows. A method's picks that people have already judged stay as they were."""
+    picks, spans = study.rows_of("systems", document), study.rows_of("system_spans", document)
+    in_tables = (study.rows_of("system_runs", document)["system"] == system).any()
+    own = picks[picks["system"] == system] if in_tables else highlight_one(study, document, system)
+    offsets = spans.loc[spans["system"] == system, ["start", "end"]].to_numpy(int).tolist()
+    text = study.rows_of("documents", document)["text"].iloc[0]
+    return version_of(text, sentence_places(study, document), own["sentence"], offsets)
+
+
+@remembered
+def sentence_places(study: Study, document: str) -> list[tuple[str, int, int]]:
+    places = study.rows_of("sentences", document)[["sentence", "start", "end"]]
+    return [(sentence, int(start), int(end)) for sentence, start, end in places.to_numpy()]

@@ -1,0 +1,68 @@
+"""Whether collection is finished. The server, `hlstudy status`, the report and an exported copy all ask here."""
+
+import json
+from collections import Counter
+from collections.abc import Callable, Iterable
+
+from hlstudy.measures.systems.entrants import current_documents, pairs_to_ask
+from hlstudy.study.collect_settings import Progress
+from hlstudy.study.kinds import JUDGEMENT_TABLES
+from hlstudy.study.memory import remembered
+from hlstudy.study.model import Study
+
+
+def progress(study: Study, *, settled: bool) -> Progress:
+    """A task is finished once each document has its ``views``. Comparing also ends when its race is ``settled``.
+
+    With neither target, it is open for as long as a server runs. So it is while people are still at work.
+    """
+    collect, tasks = study.settings.collect, study.collection
+    if collect.exported and tasks.empty:
+        return collect.exported
+    short: dict[str, set[str]] = {}
+    if collect.views:
+        for task, views in views_so_far(study).items():
+            short[task] = set(views_lacking(collect.views, views, views.__getitem__))
+    races = collect.goal == "best"
+    unsettled = races and not settled and short.get("compare") != set()
+    if races and settled:
+        short.pop("compare", None)
+    short_documents = len(set().union(*short.values()))
+    has_target = bool(collect.views) | (races & (tasks["task"] == "compare"))
+    answering = bool((tasks["serving"].astype(bool) & (tasks["at_work"].astype(bool) | ~has_target)).any())
+    is_open = answering or unsettled or short_documents > 0
+    return Progress(open=is_open, unsettled=unsettled, short_documents=short_documents)
+
+
+def views_lacking(target: int, documents: Iterable[str], views: Callable[[str], int]) -> dict[str, int]:
+    """For each document that is short of the target, by how many views."""
+    return {document: target - views(document) for document in documents if views(document) < target}
+
+
+@remembered
+def views_so_far(study: Study) -> dict[str, dict[str, int]]:
+    """For each task that has begun, the views of each document that it needs.
+
+    Where our server collects, they are the views that it stored, whoever the analysis then leaves out.
+    """
+    if study.collection.empty:
+        return _views_in_tables(study)
+    found = {}
+    for task, stores in study.collection.groupby("task")["views"]:
+        views = sum((Counter[str](json.loads(cell)) for cell in stores), Counter[str]())
+        served = [name for name in current_documents(study) if task == "highlight" or pairs_to_ask(study, name)]
+        found[task] = {document: views[document] for document in served}
+    return found
+
+
+def _views_in_tables(study: Study) -> dict[str, dict[str, int]]:
+    tables = {"highlight": study.assignments} if study.has("highlights") else {}
+    if judged := [table for table in JUDGEMENT_TABLES if study.has(table)]:
+        tables["compare"] = getattr(study, judged[0])
+    found = {}
+    for task, work in tables.items():
+        people, wanted = work.groupby("document")["annotator"].nunique(), study.documents["document"]
+        if task == "compare" and study.has("systems"):
+            wanted = wanted[wanted.isin(study.system_runs["document"])]
+        found[task] = (people.reindex(wanted, fill_value=0) if len(wanted) else people).to_dict()
+    return found
