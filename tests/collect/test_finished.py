@@ -140,3 +140,20 @@ def test_empty_versions_in_plain_tables_join_their_own_comparison_and_leave_agre
 def test_an_open_race_names_no_leader():
     study = study_of(ratings=frame("annotator document system rating", ("p", "d", "a", 3), ("p", "d", "b", 3)))
     assert hl.findings.best(hl.best(study)).startswith("The race is not settled yet: a and b stay in it")
+
+
+def test_a_vote_row_with_no_sentence_is_an_empty_version(tmp_path):
+    rows = "".join(f"{who},d,a,0,1\n{who},d,a,1,{vote}\n{who},d,e,,\n" for who, vote in zip("pq", (1, -1), strict=True))
+    files = {
+        "raw/votes.csv": "annotator,document,system,sentence,vote\n" + rows,
+        "raw/documents.csv": frame("document text", ("d", "Rain fell. Roads closed.")),
+    }
+    folder = write(tmp_path / "study", files)
+    assert main(["export", str(folder), str(tmp_path / "copy")]) == 0
+    for study in (hl.load(folder), hl.load(tmp_path / "copy")):
+        assert hl.view_scores(study).groupby("system")["score"].agg(list).to_dict() == {"a": [1, 0], "e": [0, 0]}
+        assert len(study.judged("vote")["vote"].answers) == 4
+    for stray in ("p,d,a,,\n", "r,d,e,,1\n"):
+        write(folder, {"raw/votes.csv": files["raw/votes.csv"] + stray})
+        with pytest.raises(hl.StudyError, match="no sentence"):
+            hl.load(folder)

@@ -65,6 +65,16 @@ def test_status(collected, capsys):
     assert everything(collected) == before
 
 
+def test_a_failed_check_counts_whatever_prolific_says(collected, capsys):
+    add_person(collected, PROLIFIC, (1, 4, 6), "'session'")
+    (collected / "raw/checks.csv").write_text(f"annotator,check,passed\n{PROLIFIC},blue,no\n")
+    (collected / "raw/prolific.csv").write_text(f"Submission id,Participant id,Status\nsession,{PROLIFIC},RETURNED\n")
+    assert main(["status", str(collected)]) == 0
+    text = capsys.readouterr().out
+    assert f"{PROLIFIC}: 1 failed" in text
+    assert "bulk approval" not in text
+
+
 def test_a_check_is_not_a_view(collected, capsys):
     check = "json_set(content, '$.check', json_object('name', 'facts', 'expected', 0))"
     change(collected, f"UPDATE steps SET content = {check} WHERE kind = 'compare'")

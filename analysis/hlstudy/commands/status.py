@@ -14,6 +14,7 @@ from hlstudy.measures.systems.best import collection, race_so_far
 from hlstudy.measures.systems.progress import views_lacking, views_so_far
 from hlstudy.paths import StudyPaths
 from hlstudy.readers.load import read_study, stores_of
+from hlstudy.readers.tools.prolific import FAILED
 from hlstudy.readers.tools.sessions import PROLIFIC_ID, TASKS, read_sessions
 from hlstudy.study.model import Study
 from hlstudy.study.responses import person_key
@@ -29,15 +30,19 @@ def main(options: Namespace) -> None:
     paths = StudyPaths.of(options.study)
     settings = read_settings(paths.settings)
     # Leaving someone out of the analysis changes neither the work that they did nor the checks that they failed.
-    everyone = settings.exclude.model_copy(update={"annotators": ()})
-    study = read_study(paths, settings.model_copy(update={"anonymize": False, "exclude": everyone}))
+    everyone = {
+        "anonymize": False,
+        "exclude": settings.exclude.model_copy(update={"annotators": ()}),
+        "read": settings.read.model_copy(update={"prolific_keep": tuple(FAILED.values())}),
+    }
+    study = read_study(paths, settings.model_copy(update=everyone))
     sessions = _with_counts(read_sessions(stores_of(paths, settings)), study)
     if options.csv:
         _write_csv(sessions)
     else:
         print("\n".join(_report(sessions, study, settings)))
         # The rest is what the report says, so it leaves out whoever the report leaves out.
-        analysed = read_study(paths, settings) if settings.exclude.annotators else study
+        analysed = read_study(paths, settings)
         state = collection(analysed)
         if state["open"].item():
             print(findings.collection(state))

@@ -54,6 +54,9 @@ def checked_answers(
     blank = frame[answer].isna() & (frame["category"].isna() if table == "intentions" else True)
     if table == "votes":
         blank |= frame["vote"].str.lower().isin(NO_NUMBER)
+        if frame["sentence"].isna().any():
+            frame = _with_empty_versions(frame, blank, reading)
+            blank = blank[frame.index] & frame["sentence"].notna()
     if table == "rankings":
         frame = checked_ranks(frame, reading)
     else:
@@ -66,7 +69,7 @@ def checked_answers(
         frame = _translated(frame, "vote", _VOTES, "1, -1, 0, up or down", reading).astype({"vote": np.int64})
         rows = sentence_rows(sentences, frame)
         known = pd.Series(sentences["sentence"].array.take(rows, allow_fill=True), frame.index)
-        unknown = frame["document"].isin(sentences["document"].unique()) & (rows < 0)
+        unknown = frame["document"].isin(sentences["document"].unique()) & frame["sentence"].notna() & (rows < 0)
         frame = frame.assign(sentence=known.fillna(frame["sentence"]))
         frame = refuse_unknown_sentences(frame, unknown, sentences, reading)
     elif table == "checks":
@@ -81,6 +84,17 @@ def checked_answers(
         earlier = superseded(table, frame.assign(_answer=said), key, "_answer", settings.read, reading)
         frame = reading.without(table, frame, earlier, _REPEATED)
     return frame
+
+
+def _with_empty_versions(votes: pd.DataFrame, no_vote: pd.Series, reading: Reading) -> pd.DataFrame:
+    """A row with no sentence says that a version was shown with no picks. Its vote is 0."""
+    named = votes["sentence"].notna()
+    has_picks = named.groupby([votes["system"], votes["document"]]).transform("any")
+    others_have = (named & ~no_vote).groupby(votes["criterion"]).transform("any")
+    empty = ~has_picks & others_have & (no_vote | (pd.to_numeric(votes["vote"], errors="coerce") == 0))
+    remedy = "Fill it in, or delete the row. For a system that picked nothing in this document, leave the vote blank."
+    votes = votes.assign(vote=votes["vote"].mask(empty, "0"))
+    return reading.refuse(votes, ~named & ~empty, lambda _: "no sentence", remedy)
 
 
 def _translated(

@@ -29,7 +29,8 @@ def typed_table(name: str, reading: Reading) -> pd.DataFrame | None:
         if column not in frame:
             frame[column] = np.nan if column in NUMBERS else no_text
     for column in schema.filled:
-        frame = _filled(frame, column, reading)
+        if (name, column) != ("votes", "sentence"):  # A blank there can stand for a version with no picks.
+            frame = _filled(frame, column, reading)
     for column in schema.columns:
         if column in NUMBERS:
             frame = with_numbers(frame, column, reading)

@@ -10,19 +10,25 @@ from hlstudy.study.marks import among
 _VISIT = ["annotator", "document"]
 
 
-def with_empty_versions(kind: Kind, votes: pd.DataFrame, shown: pd.DataFrame, empty: pd.DataFrame) -> Kind:
-    """A kind whose scores include a 0 for each view of an empty version. The votes stay what people answered.
+def with_empty_versions(kind: Kind, votes: pd.DataFrame, shown: pd.DataFrame | None) -> tuple[Kind, pd.DataFrame]:
+    """A kind whose scores have a 0 for each view of an empty version, and the votes that people really gave.
 
-    ``shown`` has the views of another kind of judgement, which tell who saw what together. ``empty`` has each
-    system and document with no picks.
+    Such a view is a row of ``votes`` with no sentence, or else a row of ``shown`` that is marked ``empty``.
     """
-    voted = kind.to_scores(votes)
-    empty = empty[~among(empty, voted, "system")]
-    shown = shown.drop_duplicates([*_VISIT, "comparison", "system", "side"])
-    shown = shown.assign(empty=among(shown, empty, "system"))[shown["annotator"].isin(voted["annotator"].unique())]
+    given = votes["sentence"].notna()
+    if shown is None and given.all():
+        return kind, votes
+    scores = kind.to_scores(votes)
+    if shown is not None:
+        scores = pd.concat([scores, _unlisted(scores, shown)])
+    return replace(kind, to_scores=lambda _: scores), votes[given]
+
+
+def _unlisted(voted: pd.DataFrame, shown: pd.DataFrame) -> pd.DataFrame:
+    """The views of empty versions that the votes lack, each in the comparison where it was seen."""
+    shown = shown[shown["annotator"].isin(voted["annotator"].unique())]
+    shown = shown.assign(empty=shown["empty"] & ~among(shown, voted, "system"))
     shown = shown[among(shown, shown[shown["empty"]])]
-    if shown.empty:
-        return kind
     # Each table numbers its own comparisons, so they are matched by who saw which systems on which document.
     unmatched: dict[tuple[str, str], dict[str, set[str]]] = {}
     nearby = voted.loc[among(voted, shown), [*_VISIT, "comparison", "system"]]
@@ -32,7 +38,8 @@ def with_empty_versions(kind: Kind, votes: pd.DataFrame, shown: pd.DataFrame, em
     columns = [*_VISIT, "comparison", "system", "side", "empty"]
     for annotator, document, comparison, system, side, is_empty in shown[columns].to_numpy():
         together.setdefault((annotator, document, comparison), []).append((system, side, is_empty))
-    criterion, rows = voted["criterion"].iloc[0], []
+    criterion = voted["criterion"].iloc[0]
+    rows: list[tuple[str, ...]] = []
     for (annotator, document, comparison), views in together.items():
         name = f"{comparison} empty"
         if others := {system for system, _, is_empty in views if not is_empty}:
@@ -43,10 +50,4 @@ def with_empty_versions(kind: Kind, votes: pd.DataFrame, shown: pd.DataFrame, em
             name = max(fitting, key=lambda one: (len(own[one]), one == comparison))
             del own[name]
         rows += [(criterion, annotator, document, name, system, side) for system, side, is_empty in views if is_empty]
-    zeros = pd.DataFrame(rows, columns=VIEW).assign(score=0.0, net_votes=0).astype(voted.dtypes)
-    scores = pd.concat([voted, zeros])
-    return replace(kind, to_scores=lambda _: scores)
-
-
-def without_picks(runs: pd.DataFrame, picks: pd.DataFrame) -> pd.DataFrame:
-    return runs[~among(runs, picks, "system")]
+    return pd.DataFrame(rows, columns=VIEW).assign(score=0.0, net_votes=0).astype(voted.dtypes)

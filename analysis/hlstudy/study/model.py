@@ -13,7 +13,7 @@ from hlstudy.errors import MissingData, StudyError, suggest
 from hlstudy.stats.arrays import Ints
 from hlstudy.study.build import build_tables
 from hlstudy.study.cells import empty_table
-from hlstudy.study.empty_versions import with_empty_versions, without_picks
+from hlstudy.study.empty_versions import with_empty_versions
 from hlstudy.study.judged import Judged
 from hlstudy.study.kinds import BEST_WORST, KINDS, VIEW, kind_of
 from hlstudy.study.layout import Layout, Unit
@@ -226,12 +226,19 @@ class Study:
             if not stated.scale and SERVED_SCALE in own and own[SERVED_SCALE].notna().all():
                 ends = [end for scale in own[SERVED_SCALE].unique() for end in json.loads(scale)]
                 stated = stated.model_copy(update={"scale": (float(min(ends)), float(max(ends)))})
-            if by == "vote" and len(empty := without_picks(self.system_runs, self.systems)):
-                whole = (self.judged(other).values() for other in ("rating", "ranking", "preference"))
-                if shown := next(filter(None, whole), None):
-                    kind = with_empty_versions(kind, own, max((one.frame for one in shown), key=len), empty)
+            if by == "vote":
+                kind, own = with_empty_versions(kind, own, self._shown_empty())
             judged[name] = Judged(kind, name, own, stated)
         return judged
+
+    def _shown_empty(self) -> pd.DataFrame | None:
+        """The views of another kind of judgement, with ``empty`` where the system picked nothing. None, if none did."""
+        empty = self.system_runs[~among(self.system_runs, self.systems, "system")]
+        for by in ("rating", "ranking", "preference") if len(empty) else ():
+            if frames := [one.frame for one in self.judged(by).values()]:
+                shown = max(frames, key=len)
+                return shown.assign(empty=among(shown, empty, "system"))
+        return None
 
     @remembered
     def rows_of(self, table: str, document: str) -> pd.DataFrame:

@@ -13,7 +13,7 @@ _BOOKKEEPING = ("submissionid", "sessionid", "participantid", "timetaken", "comp
 _REVOKED = "consent revoked"
 _COMPLETE = ("approved", "partiallyapproved", "awaitingreview", "processing")
 _UNDER_WAY = ("active", "reserved")
-_FAILED = {plain(status): status for status in ("rejected", "returned", "timed out", "screened out")}
+FAILED = {plain(status): status for status in ("rejected", "returned", "timed out", "screened out")}
 
 
 def read(sheet: Sheet, context: Context) -> Export | None:
@@ -46,11 +46,11 @@ def read(sheet: Sheet, context: Context) -> Export | None:
 def _without_failed(sheet: Sheet, context: Context) -> Sheet:
     """The submissions that count. Whoever has none, in this file or another, is withdrawn."""
     people, statuses = sheet.cells("Participant id"), sheet.keywords("Status")
-    unknown = ~statuses.isin([*_COMPLETE, *_UNDER_WAY, *_FAILED])
+    unknown = ~statuses.isin([*_COMPLETE, *_UNDER_WAY, *FAILED])
     if unknown.any():
         remedy = "Write APPROVED if the submission counts, and REJECTED if not."
         raise Unreadable(sheet.name, "not a status that Prolific gives", remedy, int(sheet.frame[ROW][unknown].iloc[0]))
-    failed = {key: status for key, status in _FAILED.items() if status not in context.settings.prolific_keep}
+    failed = {key: status for key, status in FAILED.items() if status not in context.settings.prolific_keep}
     counted = set(people[~statuses.isin(failed)])
     for part in context.reading.parts:
         if part.read_as.startswith(_TOOL) and "annotator" in part.frame:
