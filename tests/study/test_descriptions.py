@@ -43,6 +43,8 @@ def test_a_study_without_texts_does_not_gain_any(tmp_path, name):
         hl.pages(study)
     again = hl.Study.from_frames(documents=study.documents, ratings=study.ratings)
     assert units(again) == units(study) and not again.has("documents")
+    saved = load(tmp_path, {name: study.documents.to_csv(index=False)})
+    assert units(saved) == units(study) and not saved.has("documents")
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Files that are already one of hlstudy's tables, and ``documents/<id>.txt``."""
 
 import re
+from dataclasses import replace
 from pathlib import PurePosixPath
 
 import pandas as pd
@@ -9,6 +10,7 @@ from hlstudy.readers.context import Context
 from hlstudy.readers.files import File
 from hlstudy.readers.sheets import Sheet
 from hlstudy.study.cells import as_text
+from hlstudy.study.descriptions import less_blank_texts
 from hlstudy.study.schema import PART_OF, ROW, TABLES
 
 
@@ -38,6 +40,8 @@ def table_of(sheet: Sheet) -> str | None:
 
 def add_table(sheet: Sheet, table: str, context: Context, note: str = "", annotator: str | None = None) -> None:
     """Add a sheet that has the table's own columns, or all but the ``annotator`` of its every row."""
+    if table == "documents":
+        sheet = replace(sheet, frame=less_blank_texts(sheet.frame))
     if table == "documents" and _fits(sheet, table):
         for name, text in zip(sheet.cells("document"), sheet.frame[sheet.find("text")], strict=True):
             context.catalogue.id_of("table", name, str(text), name)

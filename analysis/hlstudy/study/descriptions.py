@@ -16,20 +16,26 @@ _DESCRIBES = "_describes"
 _WHOLES = {"wholes": (PART_OF,)}
 
 
+def less_blank_texts(documents: pd.DataFrame) -> pd.DataFrame:
+    """Beside ``part_of``, a column of texts that is all blank is no column. ``study.documents`` can be like that."""
+    names = pd.Index([str(column).strip().lower() for column in documents.columns])
+    if documents.empty or PART_OF not in names or (names == "text").sum() != 1:
+        return documents
+    blank = as_text(documents.iloc[:, names.get_loc("text")]).isna().all()
+    return documents.loc[:, names != "text"] if blank else documents
+
+
 def marked_if_textless(part: Part) -> Part:
     """A documents table without texts gets a blank column of them, and a mark by which its rows are taken out later."""
     if part.table != "documents":
         return part
-    names = {str(column).strip().lower(): column for column in part.frame.columns if column != ROW}
-    if "text" in names:
-        # study.documents has a blank column of texts where there are none, and must load again as it is.
-        cells = part.frame[[names["text"]]]
-        if part.frame.empty or cells.notna().any(axis=None) or part.read_as != "DataFrame":
-            return part
-    elif PART_OF not in names and suggest("text", names).startswith("Did"):
-        return part  # Its texts are under a misspelt name, which is refused.
-    frame = part.frame.assign(**{names.get("text", "text"): None, _DESCRIBES: True})
-    note = "It has no column text, so it only describes documents."
+    frame = less_blank_texts(part.frame)
+    names = [str(column).strip().lower() for column in frame.columns if column != ROW]
+    misspelt = PART_OF not in names and suggest("text", names).startswith("Did")  # That is refused, with the hint.
+    if "text" in names or misspelt:
+        return part
+    frame = frame.assign(text=None, **{_DESCRIBES: True})
+    note = "It has no texts, so it only describes documents."
     return replace(part, frame=frame, note=f"{part.note} {note}".strip())
 
 
