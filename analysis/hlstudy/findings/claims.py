@@ -101,24 +101,41 @@ class Claim(Enum):
     NEVER_CONFUSED = "no two people gave different labels to the same place"
 
     # Systems against people's marks
-    CLOSEST = "{systems} {many:?comes/come} closest to people by {name} ({value:{spec}}{each})"
-    OF_THE_REST = "of the systems not made from people's marks, "
-    OF_THIS_STUDY = "of this study's own systems, "
+    CLOSEST = "{systems} comes closest to people by {name} ({value:{spec}})"
+    SHARE_FIRST = "{systems} tie for first place by {name} ({value:{spec}} each)"
+    NONE_FIRST = "too few documents are shared to put one system first by {name}: the best may be any of {systems}"
+    ONLY_SCORED = "only {systems} was scored, and its {name} is {value:{spec}}"
+    ON_SHARED_DOCUMENTS = (
+        "systems were scored on different documents, so the order comes from those that they share, and not from "
+        "their plain scores"
+    )
+    OF_THIS_STUDY = "of this study's own systems{aside}, "
+    BY_F1 = (
+        "systems differ in how much they pick, and a hit rate rewards picking little, so it is F1 that says which "
+        "is best, and which is as good as a person"
+    )
+    BY_HIT_RATE = "systems pick about as much as each other, so it is the hit rate that says which is best"
     NOT_TRACKED = "no system has highlights in a document that people marked"
     FEW_DOCUMENTS = "{systems} ran on too few of the documents to be ranked"
-    HIT_RATE_LINES = "a hit rate is the share of annotators who marked a picked {unit}: it is {lines}"
+    HIT_RATE = (
+        "a hit rate is the share of annotators who marked a picked {unit}, averaged within each document and then "
+        "over documents; a system that picks nothing scores 0 there, unless nobody marked anything either"
+    )
+    HIT_RATE_LINES = "it is {lines}"
     PERSON_F1 = "one person's F1 against another is {f1:.2f}"
     CHANCE_F1 = ", where chance is {chance:.2f}"
     MOST_OVERLAP = "{systems} {many:?shares/share} most {unit}s with the crowd: {overlap:.0%}"
+    AT_EQUAL_BUDGET = "by hit rate, when made to pick as much as each person did, "
+    AS_PICKED = "by F1, "
     BETTER = "{systems} {many:?does/do} better than a held-out annotator"
-    AS_GOOD = "{systems} {many:?is/are} as good as an annotator, to within {margin:g} in hit rate"
+    AS_GOOD = "{systems} {many:?is/are} as good as an annotator, to within {margin:g}"
     BELOW = "{systems} {many:?is/are} below an annotator, though perhaps by less than {margin:g}"
     WORSE = "{systems} {many:?is/are} worse than an annotator by more than {margin:g}"
     UNDECIDED = "for {systems}, the data cannot say"
 
     # Metrics
-    TOP_ROUGE = "{systems} {many:?has/share} the highest {metric} ({value:.3f})"
-    LEADS_ON = "on {measure}, {systems} leads"
+    TOP_ROUGE = "{systems} comes first by {name} ({value:{spec}})"
+    ROUGE_PAIRS = "by {name}, {separated:,} of {pairs:#pair} of systems {separated:?is/are} separated"
     TRACKS_YES = "yes: "
     TRACKS_PARTLY = "partly: "
     TRACKS_NO = "no, not on this evidence: "

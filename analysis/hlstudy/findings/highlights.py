@@ -2,15 +2,13 @@
 
 import pandas as pd
 
+from hlstudy.findings.ahead import first_place, uneven_documents
 from hlstudy.findings.claims import Claim
-from hlstudy.findings.finding import Clauses, Finding, Interval, Sentence, finding
+from hlstudy.findings.finding import Clauses, Interval, Sentence, finding
 from hlstudy.findings.standing import model_labelled, tied_at_top
 from hlstudy.highlighters.registry import FROM_MARKS
 from hlstudy.measures.marking.picks import AS_BUILT_IN
 from hlstudy.views.words import unit_of
-
-_SAME_AMOUNT = 1.25
-"""Systems pick different amounts if one picks more than this many times as much as another."""
 
 
 def _named(table: pd.DataFrame, *methods: str) -> pd.Series:
@@ -22,59 +20,38 @@ def _only_yardsticks(table: pd.DataFrame) -> bool:
     return bool((_named(table, "random", *FROM_MARKS) & (table["source"] == "built-in")).all())
 
 
-def _closest(systems: pd.DataFrame, column: str, bounds: tuple[str, str], name: str, spec: str) -> list[Finding]:
-    """The leader, and those whose intervals reach into its own. There is no test, so nobody is called behind."""
-    leaders = tied_at_top(systems, column)
-    best, others = systems.loc[systems[column].idxmax()], systems[~systems["system"].isin(leaders)]
-    each = " each" if len(leaders) > 1 else ""
-    clauses = [finding(Claim.CLOSEST, leaders, name=name, value=best[column], spec=spec, each=each)]
-    rivals = others.loc[~(others[bounds[1]] < best[bounds[0]]), "system"]
-    return [*clauses, finding(Claim.MAY_BE_AS_GOOD, rivals)] if len(rivals) else clauses
-
-
-def _standings(table: pd.DataFrame, column: str, bounds: tuple[str, str], name: str, spec: str) -> list[Clauses]:
-    """The leader of the whole table, then of each narrower group whose leader is not yet named."""
+def _standings(table: pd.DataFrame, column: str, name: str, spec: str) -> tuple[list[Clauses], str]:
+    """Who is ahead, and the report's question that this answers. Only the study's one fair measure names anyone."""
     systems = table[table["source"] != "reference"].dropna(subset=column)
-    ranked = systems[systems["comparable"]]
-    if _only_yardsticks(ranked):
-        ranked = ranked[:0]
-    groups = {
-        None: ranked,
-        Claim.OF_THE_REST: ranked[~_named(ranked, *FROM_MARKS)],
-        Claim.OF_THIS_STUDY: ranked[ranked["source"] == "study"],
-    }
-    sentences: list[Clauses] = []
-    named: set[str] = set()
-    for among, group in groups.items():
-        if len(group) and not named.intersection(leaders := tied_at_top(group, column)):
-            named.update(leaders)
-            lead = _closest(group, column, bounds, name, spec)
-            sentences.append([finding(among), *lead] if among else lead)
-    if not systems["comparable"].all():
-        sentences.append(finding(Claim.FEW_DOCUMENTS, systems.loc[~systems["comparable"], "system"]))
-    own = systems[systems["source"] == "study"]
-    if len(own) and (own["documents"] < systems["documents"].max()).any():
-        counts = tuple(f"{row.system} on {row.documents:,}" for row in own.sort_values("documents").itertuples())
+    if _only_yardsticks(systems):
+        return [], ""
+    if (best_by := table["best_by"].iloc[0]) != column:
+        return [finding(Claim.BY_F1 if best_by == "f1" else Claim.BY_HIT_RATE), *model_labelled(table)], ""
+    sentences: list[Clauses] = [first_place(systems, column, Claim.CLOSEST, name, spec)]
+    study = systems[systems["source"] == "study"]
+    own = study[~_named(study, *FROM_MARKS)].assign(may_be_best=lambda own: own["may_be_best_own"])
+    if len(own) > 1 and own.index[0] != systems.index[0]:
+        among = finding(Claim.OF_THIS_STUDY, aside=" not made from people's marks" if len(own) < len(study) else "")
+        sentences.append([among, *first_place(own, column, Claim.CLOSEST, name, spec)])
+    sentences += uneven_documents(systems, column)
+    if (study["documents"] < systems["documents"].max()).any():
+        counts = tuple(f"{row.system} on {row.documents:,}" for row in study.sort_values("documents").itertuples())
         sentences.append(finding(Claim.SCORED_ON, counts=counts))
-    return [*sentences, *model_labelled(table)]
+    return [*sentences, *model_labelled(table)], "best"
 
 
 def leaderboard(table: pd.DataFrame) -> Sentence:
-    sentences = _standings(table, "hit_rate", ("hit_rate_low", "hit_rate_high"), "hit rate", ".0%")
-    answers = "best" if sentences else ""
+    sentences, answers = _standings(table, "hit_rate", "hit rate", ".0%")
+    sentences.append(finding(Claim.HIT_RATE, unit=unit_of(table)))
     references = table[table["source"] == "reference"].itertuples()
     lines = tuple(f"{line.hit_rate:.0%} for {line.system.replace('crowd', 'the crowd')}" for line in references)
-    if lines:
-        sentences.append(finding(Claim.HIT_RATE_LINES, unit=unit_of(table), lines=lines))
+    if lines and table["best_by"].iloc[0] == "hit_rate":
+        sentences.append(finding(Claim.HIT_RATE_LINES, lines=lines))
     return Sentence(sentences, "leaderboard", answers)
 
 
 def span_scores(table: pd.DataFrame) -> Sentence:
-    """It answers which system is best where systems pick different amounts, since a hit rate would not be fair."""
-    sentences = _standings(table, "f1", ("ci_low", "ci_high"), "F1", ".2f")
-    amounts = table.loc[(table["source"] != "reference") & table["comparable"], "share_picked"]
-    differ = amounts.max() > _SAME_AMOUNT * amounts.min() or unit_of(table) == "word"
-    answers = "best" if sentences and differ else ""
+    sentences, answers = _standings(table, "f1", "F1", ".2f")
     for _, person in table[table["source"] == "reference"].dropna(subset="f1").iterrows():
         f1 = finding(Claim.PERSON_F1, f1=Interval.of(person, "f1"))
         sentences.append([f1, finding(Claim.CHANCE_F1, chance=person["f1_chance"])])
@@ -104,5 +81,6 @@ def versus_people(table: pd.DataFrame) -> Sentence:
     ranked, margin = table[table["comparable"]], table["margin"].iloc[0]
     groups = {claim: ranked.loc[ranked["verdict"] == verdict, "system"] for verdict, claim in claims.items()}
     groups[Claim.FEW_DOCUMENTS] = table.loc[~table["comparable"], "system"]
-    sentences = [finding(claim, systems, margin=margin) for claim, systems in groups.items() if len(systems)]
+    first, *rest = (finding(claim, systems, margin=margin) for claim, systems in groups.items() if len(systems))
+    sentences: list[Clauses] = [[finding(Claim.AS_PICKED if "f1" in table else Claim.AT_EQUAL_BUDGET), first], *rest]
     return Sentence([*sentences, *model_labelled(table)], "versus_people")

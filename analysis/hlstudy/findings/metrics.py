@@ -3,9 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from hlstudy.findings.ahead import first_place, uneven_documents
 from hlstudy.findings.claims import Claim
 from hlstudy.findings.finding import Clauses, Finding, Interval, Sentence, finding
-from hlstudy.findings.standing import against_the_others, each_criterion, model_labelled, standing, tied_at_top
+from hlstudy.findings.standing import each_criterion, model_labelled
 from hlstudy.views.words import listed, metric_label
 
 CLOSE, FAINT = 0.8, 0.3
@@ -14,19 +15,18 @@ _HOW_WELL = {Claim.TRACKS_YES: "closely", Claim.TRACKS_PARTLY: "partly", Claim.T
 
 
 def rouge(means: pd.DataFrame, tests: pd.DataFrame | None = None) -> Sentence:
-    """From `rouge_means` and `rouge_tests`, for the first metric."""
+    """From `rouge_means` and `rouge_tests`, for the first metric. F1 decides; precision and recall may differ."""
     metric = means["metric"].iloc[0]
-    means = means[means["metric"] == metric]
-    f1 = means[means["measure"] == "f1"]
-    leaders = tied_at_top(f1, "mean")
-    lead = [finding(Claim.TOP_ROUGE, leaders, metric=metric_label(metric, "f1"), value=f1["mean"].max())]
-    sentences: list[Clauses] = [lead]
+    parts = dict(list(means[means["metric"] == metric].groupby("measure")))
+    sentences: list[Clauses] = []
+    for measure, part in parts.items():
+        if measure == "f1" or part["system"].iloc[0] != parts["f1"]["system"].iloc[0]:
+            sentences.append(first_place(part, "mean", Claim.TOP_ROUGE, metric_label(metric, measure), ".3f"))
+    sentences += uneven_documents(parts["f1"], "mean")
     if tests is not None:
-        sentences = against_the_others(lead, standing(f1, tests[tests["metric"] == metric]))
-    for measure, part in means.groupby("measure"):
-        top = tied_at_top(part, "mean")
-        if len(top) == 1 and top[0] not in leaders:
-            sentences.append(finding(Claim.LEADS_ON, top, measure=measure))
+        tests = tests[tests["metric"] == metric]
+        name = metric_label(metric, tests["measure"].iloc[0])
+        sentences.append(finding(Claim.ROUGE_PAIRS, name=name, separated=tests["separated"].sum(), pairs=len(tests)))
     return Sentence([*sentences, *model_labelled(means)], "rouge")
 
 

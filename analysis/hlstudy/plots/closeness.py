@@ -57,9 +57,10 @@ def leaderboard(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
 
 @plot
 def versus_people(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
-    """Each system's hit rate minus a held-out person's, against the margin."""
+    """Each system's hit rate or F1 minus a held-out person's, against the margin."""
+    name = "F1" if "f1" in table else "Hit rate at equal picks"
     ax = system_dots(
-        table, ["difference", "ci_low", "ci_high"], f"Hit rate minus a held-out person's ({interval_name(table)})", ax
+        table, ["difference", "ci_low", "ci_high"], f"{name} minus a held-out person's ({interval_name(table)})", ax
     )
     reference(ax, 0, "a person")
     reference(ax, -table["margin"].iloc[0], "margin", ":")
@@ -123,5 +124,7 @@ def span_scores(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
 
 def _with_coverage(systems: pd.DataFrame) -> list[str]:
     """Names, which say so where a system ran on only some documents."""
-    rows = systems[["system", "documents", "comparable"]].itertuples(index=False)
-    return [name if comparable else f"{name} (on {documents:,})" for name, documents, comparable in rows]
+    most = systems["documents"].max()
+    return [
+        row.system if row.documents == most else f"{row.system} (on {row.documents:,})" for row in systems.itertuples()
+    ]

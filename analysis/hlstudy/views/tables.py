@@ -49,7 +49,7 @@ _HEADERS = {
 }
 _SETTINGS = (
     *("by", "score_name", "best", "raters", "n_raters", "comparable", "component", "confidence_level"),
-    *("stopwords", "stem", "tokens", "unit", "looks", "opponents"),
+    *("stopwords", "stem", "tokens", "unit", "best_by", "looks", "opponents"),
 )
 
 

@@ -27,8 +27,12 @@ _QUESTIONS = {
 }
 _BEST = {
     "compare": ("results", ""),
-    "span_scores": ("span_scores", "F1 is the overlap with a person's marks, from 0 to 1."),
-    "leaderboard": ("leaderboard", "A hit rate is the share of annotators who marked what the system picked."),
+    "span_scores": ("span_scores", "F1 is the overlap with a person's marks, from 0 to 1, pooled over all documents."),
+    "leaderboard": (
+        "leaderboard",
+        "A hit rate is the share of annotators who marked what the system picked, averaged over documents. Picking "
+        "nothing where people marked something scores 0.",
+    ),
 }
 """The findings that can say which system is best, strongest evidence first, each with its picture and its term."""
 

@@ -1,10 +1,13 @@
-"""Hit rates for each pass: of a system, of the person, of the crowd of the others, and of chance."""
+"""Hit rates and F1 for each pass: of a system, of the person, of the crowd of the others, and of chance."""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from hlstudy.highlighters.protocol import Request
 from hlstudy.highlighters.registry import CROWD, FROM_MARKS
 from hlstudy.measures.marking.picks import AS_BUILT_IN, Picks, is_method, method_picks
+from hlstudy.measures.paired import Scores
 from hlstudy.stats.arrays import Bools, Floats, ranges, ratio, total
 from hlstudy.stats.intervals import Estimate
 from hlstudy.stats.subsets import top_share
@@ -16,11 +19,43 @@ def documents_with(marks: Marks, values: Floats) -> int:
     return len(np.unique(marks.pass_document[np.isfinite(values)]))
 
 
+def by_document(marks: Marks, values: Floats) -> Scores:
+    """The passes' values, weighted so that every document counts once."""
+    readers = total(marks.pass_document, np.isfinite(values))
+    return Scores(values, 1 / np.maximum(readers, 1)[marks.pass_document])
+
+
 def over_passes(marks: Marks, values: Floats) -> Estimate:
     """The mean over annotators, then documents, with errors clustered by both."""
-    readers = total(marks.pass_document, np.isfinite(values))
-    weight = 1 / np.maximum(readers, 1)  # so that every document counts once
-    return marks.clusters.mean(values, weight[marks.pass_document])
+    return marks.clusters.mean(*by_document(marks, values))
+
+
+class Counts(NamedTuple):
+    """For each pass, whether it is scored, and the units marked by both, by the system, by the person, and in all."""
+
+    scored: Bools
+    both: Floats
+    picked: Floats
+    marked: Floats
+    units: Floats
+
+    @property
+    def f1(self) -> Scores:
+        """Pooled F1 = 2 both / (picked + marked) is the mean of the passes' own F1, weighted by their denominators."""
+        size = self.picked + self.marked
+        return Scores(np.where(self.scored, np.nan_to_num(ratio(2 * self.both, size)), np.nan), size)
+
+
+def system_counts(marks: Marks, picks: Picks) -> Counts:
+    d, both = marks.pass_document, marks.by_pass(chosen(marks, picks)[marks.mark_unit])
+    return Counts(picks.ran[d], both, picked_by_document(marks, picks)[d], marks.pass_marks, marks.units[d] * 1.0)
+
+
+def person_counts(marks: Marks) -> Counts:
+    """Each of the others in turn stands in for the system."""
+    d, own = marks.pass_document, marks.pass_marks
+    others = marks.people[d] - 1
+    return Counts(others > 0, marks.pass_support, marks.marks[d] - own, others * own, others * marks.units[d])
 
 
 def chosen(marks: Marks, picks: Picks) -> Bools:

@@ -1,17 +1,18 @@
 """How close do systems come to the people who highlighted?"""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
-from hlstudy.errors import MissingData
+from hlstudy.errors import MissingData, StudyError
 from hlstudy.highlighters.protocol import Request
 from hlstudy.highlighters.registry import CROWD, FROM_MARKS, available_methods
 from hlstudy.measures.columns import measure, with_interval, with_scope
 from hlstudy.measures.marking.highlight import request_for
 from hlstudy.measures.marking.hits import (
+    by_document,
     chance_hits,
     crowd_overlaps,
     documents_with,
@@ -19,12 +20,15 @@ from hlstudy.measures.marking.hits import (
     held_out_hits,
     is_from_marks,
     over_passes,
+    person_counts,
     person_hits,
     picked_by_document,
+    system_counts,
     system_hits,
 )
-from hlstudy.measures.marking.picks import Methods, Picks, all_picks, less_twins
-from hlstudy.stats.arrays import Bools, mean_by, ratio
+from hlstudy.measures.marking.picks import OWN, Methods, Picks, all_picks, less_twins, own_picks
+from hlstudy.measures.paired import DocumentClusters, Scores, best_first, contenders, paired_gap, paired_tests, ranked
+from hlstudy.stats.arrays import Bools, Floats, mean_by, ratio
 from hlstudy.stats.caveats import Caveat
 from hlstudy.stats.intervals import Estimate, sample_mean, share_interval
 from hlstudy.study.layout import Unit
@@ -32,7 +36,8 @@ from hlstudy.study.model import Study
 
 REFERENCE = "reference"
 CHANCE, ONE_PERSON, THE_OTHERS = "chance", "one person", "crowd of the others"
-_MOST_DOCUMENTS = 0.8
+_SAME_AMOUNT = 1.25
+"""Systems pick different amounts if one picks more than this many times as much as another."""
 
 
 @measure
@@ -57,21 +62,50 @@ def overlap(
         system, source ("study", "built-in" or "function"), documents, share_picked, crowd_overlap (sentences
         shared with the crowd's top k, over k), hit_rate (the share of annotators who marked a picked
         sentence), each with _low, _high and _chance columns, and note. Both are means over documents. The
-        hit rate of crowd and uncommon leaves the scored annotator out. Last comes comparable: false for a
-        system that ran on too few documents to be ranked with the others, and is listed after them.
+        hit rate of crowd and uncommon leaves the scored annotator out. Then come estimate (the score allowing for
+        which documents a system ran on, which gives the order), comparable (false for a system that ran on too few
+        documents to be ranked), may_be_best (from paired tests), may_be_best_own (the same among the study's own
+        systems, less crowd and uncommon) and best_by (the measure that is fair in this study: "hit_rate" or "f1").
     """
     study.require("highlights")
     request = request_for(study, unit, label)
-    rows = [_row(request, picks, confidence_level) for picks in all_picks(request, methods)]
-    if not rows:
+    systems = all_picks(request, methods)
+    if not systems:
         raise MissingData("Nobody marked anything, so there is no crowd, and the study has no systems of its own.")
-    return with_scope(best_first(pd.DataFrame(rows), "hit_rate"), request.marks)
+    hits = {picks.name: system_hits(request, picks) for picks in systems}
+    clusters = DocumentClusters(study.independent_units(study.layout.documents))
+    rows = [_row(request, picks, hits[picks.name], clusters, confidence_level) for picks in systems]
+    scores = {name: by_document(request.marks, values) for name, values in hits.items()}
+    return with_references(request, standings(request, pd.DataFrame(rows), "hit_rate", scores, confidence_level), [])
 
 
-def best_first(table: pd.DataFrame, column: str) -> pd.DataFrame:
-    """A score on a few documents is no rival to one on all of them, so such systems go last."""
-    table = table.assign(comparable=table["documents"] >= _MOST_DOCUMENTS * table["documents"].max())
-    return table.sort_values(["comparable", column], ascending=False, kind="stable", ignore_index=True)
+def standings(
+    request: Request, table: pd.DataFrame, column: str, scores: Mapping[str, Scores], confidence_level: float
+) -> pd.DataFrame:
+    """Order the systems, and say which may be the best: of all, and of those that the study set out to compare."""
+    tests = paired_tests(scores, request.marks.clusters, confidence_level)
+    table = ranked(table, column, tests, confidence_level)
+    own = table.loc[(table["source"] == OWN) & ~table["system"].isin(FROM_MARKS) & table[column].notna(), "system"]
+    return table.assign(may_be_best_own=table["system"].isin(contenders(pd.Index(own), tests, confidence_level)))
+
+
+def with_references(request: Request, systems: pd.DataFrame | None, lines: list[dict[str, Any]]) -> pd.DataFrame:
+    """The finished table: the systems, then the lines to read them against, which are no contenders."""
+    alike = {"source": REFERENCE, "comparable": True, "may_be_best": False, "may_be_best_own": False}
+    table = pd.concat([systems, pd.DataFrame([line | alike for line in lines])], ignore_index=True)
+    return with_scope(table.assign(best_by=_best_by(request)), request.marks)
+
+
+def _best_by(request: Request) -> str:
+    """A hit rate rewards picking little, so it is fair only where the study's systems pick as much as each other."""
+    if request.unit == "word":
+        return "f1"
+    amounts = [
+        picked_by_document(request.marks, picks)[scored].sum() / request.layout.budget[scored].sum()
+        for picks in own_picks(request)
+        if (scored := _scored(request, picks)).any()
+    ]
+    return "f1" if amounts and max(amounts) > _SAME_AMOUNT * min(amounts) else "hit_rate"
 
 
 def default_methods(request: Request, *, without: Sequence[str]) -> list[str]:
@@ -102,12 +136,12 @@ def leaderboard(
     table = overlap(study, methods=methods, unit=unit, label=label, confidence_level=confidence_level)
     lines = {CHANCE: chance_hits(marks), ONE_PERSON: person_hits(marks), THE_OTHERS: held_out_hits(request, most=True)}
     rows = [
-        {"system": name, "source": REFERENCE, "documents": documents_with(marks, hits), "comparable": True, "note": ""}
+        {"system": name, "documents": documents_with(marks, hits), "note": ""}
         | _columns("hit_rate", over_passes(marks, hits), confidence_level)
         for name, hits in lines.items()
         if np.isfinite(hits).any()
     ]
-    return with_scope(pd.concat([table, pd.DataFrame(rows)], ignore_index=True), marks)
+    return with_references(request, table, rows)
 
 
 @measure
@@ -140,44 +174,50 @@ def versus_people(
     methods: Methods = None,
     unit: Unit | None = None,
     label: str | None = None,
+    of: Literal["hit_rate", "f1"] = "hit_rate",
     margin: float = 0.05,
     confidence_level: float = 0.95,
 ) -> pd.DataFrame:
     """Is a system as good as an annotator? Each person is held out in turn, and both are scored on the others.
 
-    The system gets as many sentences as the person marked: its best ones if it has scores, otherwise a random
-    share of its picks, filled up at random if it has too few. A document in which it picks nothing scores 0.
-
     Parameters
     ----------
+    of : "hit_rate" or "f1"
+        For a hit rate, the system gets as many sentences as the person marked: its best ones if it has scores,
+        otherwise a random share of its picks, filled up at random if it has too few. A document in which it picks
+        nothing scores 0. F1 takes its picks as they are, which suits systems that choose how much to mark.
     margin : float
-        How far a hit rate may fall below a person's and still count as as good.
+        How far a score may fall below a person's and still count as as good.
 
     Returns
     -------
     DataFrame
-        system, source, documents, hit_rate, people, difference, ci_low, ci_high, note, margin, verdict:
+        system, source, documents, hit_rate or f1, people, difference, ci_low, ci_high, note, margin, verdict:
         "better", "as good", "worse" (by more than the margin), "behind" (below a person, perhaps within the
         margin) or "undecided".
     """
+    if of not in ("hit_rate", "f1"):
+        raise StudyError(f"of is 'hit_rate' or 'f1', not {of!r}.")
     study.require("highlights")
     request = request_for(study, unit, label)
     marks = request.marks
-    people = person_hits(marks)
-    if not np.isfinite(people).any():
+    people = person_counts(marks).f1 if of == "f1" else by_document(marks, person_hits(marks))
+    if not np.isfinite(person_hits(marks)).any():
         raise MissingData("Holding a person out needs a document with two annotators, and some marks.")
     methods = default_methods(request, without=FROM_MARKS) if methods is None else methods
     rows = []
     for picks in all_picks(request, methods):
         if is_from_marks(request, picks):
             continue
-        system = np.where(picks.ran[marks.pass_document], equal_budget_hits(marks, picks), np.nan)
-        gaps = system - people
-        gap = over_passes(marks, gaps)
+        if of == "f1":
+            system = system_counts(marks, picks).f1
+        else:
+            hits = np.where(picks.ran[marks.pass_document], equal_budget_hits(marks, picks), np.nan)
+            system = Scores(hits, people.weight)
+        gap, gaps = paired_gap(system, people, marks.clusters), system.values - people.values
         row = {"system": picks.name, "source": picks.source, "documents": documents_with(marks, gaps)}
-        both = np.isfinite(gaps)
-        row["hit_rate"] = over_passes(marks, np.where(both, system, np.nan)).value
-        row["people"] = over_passes(marks, np.where(both, people, np.nan)).value
+        for name, scores in ((of, system), ("people", people)):
+            row[name] = marks.clusters.mean(scores.values, scores.weight * np.isfinite(gaps)).value
         row |= with_interval("difference", gap, confidence_level)
         rows.append(row | {"margin": margin, "verdict": _verdict(gap, margin, confidence_level)})
     if not rows:
@@ -198,11 +238,12 @@ def _verdict(gap: Estimate, margin: float, confidence_level: float) -> str:
     return "behind" if high < 0 else "undecided"
 
 
-def _row(request: Request, picks: Picks, confidence_level: float) -> dict[str, Any]:
+def _row(
+    request: Request, picks: Picks, hits: Floats, clusters: DocumentClusters, confidence_level: float
+) -> dict[str, Any]:
     marks, scored = request.marks, _scored(request, picks)
     share = sample_mean(ratio(picked_by_document(marks, picks), marks.units)[scored]).value
-    hits = system_hits(request, picks)
-    shared, hit_rate = sample_mean(crowd_overlaps(request, picks)[scored]), over_passes(marks, hits)
+    shared, hit_rate = clusters.mean(crowd_overlaps(request, picks), scored * 1.0), over_passes(marks, hits)
     row = {"system": picks.name, "source": picks.source, "documents": int(scored.sum()), "share_picked": share}
     row |= _columns("crowd_overlap", shared, confidence_level)
     if is_from_marks(request, picks):

@@ -7,12 +7,12 @@ import pandas as pd
 
 from hlstudy.errors import MissingData
 from hlstudy.highlighters.registry import FROM_MARKS
-from hlstudy.measures.columns import measure, with_interval, with_scope
+from hlstudy.measures.columns import measure, with_interval
 from hlstudy.measures.marking.highlight import request_for
-from hlstudy.measures.marking.hits import chosen, is_from_marks, picked_by_document
-from hlstudy.measures.marking.overlap import ONE_PERSON, REFERENCE, best_first, default_methods
+from hlstudy.measures.marking.hits import Counts, is_from_marks, person_counts, system_counts
+from hlstudy.measures.marking.overlap import ONE_PERSON, default_methods, standings, with_references
 from hlstudy.measures.marking.picks import Methods, all_picks
-from hlstudy.stats.arrays import Bools, Floats, ratio
+from hlstudy.stats.arrays import ratio
 from hlstudy.study.layout import Unit
 from hlstudy.study.marks import Marks
 from hlstudy.study.model import Study
@@ -41,7 +41,8 @@ def span_scores(
     -------
     DataFrame
         system, source, documents, share_picked, precision, recall, f1, ci_low, ci_high (of F1), note, f1_chance
-        (of as many random picks), comparable. The last row, "one person", scores each annotator on each other one.
+        (of as many random picks), and the columns of `overlap` from estimate on. The last row, "one person", scores
+        each annotator on each other one.
     """
     study.require("highlights")
     request = request_for(study, unit, label)
@@ -50,42 +51,27 @@ def span_scores(
         raise MissingData("Nobody marked anything, so there is nothing to score systems on.")
     if methods is None:
         methods = [] if study.has("systems") else default_methods(request, without=FROM_MARKS)
-    d, rows = marks.pass_document, []
+    rows, scores = [], {}
     for picks in all_picks(request, methods):
-        if is_from_marks(request, picks):  # It would be scored on its own members.
-            continue
-        both = marks.by_pass(chosen(marks, picks)[marks.mark_unit])
-        counts = (both, picked_by_document(marks, picks)[d], marks.pass_marks, marks.units[d].astype(float))
-        rows.append(
-            {"system": picks.name, "source": picks.source} | _row(marks, picks.ran[d], counts, confidence_level)
-        )
-    tables = [best_first(pd.DataFrame(rows), "f1")] if rows else []
-    others = marks.people[d] - 1
-    if others.any():
-        counts = (
-            marks.pass_support,
-            marks.marks[d] - marks.pass_marks,
-            others * marks.pass_marks,
-            others * marks.units[d],
-        )
-        person = {"system": ONE_PERSON, "source": REFERENCE} | _row(marks, others > 0, counts, confidence_level)
-        tables.append(pd.DataFrame([person | {"comparable": True}]))
-    if not tables:
+        if not is_from_marks(request, picks):  # The crowd would be scored on its own members.
+            counts = system_counts(marks, picks)
+            rows.append({"system": picks.name, "source": picks.source} | _row(marks, counts, confidence_level))
+            scores[picks.name] = counts.f1
+    person = person_counts(marks)
+    lines = [{"system": ONE_PERSON} | _row(marks, person, confidence_level)] if person.scored.any() else []
+    if not rows and not lines:
         raise MissingData("The study has no system, and no two annotators, to score.")
-    return with_scope(pd.concat(tables, ignore_index=True), marks)
+    table = standings(request, pd.DataFrame(rows), "f1", scores, confidence_level) if rows else None
+    return with_references(request, table, lines)
 
 
-def _row(marks: Marks, counted: Bools, counts: tuple[Floats, ...], confidence_level: float) -> dict[str, Any]:
-    """``counts`` has, for each pass, the units marked by both, by the system and by the person, and all units."""
-    both, picked, marked, units = (np.where(counted, count, 0) for count in counts)
-    # F1 = 2 both / (picked + marked) is the mean of the passes' own F1, weighted by their denominators.
-    size = picked + marked
-    f1 = marks.clusters.mean(ratio(2 * both, size), size)
+def _row(marks: Marks, counts: Counts, confidence_level: float) -> dict[str, Any]:
+    both, picked, marked, units = (np.where(counts.scored, count, 0) for count in counts[1:])
     return {
-        "documents": len(np.unique(marks.pass_document[counted])),
+        "documents": len(np.unique(marks.pass_document[counts.scored])),
         "share_picked": float(ratio(picked.sum(), units.sum())),
         "precision": float(ratio(both.sum(), picked.sum())),
         "recall": float(ratio(both.sum(), marked.sum())),
-        **with_interval("f1", f1, confidence_level, share=True),
-        "f1_chance": float(ratio(2 * np.nansum(ratio(picked * marked, units)), size.sum())),
+        **with_interval("f1", marks.clusters.mean(*counts.f1), confidence_level, share=True),
+        "f1_chance": float(ratio(2 * np.nansum(ratio(picked * marked, units)), (picked + marked).sum())),
     }

@@ -19,6 +19,7 @@ from hlstudy.progress import progress
 from hlstudy.stats.arrays import Floats, Ints, ratio, total
 from hlstudy.study.memory import remembered
 from hlstudy.study.model import Study
+from hlstudy.study.schema import PART_OF
 from hlstudy.text.tokens import ascii_words, word_filter, words
 from hlstudy.text.tokens import stopwords as stop_list
 
@@ -70,7 +71,7 @@ def rouge(
     -------
     DataFrame
         system, document, metric, precision, recall, f1, words (the text's length before stopwords go), and
-        the settings: stopwords, stem, tokens.
+        the settings: stopwords, stem, tokens. Where the study's documents have a part_of, so has the table.
 
     Examples
     --------
@@ -104,6 +105,8 @@ def _table(
 ) -> pd.DataFrame:
     encode = _encoder(study, stopwords, stem, ascii_only=tokens == "ascii")
     table = _scores(_candidates(study, methods), study.references, encode, list(metrics))
+    if study.has("descriptions") and study.descriptions[PART_OF].notna().any():
+        table[PART_OF] = table["document"].map(study.descriptions.set_index("document")[PART_OF])
     return table.assign(stopwords=stopwords, stem=stem, tokens=tokens)
 
 

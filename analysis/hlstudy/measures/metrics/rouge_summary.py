@@ -1,14 +1,14 @@
 """Means and paired tests of a table of ROUGE scores."""
 
-from itertools import combinations
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from hlstudy.errors import MissingData, StudyError
-from hlstudy.measures.columns import measure, with_holm, with_interval
-from hlstudy.stats.intervals import sample_mean
+from hlstudy.measures.columns import codes, measure, with_interval
+from hlstudy.measures.paired import DocumentClusters, Scores, paired_tests, ranked
+from hlstudy.study.schema import PART_OF
 
 MEASURES = ("precision", "recall", "f1")
 SETTINGS = ("stopwords", "stem", "tokens")
@@ -24,27 +24,30 @@ def rouge_settings(scores: pd.DataFrame) -> dict[str, Any]:
 
 @measure
 def rouge_means(scores: pd.DataFrame, *, confidence_level: float = 0.95) -> pd.DataFrame:
-    """Each system's mean of a `rouge` table, with an interval over documents.
+    """Each system's mean of a `rouge` table, with an interval over documents, best first.
 
     Returns
     -------
     DataFrame
-        metric, measure (precision, recall or f1), system, documents, words, mean, ci_low, ci_high, note.
+        metric, measure (precision, recall or f1), system, documents, words, mean, ci_low, ci_high, note, and estimate,
+        comparable and may_be_best as in `overlap`.
     """
-    rows = [
-        {"metric": metric, "measure": name, "system": system, "documents": len(part), "words": part["words"].mean()}
-        | with_interval("mean", sample_mean(part[name].to_numpy()), confidence_level, share=True)
-        for (metric, system), part in scores.groupby(["metric", "system"])
-        for name in MEASURES
-    ]
-    order = {"metric": True, "measure": True, "mean": False}
-    means = pd.DataFrame(rows).assign(**rouge_settings(scores))
-    return means.sort_values(list(order), ascending=list(order.values()), ignore_index=True)
+    settings, frames = rouge_settings(scores), []
+    for metric, part in scores.groupby("metric"):
+        sizes = part.groupby("system", as_index=False).agg(documents=("document", "size"), words=("words", "mean"))
+        for name in sorted(MEASURES):
+            systems, clusters = _by_system(part, name)
+            means = [
+                with_interval("mean", clusters.mean(*own), confidence_level, share=True) for own in systems.values()
+            ]
+            table = pd.DataFrame({"metric": metric, "measure": name, **sizes, **pd.DataFrame(means)})
+            frames.append(ranked(table, "mean", paired_tests(systems, clusters, confidence_level), confidence_level))
+    return pd.concat(frames, ignore_index=True).assign(**settings)
 
 
 @measure
 def rouge_tests(scores: pd.DataFrame, *, of: str = "f1", confidence_level: float = 0.95) -> pd.DataFrame:
-    """Paired t-tests over documents, ``of`` precision, recall or f1. ``p`` is the paper's protocol.
+    """Paired t-tests on shared documents, ``of`` precision, recall or f1. ``p`` is the paper's protocol.
 
     Returns
     -------
@@ -54,17 +57,19 @@ def rouge_tests(scores: pd.DataFrame, *, of: str = "f1", confidence_level: float
     """
     if scores["system"].nunique() < 2:
         raise MissingData("Only one system has ROUGE scores, so there is nothing to compare.")
-    frames = []
+    settings, frames = rouge_settings(scores), []
     for metric, part in scores.groupby("metric"):
-        wide = part.pivot(index="document", columns="system", values=of)
-        columns = dict(zip(wide.columns, wide.to_numpy().T, strict=True))
-        rows = []
-        for a, b in combinations(columns, 2):
-            gaps = columns[a] - columns[b]
-            gap = sample_mean(gaps)
-            row = {"metric": metric, "measure": of, "system_a": a, "system_b": b}
-            row |= {"documents": np.isfinite(gaps).sum(), **with_interval("difference", gap, confidence_level)}
-            rows.append(row | {"t": gap.value / gap.error, "p": gap.p})
-        frames.append(with_holm(pd.DataFrame(rows)))
-    tests = pd.concat(frames, ignore_index=True)
-    return tests.assign(separated=tests["p_adjusted"] < 1 - confidence_level, **rouge_settings(scores))
+        tests = paired_tests(*_by_system(part, of), confidence_level).rename(columns={"shared": "documents"})
+        frames.append(pd.DataFrame({"metric": metric, "measure": of, **tests}))
+    return pd.concat(frames, ignore_index=True).assign(**settings)
+
+
+def _by_system(scores: pd.DataFrame, of: str) -> tuple[dict[str, Scores], DocumentClusters]:
+    """One metric's scores, with the systems in alphabetical order and their documents lined up."""
+    wide = scores.pivot(index="document", columns="system", values=of)
+    systems = {name: Scores(wide[name].to_numpy(), np.ones(len(wide))) for name in wide}
+    units = np.arange(len(wide))
+    if PART_OF in scores:  # A document that is part of nothing stays a unit of its own.
+        whole = codes(scores.groupby("document")[PART_OF].first().reindex(wide.index))
+        units = np.where(whole < 0, units, len(wide) + whole)
+    return systems, DocumentClusters(units)

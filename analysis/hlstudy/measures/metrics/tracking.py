@@ -14,6 +14,7 @@ from hlstudy.measures.judgements import each_criterion, per_criterion
 from hlstudy.measures.marking.overlap import overlap_by_document
 from hlstudy.measures.metrics.rouge import rouge
 from hlstudy.measures.metrics.rouge_summary import MEASURES
+from hlstudy.measures.paired import DocumentClusters
 from hlstudy.stats.arrays import Floats, Ints, mean_by
 from hlstudy.stats.correlations import correlation, correlations, dependent_correlations, fisher_interval, permutation_p
 from hlstudy.stats.intervals import sample_mean
@@ -83,7 +84,8 @@ def compare_metrics(
         metrics = {
             name: values.reindex(human.index) for name, values in (computed | given_metrics(study, judged)).items()
         }
-        document, system = (pd.factorize(human.index.get_level_values(name))[0] for name in ("document", "system"))
+        system = pd.factorize(human.index.get_level_values("system"))[0]
+        document, units = _documents(study, human.index)
         rows = []
         for (a, first), (b, second) in combinations(metrics.items(), 2):
             items = np.column_stack([human, first, second])
@@ -91,7 +93,7 @@ def compare_metrics(
             if len(np.unique(system[shared])) >= 2:
                 names = {"metric_a": metric_name(*a), "metric_b": metric_name(*b)}
                 rows.append(names | _closer_over_systems(system[shared], items[shared], confidence_level))
-                rows.append(names | _closer_within_documents(document[shared], items[shared], confidence_level))
+                rows.append(names | _closer_within_documents(document[shared], items[shared], units, confidence_level))
         if not rows:
             raise MissingData("Comparing metrics needs two that scored the same systems.")
         tests = pd.concat(with_holm(level.copy()) for _, level in pd.DataFrame(rows).groupby("level", sort=False))
@@ -112,9 +114,15 @@ def _closer_over_systems(system: Ints, items: Floats, confidence_level: float) -
     return {"level": "system", "n": len(means), "difference": a - b, "ci_low": low, "ci_high": high, "p": p}
 
 
-def _closer_within_documents(document: Ints, items: Floats, confidence_level: float) -> dict[str, Any]:
+def _documents(study: Study, items: pd.Index) -> tuple[Ints, Ints]:
+    """The number of each item's document, and each document's independent unit."""
+    document, names = pd.factorize(items.get_level_values("document"))
+    return document, study.independent_units(names)
+
+
+def _closer_within_documents(document: Ints, items: Floats, units: Ints, confidence_level: float) -> dict[str, Any]:
     gaps = correlations(document, items[:, [0, 1]]) - correlations(document, items[:, [0, 2]])
-    gap = sample_mean(gaps.round(12))
+    gap = DocumentClusters(units[: len(gaps)]).mean(gaps.round(12))
     low, high = gap.interval(confidence_level)
     row = {"level": "document", "n": np.isfinite(gaps).sum(), "difference": gap.value}
     return row | {"ci_low": low, "ci_high": high, "p": gap.p}
@@ -147,7 +155,7 @@ def _correlate(
         if both.index.get_level_values("system").nunique() >= 2:
             named = {"metric": metric, "measure": name}
             rows.append(named | _over_systems(both.groupby("system").mean(), study.rng(), confidence_level))
-            rows.append(named | _within_documents(both, confidence_level))
+            rows.append(named | _within_documents(study, both, confidence_level))
     if not rows:
         raise MissingData("No two judged systems have a metric: that needs references or highlights, and their output.")
     return pd.DataFrame(rows)
@@ -195,11 +203,11 @@ def _over_systems(means: pd.DataFrame, rng: np.random.Generator, confidence_leve
     return row | {"note": notes.get(n, ""), "spearman": spearman, "p": p}
 
 
-def _within_documents(both: pd.DataFrame, confidence_level: float) -> dict[str, Any]:
-    document = pd.factorize(both.index.get_level_values("document"))[0]
+def _within_documents(study: Study, both: pd.DataFrame, confidence_level: float) -> dict[str, Any]:
+    document, units = _documents(study, both.index)
     ranks = both.round(12).groupby(document).rank()
     pearsons, spearmans = correlations(document, both.to_numpy()), correlations(document, ranks.to_numpy())
-    mean = sample_mean(pearsons)
+    mean = DocumentClusters(units).mean(pearsons)
     row = with_interval("pearson", mean, confidence_level)
     row |= {"ci_low": np.maximum(row["ci_low"], -1), "ci_high": np.minimum(row["ci_high"], 1)}
     return {
