@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import hlstudy as hl
-from builders import CASES, frame, marks_tables, study_of
+from builders import CASES, frame, marks_tables, rows, study_of
 from hlstudy.findings.claims import Claim as C
 from hlstudy.findings.finding import Interval
 
@@ -79,12 +79,19 @@ def leaders(means):
 def beats(tests, winner, loser):
     tests = tests[tests["metric"] == "rouge1"] if "metric" in tests else tests
     sign = -1 if "best" in tests and tests["best"].iloc[0] == "low" else 1
-    rows = tests[tests["separated"]].itertuples()
-    return any((r.system_a, r.system_b)[:: int(np.sign(sign * r.difference))] == (winner, loser) for r in rows)
+    pairs = tests[tests["separated"]].itertuples()
+    return any((r.system_a, r.system_b)[:: int(np.sign(sign * r.difference))] == (winner, loser) for r in pairs)
 
 
 def is_behind(system, means, tests):
     return all(beats(tests, leader, system) for leader in leaders(means))
+
+
+def ahead_of_all(f, table, tests=None):
+    if "may_be_best" in table:
+        alone = table.groupby(["metric", "measure"] if "metric" in table else "source")["may_be_best"].sum() == 1
+        return alone.any() or table["may_be_best_own"].sum() == 1
+    return all(is_behind(s, table, tests) for s in set(table.query("comparable")["system"]) - leaders(table))
 
 
 def clear_on(means, tests):
@@ -107,6 +114,10 @@ def closest(f, table):
     return np.allclose(table.set_index("system").loc[list(f.systems), column], f.numbers["value"])
 
 
+def first_by_rouge(f, means, tests):
+    return (f.systems[0], f.numbers["value"]) in rows(means.groupby(["metric", "measure"]).head(1), "system mean")
+
+
 def verdict(name):
     return lambda f, t: set(f.systems) == set(t.loc[t["comparable"] & (t["verdict"] == name), "system"])
 
@@ -124,9 +135,7 @@ HOLDS = {
     C.JUDGED_TIE: lambda f, m, t: set(f.systems) == leaders(m) and len(f.systems) > 1,
     C.NO_CLEAR_BEST: lambda f, m, t: not t["separated"].any(),
     C.SHORT_OF: lambda f, m, t: not t["separated"].any() and f.numbers["what"] in set(t["limited_by"]),
-    C.AHEAD_OF_ALL: lambda f, m, t: all(
-        is_behind(s, m, t) for s in set(m[m.get("comparable", m["mean"] > -9)]["system"]) - leaders(m)
-    ),
+    C.AHEAD_OF_ALL: ahead_of_all,
     C.MAY_BE_AS_GOOD: may_be_as_good,
     C.BEHIND: lambda f, m, t: all(is_behind(s, m, t) for s in f.systems),
     C.OVERTAKEN: lambda f, m, t: all(any(beats(t, s, leader) for leader in leaders(m)) for s in f.systems),
@@ -156,14 +165,14 @@ HOLDS = {
     C.AGREE_LESS: lambda f, t: t["ci_high"].iloc[0] < 0,
     C.AT_CHANCE: lambda f, t: len(f.numbers["what"]) == t["at_chance"].sum() > 0,
     C.CLOSEST: closest,
-    C.FEW_DOCUMENTS: lambda f, t: not t.set_index("system").loc[list(f.systems), "comparable"].any(),
+    C.FEW_DOCUMENTS: lambda f, t, *_: not t.set_index("system").loc[list(f.systems), "comparable"].any(),
     C.MOST_OVERLAP: lambda f, t: {*f.systems} == top(t.query("comparable and system != 'crowd'"), "crowd_overlap"),
     C.BETTER: verdict("better"),
     C.AS_GOOD: verdict("as good"),
     C.BELOW: verdict("behind"),
     C.WORSE: verdict("worse"),
     C.UNDECIDED: lambda f, t: not (t.set_index("system").loc[list(f.systems), "ci_high"] < 0).any(),
-    C.TOP_ROUGE: lambda f, m, t: set(f.systems) == leaders(m),
+    C.TOP_ROUGE: first_by_rouge,
     C.TRACKS_YES: lambda f, t: (rouge1(t).groupby("criterion")["pearson"].first() >= 0.8).all(),
     C.TRACKS_PARTLY: lambda f, t: (rouge1(t)["pearson"] > 0).any(),
     C.TRACKS_NO: lambda f, t: (

@@ -129,7 +129,7 @@ def test_parts_of_one_story_count_as_one():
     def intervals(study):
         scores = hl.rouge(study, metrics="rouge1")
         tables = [hl.rouge_means(scores), hl.rouge_tests(scores), hl.metric_agreement(study), hl.compare_metrics(study)]
-        return pd.concat(tables)["ci_low"].to_numpy()
+        return pd.concat(tables)["ci_low"].sort_values().to_numpy()
 
     assert intervals(study(3)) == pytest.approx(intervals(study(1)), nan_ok=True, abs=1e-6)
 

@@ -111,10 +111,10 @@ class Claim(Enum):
     )
     OF_THIS_STUDY = "of this study's own systems{aside}, "
     BY_F1 = (
-        "systems differ in how much they pick, and a hit rate rewards picking little, so it is F1 that says which "
+        "here systems choose how much to pick, and a hit rate rewards picking little, so it is F1 that says which "
         "is best, and which is as good as a person"
     )
-    BY_HIT_RATE = "systems pick about as much as each other, so it is the hit rate that says which is best"
+    BY_HIT_RATE = "in this study it is the hit rate that says which system is best, and F1 is for reference"
     NOT_TRACKED = "no system has highlights in a document that people marked"
     FEW_DOCUMENTS = "{systems} ran on too few of the documents to be ranked"
     HIT_RATE = (

@@ -48,7 +48,9 @@ class Counts(NamedTuple):
 
 def system_counts(marks: Marks, picks: Picks) -> Counts:
     d, both = marks.pass_document, marks.by_pass(chosen(marks, picks)[marks.mark_unit])
-    return Counts(picks.ran[d], both, picked_by_document(marks, picks)[d], marks.pass_marks, marks.units[d] * 1.0)
+    return Counts(
+        picks.ran[d], both, picked_by_document(marks, picks)[d], marks.pass_marks, marks.units[d].astype(float)
+    )
 
 
 def person_counts(marks: Marks) -> Counts:

@@ -32,6 +32,7 @@ from hlstudy.stats.arrays import Bools, Floats, mean_by, ratio
 from hlstudy.stats.caveats import Caveat
 from hlstudy.stats.intervals import Estimate, sample_mean, share_interval
 from hlstudy.study.layout import Unit
+from hlstudy.study.memory import remembered
 from hlstudy.study.model import Study
 
 REFERENCE = "reference"
@@ -96,6 +97,7 @@ def with_references(request: Request, systems: pd.DataFrame | None, lines: list[
     return with_scope(table.assign(best_by=_best_by(request)), request.marks)
 
 
+@remembered
 def _best_by(request: Request) -> str:
     """A hit rate rewards picking little, so it is fair only where the study's systems pick as much as each other."""
     if request.unit == "word":
@@ -243,7 +245,7 @@ def _row(
 ) -> dict[str, Any]:
     marks, scored = request.marks, _scored(request, picks)
     share = sample_mean(ratio(picked_by_document(marks, picks), marks.units)[scored]).value
-    shared, hit_rate = clusters.mean(crowd_overlaps(request, picks), scored * 1.0), over_passes(marks, hits)
+    shared, hit_rate = clusters.mean(crowd_overlaps(request, picks), scored.astype(float)), over_passes(marks, hits)
     row = {"system": picks.name, "source": picks.source, "documents": int(scored.sum()), "share_picked": share}
     row |= _columns("crowd_overlap", shared, confidence_level)
     if is_from_marks(request, picks):
