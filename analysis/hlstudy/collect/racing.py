@@ -25,7 +25,7 @@ from hlstudy.study.settings import Settings
 
 _PAIRS_AHEAD = 60
 _SECONDS_BETWEEN_LOOKS = 0.5
-_MOST_UNSEEN, _MOST_UNSEEN_SHARE = 10, 0.1
+_MOST_UNSEEN, _MOST_UNSEEN_SHARE = 10, 0.25
 """A plan may be this many comparisons old, or this share of them all if that is more."""
 
 
