@@ -32,13 +32,14 @@ from designs import (
     true_wins,
 )
 from timing import markdown
+from uneven import UNEVEN, uneven_misses, uneven_run
 
 COVERS, HOLDS = (0.93, 0.98), (0, 0.07)
 GOALS = {
     "Covers: mean alpha": COVERS,
     "Covers: one document's alpha": COVERS,
     "Covers: hit rate": COVERS,
-    "Covers: mean rating": COVERS,
+    "Covers: estimate": COVERS,
     "Covers: difference": COVERS,
     "Covers: win rate": COVERS,
     "Covers: Bradley-Terry strength": COVERS,
@@ -49,7 +50,8 @@ GOALS = {
     "Screening: honest raters flagged": (0, 0.03),
     "Screening: random clickers caught (5 documents or more)": (0.9, 1),
 }
-RIVALS = ("means", "adjusted means", "paired t over documents", "paired t over raters", "paired t over comparisons")
+RIVALS = ("means", "estimates", "paired t over documents", "paired t over raters", "paired t over comparisons")
+ESTIMATE_ENDS = ("estimate_low", "estimate_high")
 
 
 def covers(row, truth, low="ci_low", high="ci_high"):
@@ -109,7 +111,7 @@ def judging_run(design, rng):
     win_rate, strength = true_wins(design)
     mix = {"documents": design.documents, "raters": design.raters, "per_rater": design.per_rater, "gap": design.gap}
     return {
-        "Covers: mean rating": covers(first(hl.scores(study, by="rating")), true_means(design)[0]),
+        "Covers: estimate": covers(first(hl.scores(study, by="rating")), true_means(design)[0], *ESTIMATE_ENDS),
         "Covers: difference": covers(tests.iloc[0], design.gap),
         "Covers: win rate": covers(first(hl.wins(study, by="rating")), win_rate),
         "Covers: Bradley-Terry strength": covers(first(hl.rank(study, by="rating")), strength),
@@ -167,6 +169,8 @@ def panel_run(design, seed):
     truth = 5.0 if design.by == "rating" else 1 + (design.systems - 1) * (1 - design.missing) / 2
     means = hl.scores(equal)
     found["Covers: mean"] = ((means["ci_low"] <= truth) & (truth <= means["ci_high"])).mean()
+    found["Covers: estimate"] = ((means["estimate_low"] <= truth) & (truth <= means["estimate_high"])).mean()
+    found["A true best is dropped"] = 1 - means["may_be_best"].mean()
     found["Covers: difference"] = ((differences["ci_low"] <= 0) & (differences["ci_high"] >= 0)).mean()
     return {name: float(value) for name, value in found.items()}
 
@@ -179,6 +183,7 @@ def panel_misses(table):
             "Any false difference: `compare`": HOLDS,
             "True differences found: `compare`": (0.9 * rates["True differences found: pooled trial"], 1),
             "Covers: mean": (COVERS[0], 1),
+            "Covers: estimate": (COVERS[0], 1),
             "Covers: difference": (COVERS[0], 1),
         }
         if panel.systems == 2:  # Nothing to pool, and `compare` keeps the raters' own degrees of freedom.
@@ -229,7 +234,7 @@ def show(table):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=1000)
-    parser.add_argument("--only", choices=["highlighting", "judging", "panels"])
+    parser.add_argument("--only", choices=["highlighting", "judging", "panels", "uneven"])
     parser.add_argument("--processes", type=int)
     options = parser.parse_args()
     parts = [part for part in (highlighting_run, judging_run) if part.__name__.startswith(options.only or "")]
@@ -247,6 +252,10 @@ def main():
             table = pd.DataFrame({d.name: pd.DataFrame(repeated(partial(panel_run, d))).mean() for d in PANELS})
             show(table)
             missed += panel_misses(table)
+        if options.only in (None, "uneven"):
+            table = pd.DataFrame({name: pd.DataFrame(repeated(partial(uneven_run, name))).mean() for name in UNEVEN}).T
+            show(table)
+            missed += uneven_misses(table)
     print("\n".join(missed or ["Every goal is met."]))
 
 

@@ -20,11 +20,12 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from hlstudy.measures.systems.best import evening_out
+from hlstudy.stats.fit import Fit
 from hlstudy.stats.intervals import Clusters, holm
 from hlstudy.stats.race import Race, paired_up
+from hlstudy.stats.scores import Scores
 from hlstudy.stats.sequential import always_valid_p
-from hlstudy.stats.system_errors import SystemErrors
-from hlstudy.stats.system_means import MeansModel, Scores
+from hlstudy.stats.system_means import on_all_documents
 from timing import markdown
 
 SUMMEVAL = Path(__file__).resolve().parents[2] / "shared/studies/summeval/raw/ratings.csv"
@@ -95,12 +96,7 @@ class Collection:
         rows = np.vstack(self.rows)
         system, comparison, rater, document = rows[:, 1:].astype(int).T
         sides = np.tile([1.0, -1.0], self.size)
-        return Scores(rows[:, 0], system, self.systems, comparison, sides, Clusters(rater, document))
-
-
-def differences(model):
-    a, b = np.triu_indices(model.views.systems, 1)
-    return a, b, SystemErrors(model, fixed=False).differences(a, b, 0.95)[0]
+        return Scores(rows[:, 0], system, self.systems, comparison, sides, document, Clusters(rater, document))
 
 
 def adaptive_run(design, seed):
@@ -109,10 +105,10 @@ def adaptive_run(design, seed):
     study.add(paired_up(evening_out(np.zeros(len(means)), design.batch, rng), rng))
     best_was_out = false_difference = False
     while True:
-        race = Race(study.views(), False, design.tolerance, 0.05)
+        race = Race(Fit(on_all_documents(study.views())), design.tolerance, 0.05)
         best_was_out |= race.out[np.argmax(means)]
         if len(set(design.means)) < len(means):  # What the report would say of equal systems at this look.
-            a, b, found = differences(race.model)
+            (a, b), found = race.fit.pairs, race.fit.differences.found
             separated = holm(always_valid_p(found.p, found.error, 2 * design.tolerance)) < 0.05
             false_difference |= separated[means[a] == means[b]].any()
         if (race.settled and len(study.rows) >= design.looks) or study.size >= MOST:
@@ -127,9 +123,8 @@ def even_run_settles(design, size, seed):
     study = Collection(design, np.random.default_rng([2, seed]))
     study.add_even(size)
     views = study.views()
-    model = MeansModel(views, views.shared_noise)
-    a, b, found = differences(model)
-    leader = np.argmax(model.means)
+    fit = Fit(on_all_documents(views))
+    (a, b), found, leader = fit.pairs, fit.differences.found, fit.order[0]
     ahead = np.where(b == leader, found.value, -found.value)
     bound = ahead + stdtrit(found.df, 1 - 0.05 / (views.systems - 1)) * found.error
     return bool(np.nanmax(bound[(a == leader) | (b == leader)]) <= design.tolerance)

@@ -50,9 +50,9 @@ from .measures.systems.best import collection as collection
 from .measures.systems.best import next_pairs as next_pairs
 from .measures.systems.comparison import compare as compare
 from .measures.systems.comparison import paper_tests as paper_tests
-from .measures.systems.comparison import scores as scores
 from .measures.systems.results import rater_views as rater_views
 from .measures.systems.results import results as results
+from .measures.systems.results import scores as scores
 from .measures.systems.wins import deltas as deltas
 from .measures.systems.wins import rank as rank
 from .measures.systems.wins import side_bias as side_bias

@@ -73,7 +73,7 @@ def top(table, column, low=False):
 def leaders(means):
     if "measure" in means:
         return top(means.query("metric == 'rouge1' and measure == 'f1'"), "mean")
-    return top(means[means["comparable"]], "mean", means["best"].iloc[0] == "low")
+    return top(means[means["comparable"]], "estimate", means["best"].iloc[0] == "low")
 
 
 def beats(tests, winner, loser):
@@ -87,26 +87,30 @@ def is_behind(system, means, tests):
     return all(beats(tests, leader, system) for leader in leaders(means))
 
 
-def ahead_of_all(f, table, tests=None):
-    if "may_be_best" in table:
-        alone = table.groupby(["metric", "measure"] if "metric" in table else "source")["may_be_best"].sum() == 1
-        return alone.any() or table["may_be_best_own"].sum() == 1
-    return all(is_behind(s, table, tests) for s in set(table.query("comparable")["system"]) - leaders(table))
+def ahead_of_all(f, table, tests):
+    return all(is_behind(system, table, tests) for system in set(table["system"]) - leaders(table))
+
+
+def only_contender(f, table, tests=None):
+    if "had" in table:
+        return set(table.query("comparable and may_be_best")["system"]) == leaders(table)
+    alone = table.groupby(["metric", "measure"] if "metric" in table else "source")["may_be_best"].sum() == 1
+    return alone.any() or table["may_be_best_own"].sum() == 1
+
+
+def best_among(f, table, tests=None):
+    if "had" in table:
+        return list(f.systems) == table.query("comparable and may_be_best")["system"].tolist()
+    return set(f.systems) <= set(table["system"])
 
 
 def clear_on(means, tests):
     found = set()
     for name, part in means.groupby("criterion"):
-        own, rest = tests[tests["criterion"] == name], set(part.query("comparable")["system"]) - leaders(part)
+        own, rest = tests[tests["criterion"] == name], set(part["system"]) - leaders(part)
         if len(leaders(part)) == 1 and rest and all(is_behind(system, part, own) for system in rest):
             found.add(name)
     return found
-
-
-def may_be_as_good(f, table, tests=None):
-    if tests is not None:
-        return not any(is_behind(system, table, tests) for system in f.systems)
-    return set(f.systems) <= set(table["system"])
 
 
 def closest(f, table):
@@ -133,27 +137,28 @@ def first_kind(table):
 HOLDS = {
     C.JUDGED_BEST: lambda f, m, t: set(f.systems) == leaders(m) and len(f.systems) == 1,
     C.JUDGED_TIE: lambda f, m, t: set(f.systems) == leaders(m) and len(f.systems) > 1,
-    C.NO_CLEAR_BEST: lambda f, m, t: not t["separated"].any(),
+    C.NO_CLEAR_BEST: lambda f, m, t: m.query("comparable")["may_be_best"].all(),
     C.SHORT_OF: lambda f, m, t: not t["separated"].any() and f.numbers["what"] in set(t["limited_by"]),
     C.AHEAD_OF_ALL: ahead_of_all,
-    C.MAY_BE_AS_GOOD: may_be_as_good,
+    C.ONLY_CONTENDER: only_contender,
+    C.BEST_AMONG: best_among,
     C.BEHIND: lambda f, m, t: all(is_behind(s, m, t) for s in f.systems),
-    C.OVERTAKEN: lambda f, m, t: all(any(beats(t, s, leader) for leader in leaders(m)) for s in f.systems),
-    C.LONE_RATER: lambda f, m, t: set(f.systems) == set(m.query("not comparable")["system"]),
+    C.LONE_RATER: lambda f, m, t: set(f.systems) == set(m.query("not comparable and n > 1")["system"]),
+    C.MEANS_DIFFER: lambda f, m, t: (*f.systems, f.numbers["mean"], f.numbers["had"]) in rows(m, "system mean had"),
     C.PAIRS_SEPARATED: lambda f, m, t: f.numbers["separated"] == t["separated"].sum(),
     C.BEST_ON_ALL: lambda f, m, t: all(leaders(part) == set(f.systems) for _, part in m.groupby("criterion")),
     C.FIRST_ON: lambda f, m, t: all(leaders(m[m["criterion"] == c]) == set(f.systems) for c in f.numbers["criteria"]),
     C.CLEAR_ON_ALL: lambda f, m, t: clear_on(m, t) == set(m["criterion"]),
     C.CLEAR_ON_SOME: lambda f, m, t: clear_on(m, t) == set(f.numbers["criteria"]),
     C.CLEAR_ON_NONE: lambda f, m, t: not clear_on(m, t),
-    C.WINS_MOST: lambda f, t: {*f.systems} == top(t, "win_rate") and len(f.systems) == 1,
+    C.WINS_MOST: lambda f, t: {*f.systems} == top(t, "estimate") and len(f.systems) == 1,
     C.SETTLED: lambda f, t: t["may_lead_by"][t["status"] != "out"].max() <= f.numbers["tolerance"],
     C.OUT: lambda f, t: set(f.systems) == set(t.query("status == 'out'")["system"]),
     C.RACE_OPEN: lambda f, t: "best" not in set(t["status"]),
     C.CONTENDERS: lambda f, t: set(f.systems) == set(t.query("status == 'contender'")["system"]),
     C.NONE_CLOSER: lambda f, t: not t[t["level"] == f.numbers["scope"].split()[1][:-1]]["separated"].any(),
-    C.WINS_TIE: lambda f, t: {*f.systems} == top(t, "win_rate"),
-    C.MAY_BE_EVEN: lambda f, t: not t["ci_low"].iloc[0] > 0.5,
+    C.WINS_TIE: lambda f, t: {*f.systems} == top(t, "estimate"),
+    C.MAY_BE_EVEN: lambda f, t: not t.loc[t["estimate"].idxmax(), "estimate_low"] > 0.5,
     C.STRONGEST: lambda f, t: {*f.systems} == top(t, "strength") and len(f.systems) == 1,
     C.STRENGTH_TIE: lambda f, t: {*f.systems} == top(t, "strength"),
     C.SIDE_BIAS: lambda f, t: not t["ci_low"].iloc[0] <= 0.5 <= t["ci_high"].iloc[0] and t["ci_low"].notna().all(),
@@ -194,7 +199,7 @@ HOLDS = {
 }
 """The claims that give a verdict. The others quote their table, which is checked for all claims alike."""
 ABOUT_ALL_CRITERIA = (C.BEST_ON_ALL, C.FIRST_ON, C.CLEAR_ON_ALL, C.CLEAR_ON_SOME, C.CLEAR_ON_NONE)
-DERIVED = (C.MOVES, C.ROUGE_CHECK)
+DERIVED = (C.WINS_AS_MET, C.MOVES, C.ROUGE_CHECK)
 
 
 def check(sentence, tables):
@@ -268,7 +273,7 @@ PLOTTED = {
     "win_deltas": hl.deltas,
     "win_rates": hl.wins,
 }
-DOTS = {"scores": "mean", "rank": "strength", "versus_people": "difference", "span_scores": "f1"}
+DOTS = {"scores": "estimate", "rank": "strength", "versus_people": "difference", "span_scores": "f1"}
 
 
 @pytest.mark.parametrize("name", hl.plots.__all__)

@@ -4,6 +4,7 @@ import pandas as pd
 
 from calibration import one_run, panel_run
 from designs import DESIGNS, PANELS
+from uneven import ANY_FALSE, DIFFERENCE, ESTIMATE, UNEVEN, uneven_run
 
 
 def test_intervals_cover_and_tests_hold_their_level():
@@ -22,3 +23,9 @@ def test_a_few_raters_hold_the_level_and_find_what_pooling_finds():
     assert rates["Any false difference: `compare`"] <= 0.15
     assert rates.filter(like="Covers").min() >= 0.85
     assert rates["True differences found: `compare`"] >= 0.7 * rates["True differences found: pooled trial"]
+
+
+def test_uneven_designs_hold_the_level():
+    rates = pd.DataFrame(uneven_run(name, seed) for name in UNEVEN for seed in range(10)).mean()
+    assert rates[ANY_FALSE] <= 0.07
+    assert rates[[ESTIMATE, DIFFERENCE]].min() >= 0.92

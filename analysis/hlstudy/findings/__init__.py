@@ -15,7 +15,8 @@ from hlstudy.findings.people import intentions, overview, survey_shift
 from hlstudy.findings.planning import annotators_needed, plan
 from hlstudy.findings.race import best, collection
 from hlstudy.findings.screening import screen, with_and_without
-from hlstudy.findings.systems import compare, paper_tests, rank, side_bias, wins
+from hlstudy.findings.systems import compare, paper_tests
+from hlstudy.findings.wins import rank, side_bias, wins
 
 __all__ = [
     "agreement",

@@ -22,11 +22,25 @@ class Claim(Enum):
     JUDGED_BEST = "people {verb} {systems} {end} ({value:{spec}}{out_of})"
     JUDGED_TIE = "{systems} tie for first place ({value:{spec}}{out_of})"
     ONLY_SYSTEM = "only {systems} was judged, with a {name} of {value:{spec}}"
+    OF_THE_RANKED = "of the systems that can be ranked, "
     NO_CLEAR_BEST = "no system is clearly best: "
     AHEAD_OF_ALL = ", clearly ahead of {others}"
-    MAY_BE_AS_GOOD = ", though {systems} may be as good"
     BEST_AMONG = ", but the best may be any of {systems}"
-    OVERTAKEN = ", but allowing for who judged what, {systems} {many:?does/do} better"
+    ONLY_CONTENDER = ", and no other is among those that may be best"
+    IF_AT_RANDOM = (
+        "; some systems share no documents, so this holds only if documents were assigned to systems at random"
+    )
+    NEVER_MET = "no system can be called best: some never met, even through others"
+    CANNOT_BE_TESTED = "no system can be called best: the design gives no test between them"
+    TOO_FEW_VIEWS = "{systems} {many:?is/are} not ranked, with a single view or no opponent"
+    MEANS_DIFFER = (
+        "plain means tell another story, mainly because {systems} had {had} than the others: its mean is "
+        "{mean:{spec}}, and its estimate like for like {estimate:{spec}}"
+    )
+    BEYOND_THE_SCALE = (
+        "for {systems} the estimate lies beyond the scale, because it carries a lead or a deficit over to "
+        "conditions that were not tried"
+    )
     BEHIND = "{systems} {many:?is/are} behind"
     UNTESTED = "the design gives no test against {systems}"
     LONE_RATER = (
@@ -43,13 +57,18 @@ class Claim(Enum):
     CLEAR_ON_ALL = ", clearly ahead of the rest on each"
     CLEAR_ON_SOME = ", with a clear lead only on {criteria}"
     CLEAR_ON_NONE = ", but no lead is clear of every rival"
-    WINS_MOST = "by {by}, {systems} wins most often: {rate:.0%} of its {pairs:#pair}"
+    EVEN_OPPONENTS = "against an average opponent, "
+    WINS_MOST = "by {by}, {systems} wins most often: {rate:.0%}, judging from {pairs:#pair}"
+    WINS_AS_MET = "{systems} won the largest share of the pairs played, {rate:.0%}, but against weaker opponents"
+    OPPONENTS_DIFFER = "systems met different opponents, so their plain win rates are not like for like"
+    FIRST_IN_RESULTS = "wins alone do not decide the order: in the results, {systems} {many:?comes/come} first"
+    ONE_PAIR = "by {by}, a single pair is too little to say which system wins most often"
     WINS_TIE = "by {by}, {systems} tie for the most wins, at {rate:.0%}"
     MAY_BE_EVEN = ", which may be no more than an even share"
     STRONGEST = "allowing for opponents and sides, {systems} is strongest by {by}: {strength:z.2f}"
     STRENGTH_TIE = "allowing for opponents and sides, {systems} tie as strongest by {by}"
     MAY_BE_AVERAGE = ", which may be no more than average"
-    DISCONNECTED = "some systems never met, even indirectly, so strengths by {by} compare only within each group"
+    DISCONNECTED = "some systems never met, even indirectly, so {what} by {by} compare only within each group"
     SIDE_BIAS = "sides matter by {by}: between equal systems, the left one wins {share:.0%}"
     NO_SIDE_BIAS = "no side bias is shown by {by}: between equal systems, the left one wins {share:.0%}"
     POOLED_TESTS = (
@@ -68,7 +87,6 @@ class Claim(Enum):
     SAFE_TO_LOOK = (
         "the comparisons of systems here hold however often you look, so their intervals are wider than usual"
     )
-    EVEN_OPPONENTS = "by {by}, {systems} would win most often against even opponents: {rate:.0%}"
 
     # Agreement
     AGREE_YES = "yes: "

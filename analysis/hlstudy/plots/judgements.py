@@ -1,6 +1,7 @@
 """Figures of ratings, votes and preferences."""
 
 import unicodedata
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,12 +14,15 @@ from hlstudy.plots.panels import per_criterion
 from hlstudy.plots.rows import as_percent, boxes, dots, labelled_rows, reference, system_dots
 from hlstudy.plots.style import BLUE, GREY, INK, by_mean, colours, in_order, plot, short
 from hlstudy.text.language import RIGHT_TO_LEFT
-from hlstudy.views.words import interval_name
+from hlstudy.views.words import decimals_for, differ_as_percent, interval_name
 
 _MOST_PAIRS = 21
 _MOST_BARS = 12
 _MOST_ROWS_OF_BARS = 12
 _INTERVAL = ["ci_low", "ci_high"]
+_ESTIMATE = ["estimate", "estimate_low", "estimate_high"]
+_RING: dict[str, Any] = {"s": 60, "facecolor": "none", "edgecolor": INK, "linewidth": 0.7, "zorder": 4}
+_DIAMOND: dict[str, Any] = {"s": 22, "facecolor": "white", "edgecolor": INK, "zorder": 4, "clip_on": False}
 
 
 def _by(table: pd.DataFrame) -> str:
@@ -49,8 +53,14 @@ def vote_boxplots(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
 @plot
 @per_criterion
 def scores(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
-    """Each system's mean score, from `scores`, or from `results` with its letter groups."""
-    ax = system_dots(table, ["mean", *_INTERVAL], f"{_mean(table).capitalize()} ({interval_name(table)})", ax)
+    """Each system's estimate, from `scores`, or from `results` with its letters. A ring marks a mean that differs."""
+    spec = f"z.{decimals_for(table['mean'])}f"
+    differs = table["mean"].map(lambda mean: format(mean, spec)) != table["estimate"].map(lambda e: format(e, spec))
+    name = f"{_mean(table)}, like for like" if differs.any() else _mean(table)
+    ax = system_dots(table, _ESTIMATE, f"{name.capitalize()} ({interval_name(table)})", ax)
+    if differs.any():
+        ax.scatter(table["mean"], np.arange(len(table)), label="plain mean", **_RING)
+        legend(ax)
     if "group" in table:
         for row, letters in enumerate(table.set_index("system").loc[in_order(table), "group"]):
             ax.text(1.02, row, short(letters, 14), va="center", fontsize=7.5, transform=ax.get_yaxis_transform())
@@ -115,6 +125,9 @@ def win_rates(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     for row, rate in zip(rows, rates["win_rate"], strict=True):
         label = "no pairs" if np.isnan(rate) else f"{rate:.0%}"
         ax.annotate(label, (1, row), (4, 0), textcoords="offset points", va="center", annotation_clip=False)
+    if differ_as_percent(rates["estimate"], rates["win_rate"]):
+        ax.scatter(rates["estimate"].clip(0, 1), rows, marker="D", label="against an average opponent", **_DIAMOND)
+        legend(ax)
     ax.set_xlim(0, 1)
     as_percent(ax.xaxis)
     reference(ax, 0.5)

@@ -14,7 +14,7 @@ _MOST_SYSTEMS = 25
 
 @plot
 def results(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
-    """Means and letters, darker where better within each criterion. With one criterion, this is `scores`."""
+    """Estimates and letters, darker where better within each criterion. With one criterion, this is `scores`."""
     if table["criterion"].nunique() == 1:
         return scores(table, ax=ax)
     everyone, criteria = pd.Index(table["system"].unique()), pd.Index(table["criterion"].unique())
@@ -23,15 +23,15 @@ def results(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     shades, names = np.full((len(systems), len(criteria)), np.nan), []
     for column, (criterion, part) in enumerate(table.groupby("criterion", sort=False)):
         low_is_best = part["best"].iloc[0] == "low"
-        merit = -part["mean"] if low_is_best else part["mean"]
+        merit = -part["estimate"] if low_is_best else part["estimate"]
         shade = ((merit - merit.min()) / (np.ptp(merit) or 1)).where(part["comparable"])
         names.append(short(criterion, 18) + ("\n(low is best)" if low_is_best else ""))
-        for row, darkness, mean, letters in zip(
-            systems.get_indexer(part["system"]), shade, part["mean"], part["group"], strict=True
+        for row, darkness, estimate, letters in zip(
+            systems.get_indexer(part["system"]), shade, part["estimate"], part["group"], strict=True
         ):
             if row >= 0:
                 shades[row, column] = darkness
-                text = f"{mean:z.{decimals_for(part['mean'])}f} {short(letters, 14)}"
+                text = f"{estimate:z.{decimals_for(part['mean'])}f} {short(letters, 14)}"
                 weight = "bold" if darkness == 1 else "normal"
                 ax.text(column, row, text, ha="center", va="center", color=INK, fontweight=weight)
     edges = (np.arange(len(labels) + 1) - 0.5 for labels in (criteria, systems))
@@ -39,9 +39,10 @@ def results(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     ax.set_xticks(range(len(criteria)), names, rotation=0 if len(criteria) <= 5 else 30)
     ax.set_yticks(range(len(systems)), [short(name, 26) for name in systems])
     rest = f"; the first {len(systems)} of {len(everyone)} systems" if len(systems) < len(everyone) else ""
-    ax.set(
-        ylim=(len(systems) - 0.5, -0.5), xlabel=f"{table['score_name'].iloc[0].capitalize()}; darker is better{rest}"
-    )
+    name = table["score_name"].iloc[0].capitalize()
+    if not np.allclose(table["mean"], table["estimate"]):
+        name += ", like for like"
+    ax.set(ylim=(len(systems) - 0.5, -0.5), xlabel=f"{name}; darker is better{rest}")
     ax.tick_params(length=0, labeltop=True, labelbottom=False)
     ax.spines[:].set_visible(False)
     return ax

@@ -164,6 +164,31 @@ def share_interval(share: Estimate, confidence_level: float) -> tuple[float, flo
     return float(max(low, 0)), float(min(high, 1))
 
 
+def interval_on_scale(
+    mean: Estimate, seen: tuple[float, float], ends: tuple[float, float], confidence_level: float
+) -> tuple[float, float]:
+    """`share_interval`, with the scale rescaled to 0 to 1. Near an end, scores vary less than they would farther in.
+
+    ``ends`` are those of the scale, and infinite where not known; ``seen`` is then the range of the answers. Towards an
+    unknown end, the interval reaches as far as Student's does.
+    """
+    plain_low, plain_high = mean.interval(confidence_level)
+    low_is_known, high_is_known = np.isfinite(ends)
+    bottom, top = np.where(np.isfinite(ends), ends, seen)
+    if not (low_is_known or high_is_known) or top == bottom or not bottom <= mean.value <= top:
+        return plain_low, plain_high
+    if np.isnan(mean.error) and Caveat.NO_VARIATION not in mean.caveats:
+        return np.nan, np.nan
+    width = top - bottom
+    share = mean._replace(value=(mean.value - bottom) / width, error=mean.error / width)
+    low, high = bottom + width * np.array(share_interval(share, confidence_level))
+    if not low_is_known:
+        low = np.fmin(low, plain_low)
+    if not high_is_known:
+        high = np.fmax(high, plain_high)
+    return float(min(low, mean.value)), float(max(high, mean.value))
+
+
 def holm(p: Floats) -> Floats:
     """Holm's (1979) adjustment over the n defined p-values: the i-th lowest times n - i + 1, kept in order."""
     adjusted = np.full(len(p), np.nan)

@@ -26,13 +26,19 @@ class Panel:
     One over it is the effective number of clusters (Kish, 1965), so one busy rater does not pass for many.
     """
 
-    def __init__(self, system: Ints, clusters: Clusters) -> None:
-        weight = 1 / total(system)[system]
+    def __init__(self, system: Ints, clusters: Clusters, weight: Floats | None = None) -> None:
+        """``weight`` is how much each view tells about its system: by default, all tell as much."""
+        weight = np.ones(len(system)) if weight is None else weight
+        weight = weight / total(system, weight)[system]
+        self.weight = weight
+        """Each view's share of what is known about its system."""
         self._shares = csr_array((weight, (clusters.annotator, system)))
         self.on_raters: Floats = (self._shares**2).sum(axis=0)
-        self.on_documents: Floats = (csr_array((weight, (clusters.document, system))) ** 2).sum(axis=0)
+        self._document_shares = csr_array((weight, (clusters.document, system)))
+        self.on_documents: Floats = (self._document_shares**2).sum(axis=0)
         self.on_both: Floats = (csr_array((weight, (clusters.both, system))) ** 2).sum(axis=0)
         self.raters = int(self._shares.shape[0])
+        self._has_rater = csr_array((np.ones(len(system)), (clusters.annotator, system))) > 0
 
     @cached_property
     def few(self) -> Bools:
@@ -41,7 +47,8 @@ class Panel:
     @cached_property
     def lone(self) -> Bools:
         """The systems that one rater alone judged, in a study that has other raters."""
-        return (self.on_raters > 1 - 1e-9) & (self.raters > 1)
+        lone: Bools = (self._has_rater.sum(axis=0) == 1) & (self.raters > 1)
+        return lone
 
     def imbalance(self, a: Ints, b: Ints) -> Floats:
         """0 where the same raters judged both systems in the same proportions, and 1 where none judged both."""
@@ -64,6 +71,14 @@ class Panel:
         """Whether enough raters join two systems, directly or through others, to tell leniency from the systems."""
         return np.round(self.exposure(a, b) / (self.on_raters[a] + self.on_raters[b]), 4) < _LINKED_BELOW
 
+    def joining_documents(self, a: Ints, b: Ints) -> Floats:
+        """As how many shared documents the chains that join two systems count. Next to none if there is no chain.
+
+        Two batches of systems may each have many documents, and overlap on only two.
+        """
+        ran = (self._document_shares > 0).astype(float)
+        return 2 / of_differences(_within_blocks(ran), a, b)
+
     def interaction_df(self, systems: Ints) -> float:
         """Degrees of freedom of system by rater among these systems: (S - 1)(R - 1) if everyone judged them all."""
         cells = (1 / self.on_raters[systems]).sum()
@@ -72,8 +87,13 @@ class Panel:
 
     @cached_property
     def _within_raters(self) -> Floats:
-        cells = self._shares @ diags_array(1 / self.on_raters)  # 1 for a rater who did an even part
-        information = np.diag(cells.sum(axis=0)) - (cells.T @ diags_array(1 / cells.sum(axis=1)) @ cells).toarray()
-        # The constant fixes the overall level, which differences ignore. The ridge keeps unjoined systems finite.
-        inverse: Floats = np.linalg.inv(information + 1 + 1e-8 * np.eye(len(information)))
-        return inverse
+        return _within_blocks(self._shares @ diags_array(1 / self.on_raters))  # 1 for a rater who did an even part
+
+
+def _within_blocks(cells: csr_array) -> Floats:
+    """The inverse information matrix of an incomplete block design, from a table of blocks by systems."""
+    size = np.maximum(cells.sum(axis=1), 1e-12)
+    information = np.diag(cells.sum(axis=0)) - (cells.T @ diags_array(1 / size) @ cells).toarray()
+    # The constant fixes the overall level, which differences ignore. The ridge keeps unjoined systems finite.
+    inverse: Floats = np.linalg.inv(information + 1 + 1e-8 * np.eye(len(information)))
+    return inverse

@@ -8,11 +8,9 @@ from scipy.special import chdtri, ndtr
 from hlstudy.stats.arrays import Floats, Ints, combined, mean_by, total
 from hlstudy.stats.intervals import t_quantile
 from hlstudy.stats.panel import FEW_RATERS
+from hlstudy.stats.scores import Scores
 from hlstudy.stats.system_errors import joined_df, own_weight
-from hlstudy.stats.system_means import Scores
 
-ADJUST_BELOW = 0.85
-"""`compare` removes each comparison's shared noise where that cuts the variance below this share."""
 _GRID = (np.arange(60) + 0.5) / 60
 
 
@@ -32,8 +30,8 @@ class Variation:
 def estimate_variation(views: Scores) -> Variation:
     """By the method of moments, from the products of residuals that share a document, rater or comparison."""
     residual = views.score - mean_by(views.system, views.score)[views.system]
-    annotator, document, system = views.clusters.annotator, views.clusters.document, views.system
-    both = views.clusters.both
+    annotator, document, system = views.clusters.annotator, views.document, views.system
+    both = combined(annotator, document)
 
     def products(*codes: Ints) -> Floats:
         """The sum of products over all ordered pairs of views that share these codes, and the number of pairs."""
@@ -71,8 +69,7 @@ def power(
     by_document = 2 * variation.by_document**2 / documents
     by_rater = 2 * variation.by_rater**2 * (1 - 1 / per_rater) / raters
     floor = by_document + by_rater
-    plain, adjusted = _variances_from_noise(variation, systems, raters, per_rater)
-    residual = adjusted if adjusted + floor < ADJUST_BELOW * (plain + floor) else plain
+    residual = _variance_from_noise(variation, systems, documents, raters, per_rater)
 
     def noisy(variance: float, df: float) -> Floats:
         """Evenly spaced quantiles of an estimate of this variance."""
@@ -103,11 +100,11 @@ def power(
     return float((ndtr((abs(gap) - needed) / error) + ndtr((-abs(gap) - needed) / error)).mean())
 
 
-def _variances_from_noise(variation: Variation, systems: int, raters: int, per_rater: int) -> tuple[float, float]:
-    """What a difference's variance has above its floor: for plain means, and with shared noise removed.
+def _variance_from_noise(variation: Variation, systems: int, documents: int, raters: int, per_rater: int) -> float:
+    """What a difference's variance has above its floor.
 
-    Random pairs are an incomplete block design with blocks of two. The second is that of Yates's (1940) recovery of
-    inter-block information.
+    Random pairs are an incomplete block design with blocks of two, analysed with Yates's (1940) recovery of
+    inter-block information. Only what lies between the comparisons of one document is recovered.
     """
     views = 2 * raters * per_rater / systems
     shown = 2 / systems  # the chance that a comparison has a given system
@@ -119,6 +116,7 @@ def _variances_from_noise(variation: Variation, systems: int, raters: int, per_r
     plain = 2 * (variation.noise**2 + uneven + left_over) / views
 
     within = variation.noise**2 + variation.by_document**2 + variation.by_rater**2
-    information = efficiency / within + (1 - efficiency) / (within + 2 * variation.shared**2)
+    recovered = (1 - efficiency) * (1 - documents / (raters * per_rater))
+    information = efficiency / within + recovered / (within + 2 * variation.shared**2)
     saved = within + left_over - 1 / information
-    return plain, plain - 2 * saved / views
+    return plain - 2 * saved / views

@@ -7,10 +7,10 @@ import numpy as np
 
 from hlstudy.stats.arrays import Bools, Floats, Ints, total
 from hlstudy.stats.caveats import Caveat
+from hlstudy.stats.fit import Fit
 from hlstudy.stats.power import estimate_variation
+from hlstudy.stats.scores import Scores
 from hlstudy.stats.sequential import always_valid_radius
-from hlstudy.stats.system_errors import SystemErrors
-from hlstudy.stats.system_means import MeansModel, Scores
 
 FEWEST_VIEWS = 12
 """Nothing is decided about a system on fewer, since a variance from so few can be far too small."""
@@ -18,27 +18,25 @@ FEWEST_VIEWS = 12
 
 @dataclass(frozen=True, eq=False)
 class Race:
-    """``views`` have scores in which higher is better.
+    """Its differences are those of the fit, head to head, with the sign that makes higher better.
 
     Only one kind of error makes a verdict wrong: the true best seeming worse, against some other system, than
     it is. So each bound is one-sided, and alpha is shared among the other systems only.
     """
 
-    views: Scores
-    relative: bool
+    fit: Fit
     tolerance: float
     alpha: float
     contenders: Bools | None = None
     """The systems that may win: by default, all. The views of the rest still inform the fit."""
 
+    @property
+    def views(self) -> Scores:
+        return self.fit.model.views
+
     @cached_property
     def entered(self) -> Bools:
         return np.ones(self.views.systems, dtype=bool) if self.contenders is None else self.contenders
-
-    @cached_property
-    def model(self) -> MeansModel:
-        """It allows for each system's opponents, which adaptive collection makes unequal."""
-        return MeansModel(self.views, self.views.within_comparisons if self.relative else self.views.shared_noise)
 
     @cached_property
     def seen(self) -> Floats:
@@ -48,16 +46,17 @@ class Race:
     def _pairs(self) -> tuple[Floats, Floats, Floats]:
         """Row minus column: the difference, its error (NaN if there is none) and its degrees of freedom."""
         count = self.views.systems
-        a, b = np.triu_indices(count, 1)
-        found, _ = SystemErrors(self.model, fixed=False).differences(a, b, 1 - self.alpha)
+        (a, b), found = self.fit.pairs, self.fit.differences.found
+        stretch = self.fit.stretch[a]
+        lead, error = self.fit.sign * found.value / stretch, found.error / stretch
         seen = np.minimum(self.seen[a], self.seen[b])
-        unvarying = np.array([Caveat.NO_VARIATION in found[pair].caveats for pair in range(len(a))], dtype=bool)
         # Answers that have all been alike so far may yet differ: allow for one that does, by the whole range.
         least = max(np.ptp(self.views.score), self.tolerance) / seen
-        error = np.where(unvarying, least, np.maximum(found.error, least))
-        error[seen < FEWEST_VIEWS] = np.nan
+        error = np.where(found.caveats[Caveat.NO_VARIATION], least, np.maximum(error, least))
+        # Recruiting must not stop on an assumption about how documents were assigned.
+        error[(seen < FEWEST_VIEWS) | found.caveats[Caveat.NO_SHARED_DOCUMENTS]] = np.nan
         difference, errors, df = np.zeros((count, count)), np.full((count, count), np.nan), np.ones((count, count))
-        difference[a, b], difference[b, a] = found.value, -found.value
+        difference[a, b], difference[b, a] = lead, -lead
         errors[a, b] = errors[b, a] = error
         df[a, b] = df[b, a] = found.df
         return difference, errors, df
@@ -82,7 +81,7 @@ class Race:
 
     @cached_property
     def leader(self) -> int:
-        return int(np.argmax(np.where(self.out, -np.inf, self.model.means.round(12))))
+        return int(self.fit.order[np.argmin(self.out[self.fit.order])])
 
     @cached_property
     def in_the_way(self) -> Bools:

@@ -12,7 +12,7 @@ from hlstudy.stats.arrays import Floats
 from hlstudy.stats.intervals import Estimate, t_quantile
 
 
-def always_valid_radius(error: Floats, df: Floats, scale: float, alpha: float) -> Floats:
+def always_valid_radius(error: Floats, df: Floats, scale: Floats | float, alpha: float) -> Floats:
     """The half-width of a two-sided confidence sequence. For a one-sided bound, give twice its alpha.
 
     The error is itself estimated, so the normal quantile gives way to Student's with the same tail.
@@ -23,7 +23,7 @@ def always_valid_radius(error: Floats, df: Floats, scale: float, alpha: float) -
     return radius
 
 
-def always_valid_p(p: Floats, error: Floats, scale: float) -> Floats:
+def always_valid_p(p: Floats, error: Floats, scale: Floats | float) -> Floats:
     """From a two-sided p-value for one look: the smallest alpha at which the confidence sequence excludes zero."""
     ratio, z = (scale / error) ** 2, ndtri(np.maximum(p, 1e-300) / 2)
     log_likelihood_ratio = (z**2 * ratio / (1 + ratio) - np.log1p(ratio)) / 2

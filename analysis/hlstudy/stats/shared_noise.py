@@ -6,9 +6,10 @@ Searle, Casella and McCulloch (1992), Variance Components, chapter 7.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from scipy.sparse import csr_array, diags_array
+from scipy.sparse import csr_array, diags_array, vstack
 from scipy.sparse.linalg import LinearOperator, cg
 
 from hlstudy.stats.arrays import Floats, Ints, combined, mean_by, total
@@ -38,13 +39,15 @@ class SharedNoise:
     rater: Ints
     block_ratio: float = 0
     rater_ratio: float = 0
+    within: Ints | None = None
+    """Groups of whole blocks, such as documents. If given, only differences within a group count."""
 
     @classmethod
-    def estimated(cls, residual: Floats, block: Ints, rater: Ints, *, leniency: bool) -> "SharedNoise":
+    def estimated(cls, residual: Floats, block: Ints, rater: Ints, within: Ints, *, leniency: bool) -> "SharedNoise":
         """By the method of moments, from the products of residuals that share a block or a rater."""
         variance = float(np.mean(residual**2))
         if variance < 1e-20:
-            return cls(block, rater)
+            return cls(block, rater, within=within)
 
         def products(group: Ints) -> tuple[float, float]:
             """Their sum and their number, over pairs of different scores in one group."""
@@ -54,7 +57,10 @@ class SharedNoise:
         in_block, block_pairs = products(block)
         in_rater, rater_pairs = products(rater)
         in_both, both_pairs = products(combined(block, rater))
-        lenient = shared = 0.0
+        in_group, group_pairs = products(within)
+        lenient = shared = in_common = 0.0
+        if group_pairs > block_pairs:
+            in_common = max((in_group - in_block) / (group_pairs - block_pairs), 0)
         if leniency and rater_pairs > both_pairs:
             lenient = max((in_rater - in_both) / (rater_pairs - both_pairs), 0)
         if block_pairs:
@@ -68,22 +74,21 @@ class SharedNoise:
             noise = float(residual @ residual / df)
             shared = max(variance - lenient - noise, shared)
         noise = max(noise, _LEAST_NOISE * variance)
-        return cls(block, rater, shared / noise, lenient / noise)
+        # What a whole group has in common is taken out anyway, so it is no part of the blocks' own effect.
+        return cls(block, rater, max(shared - in_common, 0) / noise, lenient / noise, within)
 
-    @property
-    def correlation(self) -> float:
-        """The share of a score's variance that it has in common with others."""
-        return 1 - 1 / (1 + self.block_ratio + self.rater_ratio)
+    def gram(self, x: csr_array) -> tuple[Floats, Floats]:
+        """X'WX, by Woodbury's identity: first for the blocks, then for the raters.
 
-    def gram(self, x: csr_array) -> Floats:
-        """X'WX, by Woodbury's identity: first for the blocks, then for the raters."""
+        Beside it, with a row for each rater, how much of each column passes for that rater's leniency.
+        """
         gram: Floats = self._within_blocks(x, x).toarray()
-        if self.rater_ratio:
-            by_rater = self._within_blocks(membership(self.rater).T, x).tocsc()
-            for start in range(0, x.shape[1], _COLUMNS_AT_ONCE):
-                columns = slice(start, start + _COLUMNS_AT_ONCE)
-                gram[:, columns] -= by_rater.T @ self._leniency(by_rater[:, columns].toarray())
-        return gram
+        if not self.rater_ratio:
+            return gram, np.zeros((0, x.shape[1]))
+        by_rater = self._within_blocks(membership(self.rater).T, x).tocsc()
+        starts = range(0, x.shape[1], _COLUMNS_AT_ONCE)
+        lenient = np.hstack([self._leniency(by_rater[:, i : i + _COLUMNS_AT_ONCE].toarray()) for i in starts])
+        return gram - by_rater.T @ lenient, lenient
 
     def removed(self, values: Floats) -> Floats:
         """W times the values: what is left of them without the predicted effects of blocks and raters."""
@@ -92,39 +97,45 @@ class SharedNoise:
             values = values - self._leniency(sums[:, None])[self.rater, 0]
         return self._without_blocks(values)
 
-    def _shrinkage(self) -> Floats:
-        """A block's predicted effect is this times the sum of its scores."""
+    @cached_property
+    def _absorbing(self) -> csr_array:
+        """The matrix A for which W = I - A'A, with the effects of blocks and groups alone.
+
+        A block's predicted effect is the sum of its n scores over n + 1 / ratio. That leaves each score the weight
+        1 / (1 + n ratio) in the mean of its group.
+        """
         size = total(self.block)
-        if self.block_ratio == 0:
-            return np.zeros(len(size))
-        return 1 / (size + 1 / self.block_ratio)
+        shrinkage = 1 / (size + 1 / self.block_ratio) if self.block_ratio else np.zeros(len(size))
+        of_blocks = diags_array(np.sqrt(shrinkage)) @ membership(self.block)
+        if self.within is None:
+            return of_blocks.tocsr()
+        weight = (1 - size * shrinkage)[self.block]
+        scaled = weight / np.sqrt(total(self.within, weight))[self.within]
+        return vstack([of_blocks, membership(self.within) @ diags_array(scaled)], format="csr")
 
     def _without_blocks(self, values: Floats) -> Floats:
-        left: Floats = values - (self._shrinkage() * total(self.block, values))[self.block]
+        left: Floats = values - self._absorbing.T @ (self._absorbing @ values)
         return left
 
     def _within_blocks(self, left: csr_array, right: csr_array) -> csr_array:
-        """left' W right, with the blocks' effects alone."""
-        if self.block_ratio == 0:
-            return left.T @ right
-        blocks = membership(self.block)
-        return left.T @ right - (blocks @ left).T @ (diags_array(self._shrinkage()) @ (blocks @ right))
+        """left' W right, with the effects of blocks and groups alone."""
+        return left.T @ right - (self._absorbing @ left).T @ (self._absorbing @ right)
 
     def _leniency(self, sums: Floats) -> Floats:
         """Henderson's mixed-model equations for the raters, with the blocks absorbed, for each column of ``sums``.
 
         Conjugate gradients solve them without forming a matrix of raters by raters.
         """
-        counts = csr_array((np.ones(len(self.block)), (self.block, self.rater)))
-        shrunk = (diags_array(self._shrinkage()) @ counts).T.tocsr()
+        absorbed = self._absorbing @ membership(self.rater).T
+        transposed = absorbed.T.tocsr()
         own = total(self.rater) + 1 / self.rater_ratio
 
         def times(flat: Floats) -> Floats:
             effects = flat.reshape(sums.shape)
-            product: Floats = own[:, None] * effects - shrunk @ (counts @ effects)
+            product: Floats = own[:, None] * effects - transposed @ (absorbed @ effects)
             return product.ravel()
 
         equations = LinearOperator((sums.size, sums.size), times, dtype=float)
         jacobi = diags_array(np.repeat(1 / own, sums.shape[1]))
-        solution: Floats = cg(equations, sums.ravel(), rtol=1e-12, M=jacobi)[0]
+        solution: Floats = cg(equations, sums.ravel(), rtol=1e-12, atol=1e-12, M=jacobi)[0]
         return solution.reshape(sums.shape)

@@ -6,15 +6,17 @@ import numpy as np
 from scipy.sparse import diags_array
 from scipy.special import stdtridf
 
-from hlstudy.stats.arrays import Bools, Floats, Ints, ratio
+from hlstudy.stats.arrays import Bools, Floats, Ints, combined, ratio, total
 from hlstudy.stats.caveats import Caveat
 from hlstudy.stats.intervals import Estimates, t_quantile
 from hlstudy.stats.panel import of_differences
 from hlstudy.stats.shared_noise import membership
-from hlstudy.stats.system_means import MeansModel
+from hlstudy.stats.system_means import Model
 
 SATTERTHWAITE_FROM = 5.5
 """With fewer degrees of freedom for raters, Satterthwaite's approximation rejects too often."""
+_SIMILAR_ARMS = 2
+"""Welch's degrees of freedom hold their level while one system has at most this many times the other's raters."""
 _ALL = 1 - 1e-9
 
 
@@ -81,6 +83,13 @@ class Parts:
         rater_df = np.where(among, np.maximum(df, self.rater_df), self.rater_df)
         return replace(self, taste=taste, by_rater=by_rater, rater_df=rater_df, pooled=among)
 
+    def resting_on(self, links: Floats) -> "Parts":
+        """Where fewer documents link two systems than either has, those are the clusters that count."""
+        clusters = self.document_df + 1
+        fewer = np.clip(links, 2, clusters)
+        correction = (1 - 1 / clusters) / (1 - 1 / fewer)
+        return replace(self, by_document=self.by_document * correction, document_df=fewer - 1)
+
     def holding_raters(self, held: Bools) -> "Parts":
         """Where raters are ``held`` fixed, only documents vary, as if the whole panel were one rater."""
         return replace(
@@ -103,19 +112,30 @@ class Parts:
         return short & ~self.one_rater
 
 
+@dataclass(frozen=True)
+class Differences:
+    found: Estimates
+    parts: Parts
+    lone: Bools
+
+    def short_of_raters(self, confidence_level: float) -> Bools:
+        """Whether more raters would help more than more documents."""
+        return self.parts.short_of_raters(confidence_level) | self.lone
+
+
 class SystemErrors:
     """Two-way cluster-robust errors (Cameron, Gelbach and Miller, 2011) of a model's means and differences.
 
     With ``fixed`` raters they are clustered by document alone, and hold for these raters on new documents.
     """
 
-    def __init__(self, model: MeansModel, *, fixed: bool) -> None:
+    def __init__(self, model: Model, *, fixed: bool) -> None:
         self.model, self._fixed = model, fixed
-        self._panel = model.views.panel
+        self._panel = model.panel
         clusters = model.views.clusters
-        self._by_rater = self._sandwich(clusters.annotator, model.residual)
-        self._by_document = self._sandwich(clusters.document, model.residual)
-        self._by_both = self._sandwich(clusters.both, model.residual)
+        self._by_rater = self._sandwich(clusters.annotator, model.bread)
+        self._by_document = self._sandwich(clusters.document, model.bread_across_raters)
+        self._by_both = self._sandwich(clusters.both, model.bread_across_raters)
 
     def means(self, confidence_level: float) -> Estimates:
         panel, each = self._panel, np.arange(self.model.views.systems)
@@ -134,27 +154,35 @@ class SystemErrors:
             t_own, t_pooled = t_quantile(own.df, confidence_level), t_quantile(parts.df, confidence_level)
             needed = np.sqrt(share * t_own**2 + (1 - share) * t_pooled**2)
             df = np.where(among, stdtridf((1 + confidence_level) / 2, needed), df)
-        found = self._estimates(self.model.means, own, parts, df)
-        return found.noting(Caveat.LONE_RATER, panel.lone)
+        found = self._estimates(self.model.values, own, parts, df)
+        return found.noting(Caveat.LONE_RATER, panel.lone).withheld(Caveat.NEVER_COMPARED, np.isnan(found.value))
 
-    def differences(self, a: Ints, b: Ints, confidence_level: float) -> tuple[Estimates, Bools]:
-        """Each system a minus its b, and whether more raters would help more than more documents."""
+    def differences(self, a: Ints, b: Ints) -> Differences:
+        """Each system a minus its b."""
         model, panel = self.model, self._panel
         by_rater, by_document, by_both = (
             _differences(v, a, b) for v in (self._by_rater, self._by_document, self._by_both)
         )
         own = self._parts(by_rater, by_document, by_both, a, b)
-        if model.views.judged_alone and model.shared.rater_ratio:
-            # Taking out both raters and documents also takes noise that neither clustering sees, so the variance
-            # of generalised least squares itself is a floor.
-            own = replace(own, least=model.noise * of_differences(model.bread, a, b))
-        unlinked = of_differences(model.unknowable, a, b) > 1e-6
+        apart = model.group[a] != model.group[b]
+        within_comparisons = model.method == "within comparisons"
+        unlinked = apart & within_comparisons
+        links = np.full(len(a), np.inf)  # the number of documents, or comparisons, on which a difference rests
+        if model.unit_variance is not None:
+            from_noise = of_differences(model.unit_variance, a, b)
+            own = replace(own, least=np.where(apart, 0, model.noise_floor * from_noise))
+            links = panel.joining_documents(a, b)
+            if within_comparisons:
+                links = np.minimum(links, 2 / from_noise)
+            links[apart | own.one_document] = np.inf
+        own = self._with_welch(own.resting_on(links), a, b)
         same_sole_rater = own.one_rater & (panel.imbalance(a, b) == 0)
         lone = (panel.lone[a] | panel.lone[b]) & ~same_sole_rater
-        linked = panel.linked(a, b) | np.isinf(model.shared.block_ratio)
+        linked = panel.linked(a, b) | within_comparisons
 
         # Only tastes can be pooled. Where leniency is left in a difference, the pair keeps its own variance.
-        without_leniency = panel.linked(a, b) & (model.adjusted | panel.same_raters(a, b))
+        adjusted = ~apart & (model.method != "means")
+        without_leniency = panel.linked(a, b) & (adjusted | panel.same_raters(a, b))
         among = (panel.few[a] | panel.few[b]) & without_leniency
         among &= ~(unlinked | lone | own.one_rater | own.one_document)
         parts = own
@@ -163,24 +191,34 @@ class SystemErrors:
         if self._fixed:
             parts = parts.holding_raters(linked)
 
-        found = self._estimates(model.means[a] - model.means[b], own, parts, parts.df)
+        found = self._estimates(model.values[a] - model.values[b], own, parts, parts.df)
         if self._fixed:
             found = found.noting(Caveat.OTHER_RATERS, ~linked)
-        found = found.withheld(Caveat.LONE_RATER, lone).withheld(Caveat.NOT_LINKED, unlinked & ~lone)
+        found = found.noting(Caveat.NO_SHARED_DOCUMENTS, apart).withheld(Caveat.BARELY_LINKED, links < 1 + 1e-6)
+        found = found.withheld(Caveat.LONE_RATER, lone).withheld(Caveat.NOT_LINKED, unlinked)
         found = replace(found, value=np.where(unlinked, np.nan, found.value))
-        return found, parts.short_of_raters(confidence_level) | lone
+        return Differences(found, parts, lone)
 
-    def _sandwich(self, cluster: Ints, residual: Floats) -> Floats:
-        """The covariance of the means, with one kind of cluster.
+    def _with_welch(self, parts: Parts, a: Ints, b: Ints) -> Parts:
+        """Where two systems have different raters, each side brings its degrees of freedom (Welch, 1947)."""
+        raters, own = 1 / self._panel.on_raters, np.diag(self._by_rater)
+        df = np.maximum(raters - 1, 1)
+        welch = ratio((own[a] + own[b]) ** 2, own[a] ** 2 / df[a] + own[b] ** 2 / df[b])
+        similar = np.maximum(raters[a], raters[b]) <= _SIMILAR_ARMS * np.minimum(raters[a], raters[b])
+        applies = (self._panel.imbalance(a, b) == 1) & similar & (self.model.method != "within comparisons")
+        return replace(parts, rater_df=np.where(applies, np.fmax(welch, parts.rater_df), parts.rater_df))
 
-        A cluster that holds the share h of a system's views counts 1 / (1 - h) times (Bell and McCaffrey, 2002),
-        which for G equal clusters is the usual G / (G - 1).
+    def _sandwich(self, cluster: Ints, bread: Floats) -> Floats:
+        """The covariance of the values, with one kind of cluster.
+
+        A cluster that holds the share h of what is known about a system counts 1 / (1 - h) times (Bell and
+        McCaffrey, 2002), which for G equal clusters is the usual G / (G - 1).
         """
-        x, members = self.model.x, membership(cluster)
-        factor = members @ abs(x) @ diags_array(1 / abs(x).sum(axis=0))
-        factor.data = np.where(factor.data < _ALL, 1 / np.sqrt(np.maximum(1 - factor.data, 1e-9)), 0)
-        sums = (members @ (diags_array(residual) @ x)).multiply(factor)
-        covariance: Floats = self.model.bread @ (sums.T @ sums).toarray() @ self.model.bread.T
+        cell = combined(cluster, self.model.views.system)
+        share = total(cell, self._panel.weight)[cell]
+        factor = np.where(share < _ALL, 1 / np.sqrt(np.maximum(1 - share, 1e-9)), 0)
+        sums = membership(cluster) @ diags_array(factor) @ self.model.errors
+        covariance: Floats = bread @ (sums.T @ sums) @ bread.T
         return covariance
 
     def _parts(self, by_rater: Floats, by_document: Floats, by_both: Floats, a: Ints, b: Ints) -> Parts:
@@ -193,7 +231,8 @@ class SystemErrors:
         crossing = np.round(1 - qr - qd + qb, 12)  # 0 with one rater or one document, which leaves one clustering
         two_way = ratio((1 - qr) * by_rater + (1 - qd) * by_document - (1 - qb) * by_both, crossing)
         # Below this, a variance is rounding error.
-        tiny = 1e-20 + 1e-18 * self.model.views.score.var()
+        scores = self.model.views.score
+        tiny = 1e-20 + 1e-10 * scores.var() / len(scores)
 
         def df(concentration: Floats) -> Floats:
             """Of the system that has the fewer clusters."""
@@ -220,11 +259,8 @@ class SystemErrors:
         found = found.withheld(Caveat.NO_VARIATION, constant)
         found = found.withheld(Caveat.ONE_VALUE, parts.one_rater & own.one_document)
         found = found.withheld(Caveat.ONE_OF_EACH, own.one_rater & own.one_document)
-        everywhere = np.ones(len(value), dtype=bool)
-        if self.model.side_adjusted:
-            return found.noting(Caveat.SIDES_ADJUSTED, everywhere)
-        if self.model.side_confounded:
-            return found.noting(Caveat.SIDES_FIXED, everywhere)
+        if self.model.sides:
+            return found.noting(self.model.sides, np.ones(len(value), dtype=bool))
         return found
 
 

@@ -1,107 +1,220 @@
-"""Systems' mean scores, as a regression on system and side."""
+"""What each system scores: its plain mean, and its estimate like for like.
 
-from dataclasses import dataclass
-from functools import cached_property
+Both are weighted sums of the scores, so `system_errors.py` gives the errors of either in the same way.
+"""
+
+from dataclasses import dataclass, field
+from typing import Literal
 
 import numpy as np
-from scipy.sparse import csr_array, hstack
-from scipy.special import chdtrc
+from scipy.sparse import csr_array, diags_array, hstack
+from scipy.sparse.csgraph import connected_components
 
-from hlstudy.stats.arrays import Floats, Ints, mean_by, total
-from hlstudy.stats.intervals import Clusters
+from hlstudy.stats.arrays import Bools, Floats, Ints, combined, mean_by, total
+from hlstudy.stats.caveats import Caveat
 from hlstudy.stats.panel import Panel
+from hlstudy.stats.scores import Scores
 from hlstudy.stats.shared_noise import SWEEPS, SharedNoise, membership
-
-_UNBALANCED_BELOW = 0.01
 
 
 @dataclass(frozen=True, eq=False)
-class Scores:
-    """One score for each time that a person judged a system on a document."""
+class Model:
+    """A value for each system. Its error is ``bread`` times the sums of the columns of ``errors``."""
 
-    score: Floats
-    system: Ints
-    systems: int
-    comparison: Ints
-    side: Floats
-    """1 for left, -1 for right, 0 if unknown."""
-    clusters: Clusters
-
-    @cached_property
-    def sides_unbalanced(self) -> bool:
-        """Whether some systems stood on one side more often than random placement explains.
-
-        Pearson's chi-squared test: the sum over systems of (left - right)² / (left + right).
-        """
-        shown = total(self.system, np.abs(self.side))
-        lean = total(self.system, self.side)[shown > 0]
-        return len(lean) > 1 and chdtrc(len(lean), (lean**2 / shown[shown > 0]).sum()) < _UNBALANCED_BELOW
-
-    @cached_property
-    def panel(self) -> Panel:
-        return Panel(self.system, self.clusters)
-
-    @cached_property
-    def judged_alone(self) -> bool:
-        """Whether most views are the only one of their comparison."""
-        return bool(np.mean(total(self.comparison)[self.comparison] == 1) > 0.5)
-
-    @cached_property
-    def shared_noise(self) -> SharedNoise:
-        """What the scores of one comparison share, or of one document if systems were judged alone, and leniency.
-
-        Among many raters, comparisons have already taken out nearly all leniency, so it gets no term of its own.
-        """
-        rater = self.clusters.annotator
-        block = self.clusters.document if self.judged_alone else self.comparison
-        leniency = self.judged_alone or bool(self.panel.few.any())
-        residual = self.score - mean_by(self.system, self.score)[self.system]
-        if leniency:
-            # The mean of a system that drew lenient raters hides their leniency. Backfitting gives it back to them.
-            for _ in range(SWEEPS):
-                within_rater = residual - mean_by(rater, residual)[rater]
-                residual = residual - mean_by(self.system, within_rater)[self.system]
-        return SharedNoise.estimated(residual, block, rater, leniency=leniency)
-
-    @property
-    def within_comparisons(self) -> SharedNoise:
-        """Takes out all that a comparison's scores share, so that only differences within it count."""
-        return SharedNoise(self.comparison, self.clusters.annotator, block_ratio=np.inf)
+    views: Scores
+    values: Floats
+    errors: csr_array
+    """A row for each view."""
+    bread: Floats
+    bread_across_raters: Floats
+    """For sums over some of a rater's views, in which their predicted leniency does not cancel."""
+    panel: Panel
+    group: Ints
+    """Systems have the same number if they were compared like for like, directly or through others."""
+    unit_variance: Floats | None = None
+    """The regression's own covariance of the systems' effects, if each score's noise had a variance of 1."""
+    noise_floor: float = 0.0
+    """No difference has less variance than this much noise would give it."""
+    method: Literal["means", "within documents", "within comparisons"] = "means"
+    sides: Caveat | None = None
+    stretch: Floats | float = 1.0
+    """How large a head-to-head difference shows in the values."""
+    advantages: dict[str, Floats] = field(default_factory=dict)
+    """What each cause adds to each system's plain mean."""
 
 
-class MeansModel:
-    """Score = system, plus side if the sides are unbalanced and can be told apart from the systems.
+def plain_means(views: Scores) -> Model:
+    x = membership(views.system).T.tocsr()
+    means, bread = mean_by(views.system, views.score), np.diag(1 / total(views.system))
+    return Model(
+        views,
+        values=means,
+        errors=diags_array(views.score - means[views.system]) @ x,
+        bread=bread,
+        bread_across_raters=bread,
+        panel=Panel(views.system, views.clusters),
+        group=np.zeros(views.systems, dtype=np.int64),
+    )
 
-    Without ``shared`` noise to take out, this is ordinary least squares, which gives the plain means.
+
+def on_all_documents(views: Scores, unasked: Bools | None = None) -> Model:
+    """For ratings and votes: what each system would score on every document, with each document counting once.
+
+    Systems are compared within documents, so easy ones favour nobody. These are the marginal means of a model with
+    a fixed effect for each document (Searle, Speed and Milliken, 1980).
+
+    ``unasked`` marks the views of pairs that tied without being shown. Their scores say only that the two are equal,
+    so systems are then compared within comparisons.
+    """
+    asked = np.ones(len(views.score), dtype=bool) if unasked is None else ~unasked
+    if asked.all():
+        fit = _Regression(views, views.document, _shared_within_documents(views))
+    else:
+        fit = _Regression(views, views.comparison, _within_comparisons(views))
+
+    # The regression gives only differences. A group's level is the mean over its documents of what they leave.
+    group = fit.group[views.system]
+    document = combined(group, views.document)
+    weight = asked / np.maximum(total(document, asked), 1)[document]
+    weight /= total(group, weight)[group]
+    averaging = csr_array((weight, (np.arange(len(weight)), group)))
+    level = averaging.T @ fit.unexplained
+    left_over = fit.unexplained - level[group]
+
+    # An error in the coefficients moves the level the other way, by the average row of the design.
+    in_group = np.eye(len(level))[fit.group]
+    average_row = (averaging.T @ fit.x).toarray()
+    to_values = np.eye(views.systems, fit.x.shape[1]) - in_group @ average_row
+
+    def of_each_system(values: Floats) -> Floats:
+        return mean_by(views.system[asked], values[asked], views.systems)
+
+    ease = mean_by(document, np.where(asked, left_over, np.nan))[document]
+    advantages = {
+        "documents": of_each_system(ease),
+        "sides": of_each_system(views.side * fit.side_effect),
+        "raters" if asked.all() else "ties": of_each_system(left_over - ease),
+    }
+    # Taking out both raters and documents also takes noise that neither clustering sees, so the variance of
+    # generalised least squares itself is a floor.
+    needs_a_floor = views.judged_alone and fit.shared.rater_ratio > 0
+    return Model(
+        views,
+        values=views.score.mean() + fit.effects + level[fit.group],
+        errors=hstack([fit.errors, diags_array(left_over) @ averaging], format="csr"),
+        bread=np.hstack([to_values @ fit.bread, in_group]),
+        bread_across_raters=np.hstack([to_values @ fit.bread_across_raters, in_group]),
+        panel=fit.panel,
+        group=fit.group,
+        unit_variance=fit.systems_variance,
+        noise_floor=fit.noise if needs_a_floor else 0,
+        method="within documents" if asked.all() else "within comparisons",
+        sides=fit.sides,
+        advantages=advantages,
+    )
+
+
+def against_an_average_opponent(views: Scores) -> Model:
+    """For preferences and ranks: what each system would score against others drawn evenly from the rest.
+
+    Systems are compared within comparisons. A score is its comparison's mean, plus the system's effect less the mean
+    effect of the m systems there. With the other m - 1 drawn from the K - 1 rivals, a lead over the average system
+    therefore shows (m - 1) / m times K / (K - 1) as large.
+    """
+    fit = _Regression(views, views.comparison, _within_comparisons(views))
+    rivals = total(fit.group)[fit.group] - 1
+    size = total(views.comparison)
+    opponents_share = (size[size > 1] - 1).sum() / max(size[size > 1].sum(), 1)  # (m - 1) / m, averaged over views
+    stretch = opponents_share * (rivals + 1) / np.maximum(rivals, 1)
+    same_group = fit.group[:, None] == fit.group
+    to_leads = stretch[:, None] * (np.eye(views.systems) - same_group / (rivals + 1))
+    values = views.score.mean() + to_leads @ fit.effects
+
+    from_sides = mean_by(views.system, views.side * fit.side_effect)
+    advantages = {"opponents": mean_by(views.system, views.score) - values - from_sides, "sides": from_sides}
+    return Model(
+        views,
+        values=np.where(rivals > 0, values, np.nan),
+        errors=fit.errors,
+        bread=to_leads @ fit.bread[: views.systems],
+        bread_across_raters=to_leads @ fit.bread_across_raters[: views.systems],
+        panel=fit.panel,
+        group=fit.group,
+        unit_variance=fit.systems_variance,
+        method="within comparisons",
+        sides=fit.sides,
+        stretch=stretch,
+        advantages=advantages,
+    )
+
+
+class _Regression:
+    """Score = system + block, plus side if the sides are unbalanced and can be told apart from the systems.
+
+    By generalised least squares, with weights W that take out the blocks and whatever else is ``shared``.
     """
 
-    def __init__(self, views: Scores, shared: SharedNoise | None = None) -> None:
-        self.views = views
-        self.adjusted = shared is not None
-        self.shared = shared or SharedNoise(views.comparison, views.clusters.annotator)
-        x = hstack([membership(views.system).T, csr_array(views.side[:, None])], format="csr")
-        gram = self.shared.gram(x)
-        separable = views.sides_unbalanced and _rank(gram) > _rank(gram[:-1, :-1])
-        self.side_adjusted = bool(separable)
-        self.side_confounded = bool(views.sides_unbalanced and not separable)
-        if not self.side_adjusted:
-            x, gram = x[:, :-1], gram[:-1, :-1]
-        self.x = x
-        inverse = np.linalg.pinv(gram, rtol=1e-10, hermitian=True).astype(float)
+    def __init__(self, views: Scores, block: Ints, shared: SharedNoise) -> None:
+        self.shared = shared
         systems = slice(views.systems)
-        self.bread: Floats = inverse[systems]
-        """The systems' rows of the inverse of X'WX, which is the outside of a sandwich estimate of variance."""
-        self.unknowable: Floats = (np.eye(len(gram)) - inverse @ gram)[systems, systems]
-        """Projects onto the combinations of systems about which the data says nothing."""
+        of_system = membership(views.system).T.tocsr()
+        in_blocks = membership(block) @ of_system
+        self.group: Ints = connected_components(in_blocks.T @ in_blocks)[1].astype(np.int64)
+
+        x = hstack([of_system, csr_array(views.side[:, None])], format="csr")
+        gram, lenient = shared.gram(x)
+        # Blocks absorb each group's level. Fixing it at 0 makes X'WX invertible, and changes no difference.
+        gram[systems, systems] += self.group[:, None] == self.group
+        self.sides: Caveat | None = None
+        if views.sides_unbalanced:
+            explained = gram[-1, systems] @ np.linalg.solve(gram[systems, systems], gram[systems, -1])
+            separable = gram[-1, -1] - explained > 1e-9 * np.abs(views.side).sum()
+            self.sides = Caveat.SIDES_ADJUSTED if separable else Caveat.SIDES_FIXED
+        if self.sides is not Caveat.SIDES_ADJUSTED:
+            x, gram, lenient = x[:, :-1], gram[:-1, :-1], lenient[:, :-1]
+        self.x = x
+        inverse = np.linalg.inv(gram)
+        self.systems_variance: Floats = inverse[systems, systems]
+
         # Centring keeps rounding errors small on a scale that lies far from zero.
-        centre = views.score.mean()
-        coefficients = inverse @ (x.T @ self.shared.removed(views.score - centre))
-        self.means: Floats = centre + coefficients[systems]
-        unexplained = views.score - centre - x @ coefficients
-        self.residual = self.shared.removed(unexplained)
-        self.noise = float(unexplained @ self.residual) / max(len(unexplained) - len(gram), 1)
+        centred = views.score - views.score.mean()
+        coefficients = inverse @ (x.T @ shared.removed(centred))
+        self.effects: Floats = coefficients[systems]
+        self.side_effect = float(coefficients[-1]) if self.sides is Caveat.SIDES_ADJUSTED else 0.0
+        self.unexplained: Floats = centred - x @ coefficients
+        residual = shared.removed(self.unexplained)
+        of_rater = membership(shared.rater).T.tocsr()[:, : len(lenient)]
+        self.errors: csr_array = diags_array(residual) @ hstack([x, of_rater], format="csr")
+        self.bread: Floats = np.hstack([inverse, np.zeros_like(lenient.T)])
+        self.bread_across_raters: Floats = np.hstack([inverse, -inverse @ lenient.T])
+        df = len(residual) - in_blocks.shape[0] - len(gram) + self.group.max() + 1
+        self.noise = float(self.unexplained @ residual) / max(df, 1)
         """The variance of a single score's own noise, if the weights are right."""
 
+        # A view tells about its system as far as other systems fill its block. One that never shares a block is
+        # known by its plain mean alone.
+        cell = combined(block, views.system)
+        telling = 1 - total(cell)[cell] / total(block)[block]
+        telling[total(self.group)[self.group[views.system]] == 1] = 1
+        self.panel = Panel(views.system, views.clusters, telling)
 
-def _rank(gram: Floats) -> int:
-    return int(np.linalg.matrix_rank(gram, rtol=1e-9, hermitian=True))
+
+def _within_comparisons(views: Scores) -> SharedNoise:
+    return SharedNoise(views.comparison, views.clusters.annotator, block_ratio=np.inf)
+
+
+def _shared_within_documents(views: Scores) -> SharedNoise:
+    """Documents are taken out whole. What a comparison's scores share, and leniency, are taken out in part.
+
+    Among many raters, comparisons have already taken out nearly all leniency, so it gets no term of its own.
+    """
+    rater = views.clusters.annotator
+    leniency = views.judged_alone or bool(Panel(views.system, views.clusters).few.any())
+    residual = views.score - mean_by(views.system, views.score)[views.system]
+    if leniency:
+        # The mean of a system that drew lenient raters hides their leniency. Backfitting gives it back to them.
+        for _ in range(SWEEPS):
+            within_rater = residual - mean_by(rater, residual)[rater]
+            residual = residual - mean_by(views.system, within_rater)[views.system]
+    block = views.document if views.judged_alone else views.comparison
+    return SharedNoise.estimated(residual, block, rater, views.document, leniency=leniency)

@@ -9,12 +9,16 @@ import numpy as np
 import pandas as pd
 
 from hlstudy.errors import MissingData
-from hlstudy.stats.arrays import Floats, Ints, ranges
+from hlstudy.stats.arrays import Bools, Floats, Ints, ranges
 from hlstudy.stats.intervals import Clusters
-from hlstudy.stats.system_means import Scores
+from hlstudy.stats.scores import Scores
 from hlstudy.study.kinds import Best, Kind
+from hlstudy.study.nesting import independent_units
 from hlstudy.study.responses import IDENTICAL
 from hlstudy.study.settings import Criterion
+
+_HEAPED = 10
+"""Where this many answers lie on the highest or lowest one given, that is an end of the scale."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +29,8 @@ class Judged:
     """Its rows of the kind's table."""
     stated: Criterion
     """What study.toml says of it."""
+    part_of: pd.Series | None = None
+    """By document, what it is part of."""
 
     @cached_property
     def frame(self) -> pd.DataFrame:
@@ -42,9 +48,24 @@ class Judged:
         return self.kind.bounds or self.stated.scale or (float(given.min()), float(given.max()))
 
     @cached_property
+    def ends(self) -> tuple[float, float]:
+        """Where the scale that people were shown stops. An end that is not known is infinite.
+
+        The range of a few answers says nothing about it, but answers heap up against an end.
+        """
+        given, (low, high) = self.views.score, self.scale
+        if self.kind.bounds or self.stated.scale or self.kind.relative or np.isin(given, (0, 1)).all():
+            return low, high
+        return low if (given == low).sum() >= _HEAPED else -np.inf, high if (given == high).sum() >= _HEAPED else np.inf
+
+    @property
+    def sign(self) -> int:
+        """Makes higher better."""
+        return 1 if self.best == "high" else -1
+
+    @cached_property
     def merit(self) -> Floats:
-        """Each view's score, with the sign that makes higher better."""
-        return self.views.score if self.best == "high" else -self.views.score
+        return self.sign * self.views.score
 
     @cached_property
     def systems(self) -> pd.Index:
@@ -58,7 +79,8 @@ class Judged:
         side = np.select([frame["side"] == "left", frame["side"] == "right"], [1.0, -1.0], 0.0)
         system = self.systems.get_indexer(frame["system"])
         score = frame["score"].to_numpy(float)
-        return Scores(score, system, len(self.systems), comparison, side, Clusters(annotator, document))
+        clusters = Clusters(annotator, independent_units(frame["document"], self.part_of))
+        return Scores(score, system, len(self.systems), comparison, side, document, clusters)
 
     @cached_property
     def pairs(self) -> tuple[Ints, Ints]:
@@ -93,16 +115,20 @@ class Judged:
         ]
         if not views:
             return self
-        ties = pd.DataFrame(views).assign(criterion=self.criterion, score=self.scale[0])
-        frame = pd.concat([self.frame, ties])
-        return replace(self, kind=replace(self.kind, to_scores=lambda _: frame, relative=True))
+        ties = pd.DataFrame(views).assign(criterion=self.criterion, score=self.scale[0], unasked=True)
+        frame = pd.concat([self.frame.assign(unasked=False), ties])
+        return replace(self, kind=replace(self.kind, to_scores=lambda _: frame))
+
+    @property
+    def unasked(self) -> Bools | None:
+        """Which views `with_ties` added."""
+        return self.frame["unasked"].to_numpy(bool) if "unasked" in self.frame else None
 
     def without(self, annotators: Collection[str]) -> "Judged":
-        """The views of everyone else. It is for means: it has no ``answers``, which may be millions of votes."""
+        """The views of everyone else. Of its ``answers``, which may be millions of votes, only ties are kept."""
         frame = self.frame[~self.frame["annotator"].isin(annotators)]
         if frame.empty:
             raise MissingData(f"Nobody else gave {self.kind.table}.")
-        return replace(self, answers=self.answers.iloc[:0], kind=replace(self.kind, to_scores=lambda _: frame))
-
-    def best_first(self, table: pd.DataFrame, column: str = "mean") -> pd.DataFrame:
-        return table.sort_values(column, ascending=self.best == "low", kind="stable", ignore_index=True)
+        ties = self.answers.dropna(subset=IDENTICAL) if IDENTICAL in self.answers else self.answers.iloc[:0]
+        ties = ties[~ties["annotator"].isin(annotators)]
+        return replace(self, answers=ties, kind=replace(self.kind, to_scores=lambda _: frame))

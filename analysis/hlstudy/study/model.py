@@ -19,6 +19,7 @@ from hlstudy.study.kinds import BEST_WORST, KINDS, VIEW, kind_of
 from hlstudy.study.layout import Layout, Unit
 from hlstudy.study.marks import Marks, Text, among, sentence_marks, usual_unit, word_marks
 from hlstudy.study.memory import remembered
+from hlstudy.study.nesting import independent_units
 from hlstudy.study.reading import Part, Reading
 from hlstudy.study.responses import SERVED_SCALE
 from hlstudy.study.schema import PART_OF, STUDY_COLUMNS, TABLES
@@ -228,7 +229,7 @@ class Study:
                 stated = stated.model_copy(update={"scale": (float(min(ends)), float(max(ends)))})
             if by == "vote":
                 kind, own = with_empty_versions(kind, own, self._shown_empty())
-            judged[name] = Judged(kind, name, own, stated)
+            judged[name] = Judged(kind, name, own, stated, self._part_of)
         return judged
 
     def _shown_empty(self) -> pd.DataFrame | None:
@@ -250,17 +251,12 @@ class Study:
         return near[near["document"] == document]
 
     def independent_units(self, documents: pd.Series | pd.Index) -> Ints:
-        """A number for each of these documents, shared by those that are ``part_of`` the same thing.
+        """A number for each of these documents, by which errors are clustered: see `nesting.independent_units`."""
+        return independent_units(documents, self._part_of)
 
-        Errors are clustered by it. A document that is part of nothing is a unit of its own.
-        """
-        document, names = pd.factorize(documents)
-        if not self.has("descriptions"):
-            return np.asarray(document, dtype=np.int64)
-        whole = pd.factorize(self.descriptions.set_index("document")[PART_OF].reindex(names))[0]
-        alone = whole < 0
-        whole[alone] = whole.max(initial=-1) + 1 + np.arange(alone.sum())
-        return np.asarray(whole[document], dtype=np.int64)
+    @cached_property
+    def _part_of(self) -> pd.Series | None:
+        return self.descriptions.set_index("document")[PART_OF] if self.has("descriptions") else None
 
     def rng(self, rng: Seed = None) -> np.random.Generator:
         """A generator from ``rng``, or from the study's seed if that is None."""

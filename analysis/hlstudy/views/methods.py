@@ -11,7 +11,6 @@ from hlstudy.measures.metrics.rouge import rouge_signature
 from hlstudy.measures.metrics.rouge_summary import rouge_settings
 from hlstudy.measures.systems.looks import is_adaptive, looks_for, tolerance_for
 from hlstudy.measures.systems.results import rater_views
-from hlstudy.stats.power import ADJUST_BELOW
 from hlstudy.study.model import Study
 from hlstudy.views.words import count, listed
 
@@ -39,18 +38,23 @@ def methods_paragraph(study: Study, *, rouge: pd.DataFrame | None = None, with_r
     for by in judged_by(study):
         sentences.append(_judgements(study, by))
     if judged_by(study):
+        criteria = [judged for by in judged_by(study) for judged in study.judged(by).values()]
+        clusters = "documents"
+        if any(len(set(judged.views.clusters.document)) < len(set(judged.views.document)) for judged in criteria):
+            clusters = "the larger units that documents are part of"
         sentences.append(
-            "Differences between systems have standard errors that allow for both raters and documents, with Holm's "
-            "correction over the pairs of each criterion. Noise that scores share is removed by generalised least "
-            f"squares where that cuts the variance by {1 - ADJUST_BELOW:.0%}. Where systems met in pairs, strengths "
-            "are Bradley-Terry estimates with ties as half wins and, if sides are known, a side term."
+            "Systems are ordered by what they would score on all documents, against an average opponent, estimated by "
+            "generalised least squares within documents, or within comparisons for preferences and ranks. Differences "
+            f"have standard errors clustered by raters and by {clusters}, with Holm's correction over the pairs of "
+            "each criterion. A system may be best unless one of its K - 1 rivals beats it at p < 0.05 / (K - 1), or is "
+            "separated from it. Where systems met in pairs, strengths are Bradley-Terry estimates with ties as half "
+            "wins and, if sides are known, a side term."
         )
         if is_adaptive(study):
             tolerance = tolerance_for(study, each_criterion(study, None, None)[0])
             sentences.append(
                 "Comparisons were assigned adaptively, to the leading system and those that could still beat it, until "
-                f"none could be ahead of it by more than {tolerance:g} or recruiting ended. Means and win rates are "
-                "therefore adjusted for opponents."
+                f"none could be ahead of it by more than {tolerance:g} or recruiting ended."
             )
         if looks_for(study, None) == "any":
             sentences.append(

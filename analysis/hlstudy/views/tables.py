@@ -37,6 +37,7 @@ _HEADERS = {
     "system_b": "against",
     "limited_by": "short of",
     "group": "letters",
+    "had": "its mean had",
     "by": "judgement",
     "views": "pairs",
     "f1_chance": "F1 by chance",

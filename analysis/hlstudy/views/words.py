@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 _MOST_NAMED = 5
 
@@ -61,3 +62,8 @@ def metric_label(metric: str, measure: str) -> str:
     if not metric.startswith("rouge"):
         return metric.replace("_", " ")
     return f"ROUGE-{metric.removeprefix('rouge')} {measure.replace('f1', 'F1')}"
+
+
+def differ_as_percent(first: pd.Series, second: pd.Series) -> bool:
+    """Whether two columns of shares are anywhere a whole point apart."""
+    return bool(((first - second).abs() >= 0.01).any())

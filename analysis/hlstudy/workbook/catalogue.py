@@ -16,9 +16,9 @@ _FOR_A_PAPER = {
     "mean_agreement": "Mean of the documents' alphas on {unit}s, with its {interval}.",
     "agreement": "Krippendorff's alpha by document, on {unit}s, with {interval}s.",
     "label_agreement": "Krippendorff's alpha on labels, with {interval}s.",
-    "rater_agreement": "Krippendorff's alpha among raters, with {interval}s.",
+    "rater_agreement": "Krippendorff's alpha among raters, with {interval}s{raters}.",
     "span_scores": "Precision, recall and F1 against annotators' {unit}s, with {interval}s of F1.",
-    "scores": "Each system's {score_name}, with {interval}s{raters}.",
+    "scores": "Each system's {score_name}, plain and like for like, with {interval}s{raters}.",
     "side_by_side": "Means by {by}, with {interval}s{raters}. Systems that share a letter are not separated.",
     "compare": "Differences between systems by {by}, with {interval}s{raters}.",
     "wins": "Win rates by {by}, with {interval}s.",
@@ -43,8 +43,8 @@ _FIGURES = {
     "crowd_overlap": "How many of the crowd's top {unit}s each system picked too.",
     "versus_people": "Each system's score minus that of a person, against the same annotators.",
     "drivers": "The features of a sentence that go most with being marked.",
-    "results": "Each system's {score_name}{raters}, best first. Systems that share a letter are not separated.",
-    "scores": "Each system's {score_name}{raters}, best first. Systems that share a letter are not separated.",
+    "results": "Each system's {score_name}{like}{raters}, best first. Systems that share a letter are not separated.",
+    "scores": "Each system's {score_name}{like}{raters}, best first. Systems that share a letter are not separated.",
     "compare": "The difference in {score_name} between each two systems{raters}.",
     "vote_boxplots": "Up votes minus down votes each time that someone judged a system.",
     "win_rates": "The share of its pairs that each system won, by {by}.",
@@ -68,6 +68,8 @@ def _settings(table: pd.DataFrame) -> dict[str, str]:
     words["interval"] = f"{percent(first['confidence_level'])} interval" if "confidence_level" in first else "interval"
     if first.get("raters") == "fixed":
         words["raters"] = ", for these raters only"
+    if {"mean", "estimate"} <= set(table) and ((table["mean"] - table["estimate"]).abs() > 1e-9).any():
+        words["like"] = ", like for like"
     return words
 
 
@@ -75,7 +77,7 @@ def table_entry(measure: str, kwargs: Mapping[str, Any], table: pd.DataFrame) ->
     """Its name, and its caption if it is also saved as LaTeX."""
     words = _settings(table)
     parts = [measure]
-    if measure in _NAMED_BY_KIND:
+    if measure in _NAMED_BY_KIND or (measure == "rater_agreement" and words["raters"]):
         parts.append(words["by"])
     if measure == "highlight" and len(table):
         parts.append(slug(table["system"].iloc[0]))

@@ -8,8 +8,10 @@ from scipy import integrate, stats
 import hlstudy as hl
 from builders import frame, study_of
 from hlstudy.findings.claims import Claim
+from hlstudy.stats.fit import Fit
 from hlstudy.stats.race import Race
 from hlstudy.stats.sequential import always_valid_p, always_valid_radius
+from hlstudy.stats.system_means import on_all_documents
 from race import Collection, Design, adaptive_run
 
 MEANS = {"a": 0, "b": -0.1, "c": -1.5, "d": -3}
@@ -67,7 +69,7 @@ def test_win_rates_allow_for_unequal_opponents():
     assert wins["wins"] / wins["views"] < truth - 0.1
     assert wins["win_rate"] == pytest.approx(truth, abs=0.05)
     assert wins["ci_low"] < truth < wins["ci_high"]
-    assert hl.scores(study).set_index("system").loc["a", "mean"] == pytest.approx(truth, abs=0.07)
+    assert hl.scores(study).set_index("system").loc["a", "estimate"] == pytest.approx(wins["estimate"])
 
 
 def test_it_asks_for_documents_when_raters_cannot_settle_it():
@@ -115,7 +117,7 @@ def test_the_benchmark_drives_what_the_functions_give():
     columns = {"annotator": views.clusters.annotator, "document": views.clusters.document, "system": views.system}
     sides = np.where(views.side > 0, "left", "right")
     study = study_of(ratings=pd.DataFrame(columns).assign(rating=views.score, comparison=views.comparison, side=sides))
-    race = Race(views, False, 0.2, 0.05)
+    race = Race(Fit(on_all_documents(views)), 0.2, 0.05)
     found = hl.best(study, tolerance=0.2).sort_values("system")["may_lead_by"]
     assert found.tolist() == pytest.approx(race.at_most[:, race.leader].tolist())
     assert pd.DataFrame(adaptive_run(design, seed) for seed in range(10))["wrong"].sum() <= 1

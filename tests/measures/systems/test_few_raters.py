@@ -76,12 +76,14 @@ def test_a_system_that_divides_the_raters_gets_wider_intervals():
     assert width(tests[divisive]) > 1.3 * width(tests[~divisive])
 
 
-def test_intervals_stay_on_the_scale():
+def test_intervals_stop_at_the_scale_and_not_at_the_answers():
     table = answers(raters=2, systems=2, documents=3, taste=2)
-    study = study_of(ratings=table.assign(rating=table["rating"].round().clip(3, 7)))
-    low, high = study.ratings["rating"].agg(["min", "max"])
-    assert hl.scores(study)[["ci_low", "ci_high"]].stack().between(low, high).all()
-    assert hl.compare(study)[["ci_low", "ci_high"]].abs().max(axis=None) == high - low
+    table["rating"] = table["rating"].round().clip(3, 7)
+    stated, unstated = (study_of(ratings=table, criteria={"rating": c}) for c in ({"scale": [1, 10]}, {}))
+    ends = hl.scores(stated)[["ci_low", "ci_high", "estimate_low", "estimate_high"]]
+    assert 1 <= ends.min(axis=None) < 3 < 7 < ends.max(axis=None) <= 10
+    assert hl.compare(stated)[["ci_low", "ci_high"]].abs().max(axis=None) == 9
+    assert hl.scores(unstated)["ci_high"].min() > 7
 
 
 @pytest.mark.parametrize(
@@ -121,7 +123,7 @@ def test_the_weights_are_the_inverse_of_the_covariance():
     covariance = np.eye(120) + 0.7 * (block[:, None] == block) + 2 * (rater[:, None] == rater)
     shared, x, y = SharedNoise(block, rater, 0.7, 2), membership(system).T.tocsr(), rng.normal(size=120)
     assert shared.removed(y) == pytest.approx(np.linalg.solve(covariance, y))
-    assert shared.gram(x) == pytest.approx(x.T @ np.linalg.solve(covariance, x.toarray()), abs=1e-9)
+    assert shared.gram(x)[0] == pytest.approx(x.T @ np.linalg.solve(covariance, x.toarray()), abs=1e-9)
 
 
 @pytest.mark.parametrize("raters", ["sample", "fixed"])

@@ -11,7 +11,7 @@ from hlstudy.measures.columns import measure
 from hlstudy.measures.judgements import judged_by
 from hlstudy.measures.people.agreement import mean_alpha
 from hlstudy.measures.people.rater_checks import Check, rater_evidence
-from hlstudy.measures.systems.comparison import scores, scores_without
+from hlstudy.measures.systems.results import estimates_without, scores
 from hlstudy.stats import careless
 from hlstudy.stats.arrays import Bools, Floats, ratio, total
 from hlstudy.stats.careless import Evidence, Status
@@ -115,9 +115,11 @@ def with_and_without(study: Study, flags: pd.DataFrame | None = None) -> pd.Data
     flagged = flags.loc[flags["flagged"], "annotator"]
     frames = []
     for by in judged_by(study):
-        frames.append(_mean_scores(scores(study, by=by), "everyone"))
+        everyone = scores(study, by=by)
+        estimates = {"value": everyone["estimate"], "low": everyone["estimate_low"], "high": everyone["estimate_high"]}
+        frames.append(_mean_scores(everyone.assign(**estimates).drop(columns=["ci_low", "ci_high"]), "everyone"))
         with suppress(MissingData):
-            frames.append(_mean_scores(scores_without(study, by, flagged), "without flagged"))
+            frames.append(_mean_scores(estimates_without(study, by, flagged), "without flagged"))
     samples = {"everyone": study, "without flagged": study.without(flagged)}
     alphas = [_mean_alpha(part, study.unit, sample) for sample, part in samples.items() if part.has("highlights")]
     table = pd.concat([*alphas, *frames])[
@@ -134,7 +136,7 @@ def _mean_alpha(study: Study, unit: Unit, sample: str) -> pd.DataFrame:
 
 def _mean_scores(means: pd.DataFrame, sample: str) -> pd.DataFrame:
     names = means["score_name"].where(means["by"] == "ranking", "mean " + means["by"])
-    return means.rename(columns={"mean": "value"}).assign(measure=names, sample=sample)
+    return means.rename(columns={"low": "ci_low", "high": "ci_high"}).assign(measure=names, sample=sample)
 
 
 def _visits(answers: pd.DataFrame) -> pd.DataFrame:

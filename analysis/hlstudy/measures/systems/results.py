@@ -1,19 +1,83 @@
-"""The table that papers print: systems by criteria."""
+"""Which system do people score higher?"""
+
+from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
 
 from hlstudy.measures.columns import measure
+from hlstudy.measures.contenders import may_be_best
 from hlstudy.measures.judgements import per_criterion
-from hlstudy.measures.systems.comparison import Raters, compare, scores
-from hlstudy.measures.systems.looks import Looks
+from hlstudy.measures.systems.comparison import tests_of, tuning
+from hlstudy.measures.systems.fit import Raters, fit_of, like_for_like, plain_fit, race_of
+from hlstudy.measures.systems.looks import Looks, looks_for, tolerance_for
+from hlstudy.stats.caveats import Caveat, worded
+from hlstudy.stats.fit import Fit
+from hlstudy.stats.intervals import interval_on_scale
 from hlstudy.stats.letters import letter_groups
+from hlstudy.stats.sequential import for_any_look
 from hlstudy.study.judged import Judged
 from hlstudy.study.kinds import By
+from hlstudy.study.memory import remembered
 from hlstudy.study.model import Study
 
 FEW_RATERS = 10
 """With at most this many, the report also says what these raters themselves think."""
+_CIRCUMSTANCES = {
+    "documents": ("easier documents", "harder documents"),
+    "opponents": ("weaker opponents", "stronger opponents"),
+    "raters": ("more lenient raters", "stricter raters"),
+    "sides": ("more turns on the favoured side", "fewer turns on the favoured side"),
+    "ties": ("a different share of unasked ties",) * 2,
+}
+"""For each cause, what a system had if it flatters the plain mean, and if it does the opposite."""
+
+
+@measure
+def scores(
+    study: Study,
+    *,
+    by: By | None = None,
+    criterion: str | None = None,
+    raters: Raters = "sample",
+    looks: Looks | None = None,
+    confidence_level: float = 0.95,
+) -> pd.DataFrame:
+    """Each system's plain mean, and its estimate like for like, best first.
+
+    The estimate is what a system would score on all of the documents, against an average opponent and with even sides.
+    It orders the systems. Where everyone judged every system on every document, it is the mean.
+
+    Parameters
+    ----------
+    raters : "sample" or "fixed"
+        Whether the intervals hold for new raters and new documents, or for these raters on new documents.
+
+    Returns
+    -------
+    DataFrame
+        system, n (views), mean, ci_low, ci_high, estimate, estimate_low, estimate_high, may_be_best (the best is among
+        these), had (what most sets its mean apart from its estimate, such as "easier documents"), note, comparable
+        (False if it has one view, met no other system, or had one rater in a study with others), raters, n_raters.
+
+    Examples
+    --------
+    y was judged only on the easy documents, where x did better.
+
+    >>> ratings = {
+    ...     "annotator": ["p", "p", "q", "q", "r", "s"],
+    ...     "document": ["a", "a", "b", "b", "c", "d"],
+    ...     "system": ["x", "y", "x", "y", "x", "x"],
+    ...     "rating": [9, 7, 8, 7, 3, 2],
+    ... }
+    >>> study = hl.Study.from_frames(ratings=ratings)
+    >>> hl.scores(study)[["system", "mean", "estimate"]]
+      system  mean  estimate
+    0      x   5.5       5.5
+    1      y   7.0       4.0
+    """
+    chosen = looks_for(study, looks)
+    return per_criterion(study, by, criterion, lambda judged: _scores(study, judged, raters, chosen, confidence_level))
 
 
 @measure
@@ -26,7 +90,7 @@ def results(
     looks: Looks | None = None,
     confidence_level: float = 0.95,
 ) -> pd.DataFrame:
-    """Each system's mean on each criterion, best first, with its interval and letter group.
+    """`scores`, with letters.
 
     Returns
     -------
@@ -34,19 +98,16 @@ def results(
         The columns of `scores`, and group: systems that share a letter are not separated by `compare`.
         `side_by_side` gives it a column for each criterion.
     """
+    chosen = looks_for(study, looks)
 
     def compute(judged: Judged) -> pd.DataFrame:
-        by, criterion = judged.kind.name, judged.criterion
-        means = scores(study, by=by, criterion=criterion, raters=raters, looks=looks, confidence_level=confidence_level)
-        separated = np.zeros((len(means), len(means)), dtype=bool)
-        if len(means) > 1:
-            tests = compare(
-                study, by=by, criterion=criterion, raters=raters, looks=looks, confidence_level=confidence_level
-            )
-            a, b = (pd.Index(means["system"]).get_indexer(tests[column]) for column in ("system_a", "system_b"))
-            separated[a, b] = separated[b, a] = tests["separated"].to_numpy()
+        fit = fit_of(study, judged, raters)
+        separated, (a, b) = np.zeros((len(fit.order), len(fit.order)), dtype=bool), fit.pairs
+        separated[a, b] = separated[b, a] = tests_of(study, judged, fit, chosen, confidence_level)["separated"]
+        table = _scores(study, judged, raters, chosen, confidence_level).assign(
+            criterion=judged.criterion, group=letter_groups(separated[np.ix_(fit.order, fit.order)])
+        )
         first = ["system", "criterion", "mean", "ci_low", "ci_high", "group"]
-        table = means.assign(group=letter_groups(separated))
         return table[[*first, *table.columns.drop(first)]]
 
     return per_criterion(study, by, criterion, compute)
@@ -57,3 +118,75 @@ def rater_views(study: Study, *, by: By | None = None) -> list[Raters]:
     people = per_criterion(study, by, None, lambda judged: judged.frame[["annotator"]].drop_duplicates())
     few = 1 < people.groupby("criterion").size().max() <= FEW_RATERS
     return ["sample", "fixed"] if few and not study.settings.ids_per_document else ["sample"]
+
+
+def estimates_without(study: Study, by: By, annotators: Collection[str]) -> pd.DataFrame:
+    """The estimates from everyone else's views. Unlike `Study.without`, it needs no copy of the study's table."""
+
+    def compute(everyone: Judged) -> pd.DataFrame:
+        judged = everyone.without(annotators)
+        fit = like_for_like(judged)
+        return with_intervals(study, judged, fit, looks_for(study, None), 0.95).iloc[fit.order]
+
+    return per_criterion(study, by, None, compute)
+
+
+def with_intervals(study: Study, judged: Judged, fit: Fit, looks: Looks, confidence_level: float) -> pd.DataFrame:
+    """A row for each system, in alphabetical order: system, value, low, high, caveats."""
+    found, tuned_to = fit.errors.means(confidence_level), tuning(study, judged, fit)
+    rows = []
+    for system, name in enumerate(judged.systems):
+        estimate = found[system]._replace(value=fit.values[system])
+        if looks == "any":
+            estimate = for_any_look(estimate, tuned_to[system], confidence_level)
+        if estimate.value < judged.ends[0] or estimate.value > judged.ends[1]:
+            estimate = estimate.noting(Caveat.BEYOND_THE_SCALE)
+        low, high = interval_on_scale(estimate, judged.scale, judged.ends, confidence_level)
+        rows.append({"system": name, "value": estimate.value, "low": low, "high": high, "caveats": estimate.caveats})
+    return pd.DataFrame(rows)
+
+
+@remembered
+def _scores(study: Study, judged: Judged, raters: Raters, looks: Looks, confidence_level: float) -> pd.DataFrame:
+    fit = fit_of(study, judged, raters)
+    means = with_intervals(study, judged, plain_fit(judged, raters), looks, confidence_level)
+    estimates = with_intervals(study, judged, fit, looks, confidence_level)
+    tests = tests_of(study, judged, fit, looks, confidence_level)
+    contenders = may_be_best(judged.systems, tests, confidence_level, judged.best)
+    if looks == "any" and len(judged.systems) > 1:
+        # The race's bounds are one-sided, so they can put a system out a little sooner.
+        contenders &= ~race_of(study, judged, tolerance_for(study, judged), confidence_level).out
+    views = np.bincount(judged.views.system)
+    caveats = [dict.fromkeys(both) for both in means["caveats"] + estimates["caveats"]]
+    table = pd.DataFrame(
+        {
+            "system": judged.systems,
+            "n": views,
+            "mean": means["value"],
+            "ci_low": means["low"],
+            "ci_high": means["high"],
+            "estimate": estimates["value"],
+            "estimate_low": estimates["low"],
+            "estimate_high": estimates["high"],
+            "may_be_best": contenders,
+            "had": _circumstances(fit),
+            "note": map(worded, caveats),
+            "comparable": ~fit.model.panel.lone & (views > 1) & np.isfinite(fit.values),
+        }
+    )
+    return table.iloc[fit.order].assign(raters=raters, n_raters=fit.model.panel.raters, looks=looks)
+
+
+def _circumstances(fit: Fit) -> list[str]:
+    """For each system, the cause that does most to move its plain mean against those of the others."""
+    advantages = fit.sign * pd.DataFrame(fit.model.advantages).fillna(0)
+    advantages -= advantages.mean()
+    had = []
+    for _, causes in advantages.iterrows():
+        if abs(causes.sum()) < 1e-9:
+            had.append("")
+        elif causes.sum() > 0:
+            had.append(_CIRCUMSTANCES[causes.idxmax()][0])
+        else:
+            had.append(_CIRCUMSTANCES[causes.idxmin()][1])
+    return had

@@ -1,5 +1,6 @@
 """Which system wins when two are judged side by side?"""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,11 +10,14 @@ from scipy.special import expit
 from hlstudy.errors import MissingData
 from hlstudy.measures.columns import measure, with_interval
 from hlstudy.measures.judgements import per_criterion
+from hlstudy.measures.systems.fit import fit_of
 from hlstudy.measures.systems.looks import is_adaptive, looks_for
-from hlstudy.stats.arrays import Floats, Ints
+from hlstudy.stats.arrays import Floats, Ints, ratio, total
 from hlstudy.stats.bradley_terry import Ranking, bradley_terry
-from hlstudy.stats.intervals import Clusters, Estimate
+from hlstudy.stats.fit import Fit
+from hlstudy.stats.intervals import Clusters, Estimate, interval_on_scale
 from hlstudy.stats.sequential import for_any_look
+from hlstudy.stats.system_means import against_an_average_opponent
 from hlstudy.study.judged import Judged
 from hlstudy.study.kinds import By
 from hlstudy.study.memory import remembered
@@ -51,15 +55,17 @@ def _games(judged: Judged) -> _Games:
 def wins(
     study: Study, *, by: By | None = None, criterion: str | None = None, confidence_level: float = 0.95
 ) -> pd.DataFrame:
-    """How often each system won the pairs that it was in, best first. A tie is half a win.
+    """How often each system won the pairs that it was in, in the order of `scores`. A tie is half a win.
 
-    A win rate depends on a system's opponents and sides. `rank` allows for both. After adaptive collection, so
-    does win_rate: it is then the rate that `rank` predicts against all the others equally.
+    A win rate depends on a system's opponents and sides. The estimate allows for both. After adaptive collection,
+    win_rate is that estimate too.
 
     Returns
     -------
     DataFrame
-        system, views (pairs), wins, ties, win_rate, ci_low, ci_high, note, opponents ("as met" or "even"), criterion.
+        system, views (pairs), wins, ties, win_rate, ci_low, ci_high, note, opponents ("as met" or "even"), estimate
+        (the rate against an average opponent), estimate_low, estimate_high, place (in `scores`), component (rates
+        compare only among systems that comparisons link, which have the same number), criterion.
 
     Examples
     --------
@@ -77,16 +83,27 @@ def wins(
     """
 
     def compute(judged: Judged) -> pd.DataFrame:
-        games, rows = _games(judged), []
+        views, (played, won, tied) = judged.with_ties.views, _records(judged)
+        share = ratio(won, played)
+        # For preferences, this is the fit of `scores`.
+        even = Fit(against_an_average_opponent(replace(views, score=np.nan_to_num(share, nan=0.5))))
+        estimates, rows = even.errors.means(confidence_level), []
         for system, name in enumerate(judged.systems):
-            won = np.select([games.first == system, games.second == system], [games.outcome, 1 - games.outcome], np.nan)
-            row = {"system": name, "views": np.isfinite(won).sum(), "wins": np.nansum(won), "ties": (won == 0.5).sum()}
-            rate = _as_looked_at(study, games.clusters.mean(won), _RATE_SCALE, confidence_level)
-            rows.append(row | with_interval("win_rate", rate, confidence_level, share=True))
-        table = pd.DataFrame(rows).assign(opponents="as met")
+            own = views.system == system
+            rate = _as_looked_at(study, views.clusters.mean(share, played * own), _RATE_SCALE, confidence_level)
+            estimate = estimates[system]._replace(value=even.values[system])
+            estimate = _as_looked_at(study, estimate, _RATE_SCALE, confidence_level)
+            low, high = interval_on_scale(estimate, (0, 1), (0, 1), confidence_level)
+            rows.append(
+                {"system": name, "views": int(played[own].sum()), "wins": won[own].sum(), "ties": int(tied[own].sum())}
+                | with_interval("win_rate", rate, confidence_level, share=True)
+                | {"opponents": "as met", "estimate": estimate.value, "estimate_low": low, "estimate_high": high}
+            )
+        table = pd.DataFrame(rows).assign(place=_places(study, judged), component=even.model.group + 1)
         if is_adaptive(study):
-            table = table.assign(**_even_win_rates(study, judged, confidence_level), opponents="even")
-        return table.sort_values("win_rate", ascending=False, kind="stable")
+            table[["win_rate", "ci_low", "ci_high"]] = table[["estimate", "estimate_low", "estimate_high"]].clip(0, 1)
+            table["opponents"] = "even"
+        return table.sort_values("place", kind="stable")
 
     return per_criterion(study, by, criterion, compute)
 
@@ -138,8 +155,9 @@ def rank(
     Returns
     -------
     DataFrame
-        system, strength, ci_low, ci_high (two-way cluster-robust), note (an undefeated system), component
-        (strengths compare only among systems that comparisons link, which have the same number), criterion.
+        system, strength, ci_low, ci_high (two-way cluster-robust), note (an undefeated system), views (pairs), place
+        (in `scores`), component (strengths compare only among systems that comparisons link, which have the same
+        number), criterion.
     """
 
     def compute(judged: Judged) -> pd.DataFrame:
@@ -147,7 +165,9 @@ def rank(
         strengths = [_as_looked_at(study, strength, _STRENGTH_SCALE, confidence_level) for strength in fitted.strengths]
         table = pd.DataFrame(with_interval("strength", strength, confidence_level) for strength in strengths)
         table.insert(0, "system", judged.systems)
-        return table.assign(component=fitted.group + 1).sort_values("strength", ascending=False, kind="stable")
+        pairs = total(judged.with_ties.views.system, _records(judged)[0]).astype(int)
+        table = table.assign(views=pairs, place=_places(study, judged), component=fitted.group + 1)
+        return table.sort_values("strength", ascending=False, kind="stable")
 
     return per_criterion(study, by, criterion, compute)
 
@@ -180,18 +200,21 @@ def _as_looked_at(study: Study, estimate: Estimate, scale: float, confidence_lev
     return for_any_look(estimate, scale, confidence_level) if repeated else estimate
 
 
-def _even_win_rates(study: Study, judged: Judged, confidence_level: float) -> dict[str, Floats]:
-    fitted = _fit(study, judged, True)
-    values, count = np.array([strength.value for strength in fitted.strengths]), len(fitted.strengths)
-    rates = np.full((count, 3), np.nan)
-    for system, strength in enumerate(fitted.strengths):
-        rivals = (fitted.group == fitted.group[system]) & (np.arange(count) != system)
-        if rivals.any():
-            ends = _as_looked_at(study, strength, _STRENGTH_SCALE, confidence_level).interval(confidence_level)
-            # Strengths are centred, so the others fall as one rises.
-            shifts = (np.array([strength.value, *ends]) - strength.value) * (1 + 1 / rivals.sum())
-            rates[system] = expit(strength.value + shifts[:, None] - values[rivals]).mean(axis=1)
-    return dict(zip(("win_rate", "ci_low", "ci_high"), rates.T, strict=True))
+def _records(judged: Judged) -> tuple[Floats, Floats, Floats]:
+    """For each view, how many pairs it was in, won and tied."""
+    judged = judged.with_ties
+    (a, b), size, margin = judged.pairs, len(judged.frame), _margins(judged)
+    played = total(a, None, size) + total(b, None, size)
+    tied = total(a, margin == 0, size) + total(b, margin == 0, size)
+    won = total(a, margin > 0, size) + total(b, margin < 0, size) + tied / 2
+    return played, won, tied
+
+
+def _places(study: Study, judged: Judged) -> Ints:
+    """Each system's place in `scores`, from 1. Equal systems share one."""
+    fit = fit_of(study, judged, "sample")
+    places: Ints = pd.Series(-fit.sign * fit.values).rank(method="min", na_option="bottom").to_numpy(np.int64)
+    return places
 
 
 @remembered

@@ -1,0 +1,43 @@
+"""One criterion's scores as arrays, with who gave each, on what, and beside what."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.special import chdtrc
+
+from hlstudy.stats.arrays import Floats, Ints, total
+from hlstudy.stats.intervals import Clusters
+
+_UNBALANCED_BELOW = 0.01
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """One score for each time that a person judged a system on a document."""
+
+    score: Floats
+    system: Ints
+    systems: int
+    comparison: Ints
+    """A comparison is by one person, on one document."""
+    side: Floats
+    """1 for left, -1 for right, 0 if unknown."""
+    document: Ints
+    clusters: Clusters
+    """Its ``document`` is what a document is part of, where that is known."""
+
+    @cached_property
+    def sides_unbalanced(self) -> bool:
+        """Whether some systems stood on one side more often than random placement explains.
+
+        Pearson's chi-squared test: the sum over systems of (left - right)² / (left + right).
+        """
+        shown = total(self.system, np.abs(self.side))
+        lean = total(self.system, self.side)[shown > 0]
+        return len(lean) > 1 and chdtrc(len(lean), (lean**2 / shown[shown > 0]).sum()) < _UNBALANCED_BELOW
+
+    @cached_property
+    def judged_alone(self) -> bool:
+        """Whether most views are the only one of their comparison."""
+        return bool(np.mean(total(self.comparison)[self.comparison] == 1) > 0.5)
