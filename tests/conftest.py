@@ -26,9 +26,9 @@ def simulated():
     return hl.simulate(documents=6, sentences=15, annotators=8, raters=40, rng=1)
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def browser():
-    """Headless Chromium."""
+    """Headless Chromium. While Playwright lives, no other test in its process can start an event loop."""
     path = shutil.which("chromium") or shutil.which("chromium-browser")
     if not path:
         pytest.skip("there is no chromium on PATH")

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 import hlstudy as hl
+from builders import write
 from hlstudy.cli import main
 from hlstudy.paths import bundled
 
@@ -168,3 +169,10 @@ def test_real_studies(shared, tmp_path, name):
     pd.testing.assert_frame_equal(study.judgements, copy.judgements)
     pd.testing.assert_frame_equal(study.spans.iloc[:, :6], copy.spans)
     assert study.unit == copy.unit
+
+
+def test_an_export_keeps_what_documents_without_texts_are_part_of(tmp_path):
+    ratings = "annotator,document,system,rating\n" + "".join(f"p,d{d},{s},{d % 3}\n" for d in range(4) for s in "ab")
+    write(tmp_path / "study", {"raw/ratings.csv": ratings, "raw/documents.csv": "document,part_of\nd0,x\nd1,x\nd2,y\n"})
+    assert main(["export", str(tmp_path / "study"), str(tmp_path / "copy")]) == 0
+    assert hl.load(tmp_path / "copy").descriptions["part_of"].tolist() == ["x", "x", "y"]

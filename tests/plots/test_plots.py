@@ -24,9 +24,9 @@ def test_plots_draw_the_tables_numbers_and_keep_labels_as_text(odd):
     table = hl.scores(odd).sort_values("system")
     ax = hl.plots.scores(table)
     lines, points = ax.collections
-    assert points.get_offsets()[:, 0].tolist() == table["mean"].tolist()
+    assert points.get_offsets()[:, 0].tolist() == table["estimate"].tolist()
     assert [tuple(line[:, 0]) for line in lines.get_segments()] == list(
-        zip(table["ci_low"], table["ci_high"], strict=True)
+        zip(table["estimate_low"], table["estimate_high"], strict=True)
     )
     assert [(label.get_text(), label.get_parse_math()) for label in ax.get_yticklabels()] == [
         (name, False) for name in sorted(ODD)

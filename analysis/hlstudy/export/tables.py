@@ -10,7 +10,7 @@ from hlstudy.study.numbering import EARLIER_SPLIT
 from hlstudy.study.places import resolve_places
 from hlstudy.study.reading import Reading
 from hlstudy.study.responses import BEST_END, COLLECTED, IDENTICAL, RETIRED, SERVED_SCALE
-from hlstudy.study.schema import FILE, ROW, STUDY_COLUMNS, TABLES
+from hlstudy.study.schema import FILE, PART_OF, ROW, STUDY_COLUMNS, TABLES
 from hlstudy.study.texts import JOINED
 
 MARKS = {
@@ -41,6 +41,8 @@ def input_tables(study: Study, extras: Extras) -> dict[str, pd.DataFrame]:
             frame = frame.assign(rank=frame["choice"].astype(object).fillna(frame["rank"]))
         elif name == "survey":
             frame = _survey(study, extras)
+        if name != "documents" and PART_OF in schema.columns:
+            frame = frame.assign(**{PART_OF: frame["document"].map(_wholes_without_texts(study))})
         known = (*schema.optional, *_NEEDED_FOR_RESULTS.get(name, ()))
         optional = [c for c in known if c in frame and (c == "sentence" or frame[c].notna().any())]
         ours = (*schema.required, *known, *STUDY_COLUMNS[name], *_OUR_FLAGS)
@@ -48,6 +50,12 @@ def input_tables(study: Study, extras: Extras) -> dict[str, pd.DataFrame]:
         if len(frame):
             tables[name] = frame[[*schema.required, *optional, *own]]
     return tables
+
+
+def _wholes_without_texts(study: Study) -> pd.Series:
+    """What documents are part of, where no row of ``documents`` will say so."""
+    wholes = study.descriptions.set_index("document")[PART_OF]
+    return wholes.drop(study.documents["document"], errors="ignore") if study.has("documents") else wholes
 
 
 def _marks(study: Study, name: str) -> pd.DataFrame:

@@ -38,7 +38,8 @@ class Panel:
         self.on_documents: Floats = (self._document_shares**2).sum(axis=0)
         self.on_both: Floats = (csr_array((weight, (clusters.both, system))) ** 2).sum(axis=0)
         self.raters = int(self._shares.shape[0])
-        self._has_rater = csr_array((np.ones(len(system)), (clusters.annotator, system))) > 0
+        self._own_raters = _distinct_for_each(system, clusters.annotator)
+        self.own_documents = _distinct_for_each(system, clusters.document)
 
     @cached_property
     def few(self) -> Bools:
@@ -47,7 +48,7 @@ class Panel:
     @cached_property
     def lone(self) -> Bools:
         """The systems that one rater alone judged, in a study that has other raters."""
-        lone: Bools = (self._has_rater.sum(axis=0) == 1) & (self.raters > 1)
+        lone: Bools = (self._own_raters == 1) & (self.raters > 1)
         return lone
 
     def imbalance(self, a: Ints, b: Ints) -> Floats:
@@ -88,6 +89,11 @@ class Panel:
     @cached_property
     def _within_raters(self) -> Floats:
         return _within_blocks(self._shares @ diags_array(1 / self.on_raters))  # 1 for a rater who did an even part
+
+
+def _distinct_for_each(system: Ints, cluster: Ints) -> Ints:
+    counts: Ints = (csr_array((np.ones(len(system)), (cluster, system))) > 0).sum(axis=0)
+    return counts
 
 
 def _within_blocks(cells: csr_array) -> Floats:

@@ -174,7 +174,8 @@ class SystemErrors:
             links = panel.joining_documents(a, b)
             if within_comparisons:
                 links = np.minimum(links, 2 / from_noise)
-            links[apart | own.one_document] = np.inf
+            same_sole_document = (panel.own_documents[a] == 1) & (panel.own_documents[b] == 1)
+            links[apart | same_sole_document] = np.inf
         own = self._with_welch(own.resting_on(links), a, b)
         same_sole_rater = own.one_rater & (panel.imbalance(a, b) == 0)
         lone = (panel.lone[a] | panel.lone[b]) & ~same_sole_rater

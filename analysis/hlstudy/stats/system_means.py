@@ -173,7 +173,7 @@ class _Regression:
         if self.sides is not Caveat.SIDES_ADJUSTED:
             x, gram, lenient = x[:, :-1], gram[:-1, :-1], lenient[:, :-1]
         self.x = x
-        inverse = np.linalg.inv(gram)
+        inverse = np.linalg.inv(gram).astype(float)
         self.systems_variance: Floats = inverse[systems, systems]
 
         # Centring keeps rounding errors small on a scale that lies far from zero.

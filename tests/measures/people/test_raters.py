@@ -169,7 +169,7 @@ def test_without_the_flagged_is_the_study_without_them(simulated):
     for by in ("rating", "vote"):
         found = table[(table["measure"] == f"mean {by}") & (table["sample"] == "without flagged")]
         expected = hl.scores(simulated.without(gone), by=by).set_index("system").loc[found["system"]]
-        assert found[["value", "ci_low"]].to_numpy() == pytest.approx(expected[["mean", "ci_low"]].to_numpy())
+        assert found[["value", "ci_low"]].to_numpy() == pytest.approx(expected[["estimate", "estimate_low"]].to_numpy())
 
 
 def test_with_and_without_keeps_criteria_apart_and_knows_that_low_ranks_are_best():

@@ -10,7 +10,7 @@ from hlstudy.measures.columns import measure
 from hlstudy.measures.judgements import each_criterion, judged_by
 from hlstudy.measures.people.agreement import alpha_columns
 from hlstudy.measures.people.units import Units, units_of
-from hlstudy.measures.systems.comparison import Raters
+from hlstudy.measures.systems.fit import Raters
 from hlstudy.stats.arrays import combined, mean_by, total
 from hlstudy.stats.caveats import Caveat
 from hlstudy.stats.coded_alpha import Alpha, Level, chance_error, coded_alpha

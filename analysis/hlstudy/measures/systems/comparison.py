@@ -95,8 +95,8 @@ def tests_of(study: Study, judged: Judged, fit: Fit, looks: Looks, confidence_le
         p = always_valid_p(p, np.where(np.isnan(found.error), tuned_to, found.error), tuned_to)
     difference = np.where(np.isnan(found.value), np.nan, fit.values[a] - fit.values[b])
     # No difference is wider than the scale, unless an estimate has left it.
-    width = judged.ends[1] - judged.ends[0]
-    width = np.where(np.abs(difference) <= width, width, np.inf)
+    low, high = judged.ends
+    width = np.where(np.abs(difference) <= high - low, high - low, np.inf)
     tests = pd.DataFrame(
         {
             "system_a": judged.systems[a],

@@ -14,7 +14,7 @@ from hlstudy.study.flags import without_unmarked_rows
 from hlstudy.study.places import resolve_places
 from hlstudy.study.reading import Reading
 from hlstudy.study.responses import COLLECTED, RETIRED
-from hlstudy.study.schema import COLLECTED_HERE
+from hlstudy.study.schema import COLLECTED_HERE, PART_OF
 from hlstudy.study.texts import JOINED
 from hlstudy.study.versions import Version, version_of
 
@@ -29,6 +29,7 @@ class AsShown:
         self.notes: defaultdict[str, list[str]] = defaultdict(list)
         others = Reading(context.reading.parts)  # Their faults are reported when the study is built.
         documents, sentences, systems = (typed_table(name, others) for name in ("documents", "sentences", "systems"))
+        self._wholes = {} if documents is None else documents.set_index("document")[PART_OF].to_dict()
         self._texts = {} if documents is None else dict(zip(documents["document"], documents["text"], strict=True))
         self._sentences: dict[str, dict[str, str]] = {}
         if sentences is not None:
@@ -76,7 +77,8 @@ class AsShown:
             self._shown[name] = text, places
         if name not in self._sentences:
             if name not in self._texts:
-                self.rows["documents"].append({"document": name, "text": text, "title": stored["title"], RETIRED: True})
+                row = {"document": name, "text": text, "title": stored["title"], RETIRED: True}
+                self.rows["documents"].append(row | {PART_OF: self._wholes.get(stored["document"])})
             self._sentences[name] = dict(shown)
             self.rows["sentences"] += [
                 {"document": name, "sentence": sentence, "text": text[start:end], "start": start, COLLECTED_HERE: True}
