@@ -25,7 +25,7 @@ class Claim(Enum):
     OF_THE_RANKED = "of the systems that can be ranked, "
     NO_CLEAR_BEST = "no system is clearly best: "
     AHEAD_OF_ALL = ", clearly ahead of {others}"
-    BEST_AMONG = ", but the best may be any of {systems}"
+    BEST_AMONG = "; the best is among {systems}"
     ONLY_CONTENDER = ", and no other is among those that may be best"
     IF_AT_RANDOM = (
         "; some systems share no documents, so this holds only if documents were assigned to systems at random"
