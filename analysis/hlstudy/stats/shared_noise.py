@@ -12,19 +12,31 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array, vstack
 from scipy.sparse.linalg import LinearOperator, cg
 
-from hlstudy.stats.arrays import Floats, Ints, combined, mean_by, total
+from hlstudy.stats.arrays import Floats, Ints, combined, total
 
 _LEAST_NOISE = 0.01
 """The share of the variance that is always left to single scores, so that the weights stay finite."""
 _COLUMNS_AT_ONCE = 32
 _ENOUGH_DF = 20
-SWEEPS = 20
+SWEEPS = 10
 """Rounds of backfitting. They only set the weights, so they need not converge."""
 
 
 def membership(group: Ints) -> csr_array:
     """A row for each group, with 1 in the columns of its members."""
     return csr_array((np.ones(len(group)), (group, np.arange(len(group)))))
+
+
+class GroupMeans:
+    """For taking the means of the same groups many times."""
+
+    def __init__(self, group: Ints) -> None:
+        self._group, self._size = group, np.maximum(total(group), 1)
+
+    def of(self, values: Floats) -> Floats:
+        """For each value, the mean of its group."""
+        means: Floats = (total(self._group, values) / self._size)[self._group]
+        return means
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +55,7 @@ class SharedNoise:
     """Groups of whole blocks, such as documents. If given, only differences within a group count."""
 
     @classmethod
-    def estimated(cls, residual: Floats, block: Ints, rater: Ints, within: Ints, *, leniency: bool) -> "SharedNoise":
+    def estimated(cls, residual: Floats, block: Ints, rater: Ints, within: Ints) -> "SharedNoise":
         """By the method of moments, from the products of residuals that share a block or a rater."""
         variance = float(np.mean(residual**2))
         if variance < 1e-20:
@@ -61,7 +73,7 @@ class SharedNoise:
         lenient = shared = in_common = 0.0
         if group_pairs > block_pairs:
             in_common = max((in_group - in_block) / (group_pairs - block_pairs), 0)
-        if leniency and rater_pairs > both_pairs:
+        if rater_pairs > both_pairs:
             lenient = max((in_rater - in_both) / (rater_pairs - both_pairs), 0)
         if block_pairs:
             shared = max((in_block - lenient * both_pairs) / block_pairs, 0)
@@ -69,8 +81,8 @@ class SharedNoise:
         df = len(residual) - (block.max() + 1) - rater.max()
         if lenient and df >= _ENOUGH_DF:
             # Beside strong leniency that subtraction is rough, so measure what is left without raters and blocks.
-            for group in (rater, block) * SWEEPS:
-                residual = residual - mean_by(group, residual)[group]
+            for means in (GroupMeans(rater), GroupMeans(block)) * SWEEPS:
+                residual = residual - means.of(residual)
             noise = float(residual @ residual / df)
             shared = max(variance - lenient - noise, shared)
         noise = max(noise, _LEAST_NOISE * variance)

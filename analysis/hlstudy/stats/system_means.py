@@ -14,7 +14,7 @@ from hlstudy.stats.arrays import Bools, Floats, Ints, combined, mean_by, total
 from hlstudy.stats.caveats import Caveat
 from hlstudy.stats.panel import Panel
 from hlstudy.stats.scores import Scores
-from hlstudy.stats.shared_noise import SWEEPS, SharedNoise, membership
+from hlstudy.stats.shared_noise import SWEEPS, GroupMeans, SharedNoise, membership
 
 
 @dataclass(frozen=True, eq=False)
@@ -204,17 +204,12 @@ def _within_comparisons(views: Scores) -> SharedNoise:
 
 
 def _shared_within_documents(views: Scores) -> SharedNoise:
-    """Documents are taken out whole. What a comparison's scores share, and leniency, are taken out in part.
-
-    Among many raters, comparisons have already taken out nearly all leniency, so it gets no term of its own.
-    """
+    """Documents are taken out whole. What a comparison's scores share, and leniency, are taken out in part."""
     rater = views.clusters.annotator
-    leniency = views.judged_alone or bool(Panel(views.system, views.clusters).few.any())
-    residual = views.score - mean_by(views.system, views.score)[views.system]
-    if leniency:
-        # The mean of a system that drew lenient raters hides their leniency. Backfitting gives it back to them.
-        for _ in range(SWEEPS):
-            within_rater = residual - mean_by(rater, residual)[rater]
-            residual = residual - mean_by(views.system, within_rater)[views.system]
+    by_system, by_rater = GroupMeans(views.system), GroupMeans(rater)
+    residual = views.score - by_system.of(views.score)
+    # The mean of a system that drew lenient raters hides their leniency. Backfitting gives it back to them.
+    for _ in range(SWEEPS):
+        residual = residual - by_system.of(residual - by_rater.of(residual))
     block = views.document if views.judged_alone else views.comparison
-    return SharedNoise.estimated(residual, block, rater, views.document, leniency=leniency)
+    return SharedNoise.estimated(residual, block, rater, views.document)
