@@ -219,7 +219,12 @@ class SystemErrors:
         share = total(cell, self._panel.weight)[cell]
         factor = np.where(share < _ALL, 1 / np.sqrt(np.maximum(1 - share, 1e-9)), 0)
         sums = membership(cluster) @ diags_array(factor) @ self.model.errors
-        covariance: Floats = bread @ (sums.T @ sums) @ bread.T
+        covariance: Floats
+        if sums.shape[0] <= sums.shape[1]:  # The same product either way, in the order that keeps it small.
+            influence = sums @ bread.T
+            covariance = influence.T @ influence
+        else:
+            covariance = bread @ (sums.T @ sums) @ bread.T
         return covariance
 
     def _parts(self, by_rater: Floats, by_document: Floats, by_both: Floats, a: Ints, b: Ints) -> Parts:

@@ -183,10 +183,17 @@ class _Regression:
         self.side_effect = float(coefficients[-1]) if self.sides is Caveat.SIDES_ADJUSTED else 0.0
         self.unexplained: Floats = centred - x @ coefficients
         residual = shared.removed(self.unexplained)
+        # A view counts by its row of the design, less what its document shares, and across raters also less what
+        # passes for leniency. To keep ``errors`` sparse, those two get columns of their own.
         of_rater = membership(shared.rater).T.tocsr()[:, : len(lenient)]
-        self.errors: csr_array = diags_array(residual) @ hstack([x, of_rater], format="csr")
-        self.bread: Floats = np.hstack([inverse, np.zeros_like(lenient.T)])
-        self.bread_across_raters: Floats = np.hstack([inverse, -inverse @ lenient.T])
+        in_document = csr_array((0, len(residual))) if shared.within is None else membership(shared.within)
+        document_mean = diags_array(1 / np.maximum(in_document.sum(axis=1), 1)) @ in_document
+        common = (document_mean @ x).toarray()
+        common_but_leniency = common - document_mean @ of_rater @ lenient
+        self.errors: csr_array = diags_array(residual) @ hstack([x, in_document.T, of_rater], format="csr")
+        own = np.eye(len(gram))
+        self.bread: Floats = inverse @ np.vstack([own, -common, np.zeros_like(lenient)]).T
+        self.bread_across_raters: Floats = inverse @ np.vstack([own, -common_but_leniency, -lenient]).T
         df = len(residual) - in_blocks.shape[0] - len(gram) + self.group.max() + 1
         self.noise = float(self.unexplained @ residual) / max(df, 1)
         """The variance of a single score's own noise, if the weights are right."""
