@@ -26,13 +26,21 @@ class Piece(NamedTuple):
     marker: str = ""
 
 
+class LeftOut(NamedTuple):
+    """Something that a reader of the file sees, and the document lacks."""
+
+    reason: str
+    words: str
+
+
 class Document(NamedTuple):
     text: str
     blocks: list[Block]
     title: str | None
+    left_out: tuple[LeftOut, ...] = ()
 
 
-def assemble(pieces: Iterable[Piece], title: str | None = None) -> Document:
+def assemble(pieces: Iterable[Piece], title: str | None = None, left_out: Iterable[LeftOut] = ()) -> Document:
     """The pieces, parted by blank lines. With no title given, the first heading is the title."""
     pieces = list(pieces)
     if all(piece.kind == "heading" for piece in pieces):
@@ -43,7 +51,7 @@ def assemble(pieces: Iterable[Piece], title: str | None = None) -> Document:
         blocks.append(Block(start, start + len(piece.text), piece.kind, piece.level, piece.marker))
         start += len(piece.text) + len(GAP)
     first_heading = next((piece.text for piece in pieces if piece.kind == "heading"), None)
-    return Document(GAP.join(piece.text for piece in pieces), blocks, title or first_heading)
+    return Document(GAP.join(piece.text for piece in pieces), blocks, title or first_heading, tuple(left_out))
 
 
 def check_size(size: int, mebibytes: int, verb: str = "is") -> None:

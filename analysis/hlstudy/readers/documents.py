@@ -76,7 +76,7 @@ def read_structured(files: list[File], context: Context) -> None:
             context.reading.problems.append(Problem(file.name, None, message, "Rename or remove one of them."))
         else:
             try:
-                text, blocks, title = read_document(file)
+                text, blocks, title, _ = read_document(file)
             except Unreadable as error:
                 context.reading.problems.extend(error.problems)
             else:
