@@ -54,6 +54,8 @@ class ReadSettings(Section):
     repeats: Literal["latest"] | None = None
     marked: str | Literal[False] | None = None
     unmatched_documents: Literal["keep"] | None = None
+    offsets_from: Literal[0, 1] = 0
+    bad_rows: Literal["refuse", "list"] = "refuse"
     missing: tuple[str, ...] = ()
     tables: tuple[TableMapping, ...] = ()
 
