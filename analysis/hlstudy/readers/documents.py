@@ -52,8 +52,9 @@ def read_document(file: File) -> Document:
             return read_markdown(file.text)
         if file.suffix in (".html", ".htm"):
             from hlstudy.documents.html import read_html
+            from hlstudy.documents.html_charset import as_declared
 
-            return read_html(file.text)
+            return read_html(as_declared(file.data) or file.text)
     return Document(file.text, [], None)
 
 
