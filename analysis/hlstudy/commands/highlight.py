@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from hlstudy.documents.copies import GENERATOR, is_unchanged, sealed
 from hlstudy.documents.model import Document
 from hlstudy.errors import StudyError
 from hlstudy.highlighters.registry import FROM_MARKS
@@ -16,7 +17,6 @@ from hlstudy.study.model import Study
 from hlstudy.text.blocks import to_cell
 from hlstudy.views.passages import Passage
 
-_GENERATOR = '<meta name="generator" content="hlstudy">'
 _PAGE = """<!doctype html>
 <html lang="{language}">
 <meta charset="utf-8">{generator}
@@ -38,12 +38,18 @@ def main(options: Namespace) -> None:
         raise StudyError(f"The page would replace {options.file}. Give --out another name.")
     if as_pdf and file.suffix != ".pdf":
         raise StudyError("Only a PDF can be highlighted as a PDF. Give --out a name that ends in .html.")
-    if out.exists() and (as_pdf or not options.out) and not _is_ours(out):
-        raise StudyError(f"{out} exists, and hlstudy did not write it as it is now. Give --out another name.")
+    _check_replaceable(out)
     if options.method in FROM_MARKS or (options.method == "learned" and not options.study):
         raise StudyError(f"The method {options.method!r} needs people's marks. Use --method learned --study STUDY.")
-    out.write_bytes(_as_pdf(file, options) if as_pdf else _as_page(file, options))
+    copy = _as_pdf(file, options) if as_pdf else _as_page(file, options)
+    _check_replaceable(out)  # again, since a long document leaves time to save notes in it
+    out.write_bytes(sealed(copy))
     print(f"Wrote {out}")
+    if file.suffix == ".pdf":
+        from hlstudy.documents.pdf_marks import is_signed
+
+        if is_signed(file.data):
+            print(f"{options.file} is digitally signed. The copy has no valid signature, so keep the original.")
 
 
 def _default_out(path: Path) -> Path:
@@ -52,12 +58,11 @@ def _default_out(path: Path) -> Path:
     return path.with_suffix(".html")
 
 
-def _is_ours(out: Path) -> bool:
-    if out.suffix.lower() != ".pdf":
-        return _GENERATOR.encode() in out.read_bytes()
-    from hlstudy.documents.pdf_marks import is_our_copy
-
-    return is_our_copy(out.read_bytes())
+def _check_replaceable(out: Path) -> None:
+    if out.exists() and not (out.is_file() and is_unchanged(out.read_bytes())):
+        raise StudyError(
+            f"{out} exists, and hlstudy did not write it as it is now. Move it, or give --out another name."
+        )
 
 
 def _as_page(file: File, options: Namespace) -> bytes:
@@ -65,7 +70,7 @@ def _as_page(file: File, options: Namespace) -> bytes:
     study, name = _study_with(document, file.name, options)
     passage = Passage(study, name).by_picks(highlight(study, options.method, budget=options.budget))
     title = escape(document.title or file.name)
-    return _PAGE.format(language=study.language, generator=_GENERATOR, title=title, passage=passage).encode()
+    return _PAGE.format(language=study.language, generator=GENERATOR, title=title, passage=passage).encode()
 
 
 def _as_pdf(file: File, options: Namespace) -> bytes:

@@ -1,7 +1,7 @@
 """A copy of a PDF with highlight annotations."""
 
-import hashlib
 import io
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import closing
@@ -13,19 +13,16 @@ from pypdf.annotations import Highlight
 from pypdf.errors import DependencyError, PyPdfError
 from pypdf.generic import ArrayObject, FloatObject, NameObject, TextStringObject
 
+from hlstudy.documents.copies import AUTHOR
 from hlstudy.documents.model import Unusable
 from hlstudy.documents.pdf_lines import Box, Place, opened, quarter_turns, upright
 
 _AS_PAGE = "Give --out a name that ends in .html."
 
 
-def is_our_copy(data: bytes) -> bool:
-    """Whether we wrote it, and no viewer has since saved someone's notes at its end or rewritten it."""
-    return data.endswith(_seal(data[: -len(_seal(b""))]))
-
-
-def _seal(data: bytes) -> bytes:
-    return b"%hlstudy " + hashlib.sha256(data).hexdigest().encode() + b"\n"
+def is_signed(data: bytes) -> bool:
+    """A signature covers the file's bytes, so no copy keeps it. It is never compressed (ISO 32000-1, 12.8.1)."""
+    return bool(re.search(rb"/ByteRange\s*\[\s*\d", data))
 
 
 def highlighted(data: bytes, passages: Iterable[tuple[str, list[Place]]]) -> bytes:
@@ -48,7 +45,7 @@ def highlighted(data: bytes, passages: Iterable[tuple[str, list[Place]]]) -> byt
         writer.write(out)
     except (PyPdfError, DependencyError) as error:
         raise Unusable(f"cannot be copied with annotations ({error})", _AS_PAGE) from None
-    return out.getvalue() + _seal(out.getvalue())
+    return out.getvalue()
 
 
 def _annotation(text: pypdfium2.PdfTextPage, indices: list[int], words: str) -> Highlight:
@@ -68,7 +65,7 @@ def _annotation(text: pypdfium2.PdfTextPage, indices: list[int], words: str) -> 
     quads = ArrayObject(map(FloatObject, points))
     rect = upright(_around(strips), -turns % 4)
     annotation = Highlight(rect=rect, quad_points=quads, highlight_color="ffe95c", printing=True)
-    annotation[NameObject("/T")] = TextStringObject("hlstudy")
+    annotation[NameObject("/T")] = TextStringObject(AUTHOR)
     annotation[NameObject("/Contents")] = TextStringObject(words)
     return annotation
 
