@@ -16,6 +16,7 @@ from hlstudy.readers.files import File, read_file
 from hlstudy.study.model import Study
 from hlstudy.text.blocks import to_cell
 from hlstudy.views.passages import Passage
+from hlstudy.writing import write_atomically
 
 _PAGE = """<!doctype html>
 <html lang="{language}">
@@ -43,7 +44,7 @@ def main(options: Namespace) -> None:
         raise StudyError(f"The method {options.method!r} needs people's marks. Use --method learned --study STUDY.")
     copy = _as_pdf(file, options) if as_pdf else _as_page(file, options)
     _check_replaceable(out)  # again, since a long document leaves time to save notes in it
-    out.write_bytes(sealed(copy))
+    write_atomically(out, sealed(copy))
     print(f"Wrote {out}")
     if file.suffix == ".pdf":
         from hlstudy.documents.pdf_marks import is_signed

@@ -1,37 +1,43 @@
 """A PDF's text in reading order, and where each of its characters is drawn."""
 
-import re
 from collections import Counter
-from itertools import pairwise
 
 import regex
 
-from hlstudy.documents.model import GAP, Document, Piece, Unusable, assemble
-from hlstudy.documents.pdf_layout import columns, without_furniture
-from hlstudy.documents.pdf_lines import UNKNOWN, Line, Place, read_lines
-from hlstudy.documents.pdf_paragraphs import Paragraph, paragraphs
+from hlstudy.documents.model import GAP, Document, LeftOut, Piece, Unusable, assemble
+from hlstudy.documents.pdf_direction import RIGHT_TO_LEFT, UNORDERED
+from hlstudy.documents.pdf_furniture import without_furniture
+from hlstudy.documents.pdf_glyphs import UNKNOWN
+from hlstudy.documents.pdf_joining import Joiner
+from hlstudy.documents.pdf_layout import columns
+from hlstudy.documents.pdf_lines import Line, Place, read_lines
+from hlstudy.documents.pdf_paragraphs import paragraphs
 
-_WORD = re.compile(r"\w+(?:-\w+)*")
-_UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}。，、]{2}")
 _RECOGNISE = "Run text recognition (OCR) on it, or use the file that it was made from."
+_USE_SOURCE = "Use the file that it was made from, or save its text as .txt."
+_STRAY_VOWEL = regex.compile(r"(?<!\S)(?=\p{M})[\u0900-\u0dff\u1000-\u109f\u1780-\u17ff]")
+"""An Indic vowel sign that starts a word: it is stored where it is drawn, before the consonant that it follows."""
 
 
 def read_pdf(data: bytes) -> tuple[Document, list[Place]]:
     """The document, and a place for each character of its text."""
-    pages = read_lines(data)
+    pages, left_out = read_lines(data)
+    _check_order([line for lines in pages for line in lines])
     _check_text(pages)
     sizes: Counter[float] = Counter()
     for line in (line for lines in pages for line in lines):
         sizes[line.size] += len(line.text)
     body_size = max(sizes.most_common(1)[0][0], 1)
-    pages = _without_code(without_furniture(pages, body_size))
+    pages, furniture = without_furniture(pages, body_size)
+    left_out = _unread(pages) + left_out + furniture
     found = paragraphs([column for lines in pages for column in columns(lines)], body_size)
-    words = _whole_words(found)
+    joiner = Joiner(found)
     heading_sizes = sorted({paragraph.size for paragraph in found if paragraph.is_heading}, reverse=True)
     pieces, places = [], list[Place]()
     for paragraph in found:
-        text, own = _joined(paragraph.lines, words)
-        if not any(map(str.isalpha, text)):
+        text, own = joiner.joined(paragraph.lines)
+        if not any(map(str.isalnum, text)):
+            left_out.append(LeftOut(f"signs with no words, on page {paragraph.lines[0].page + 1}", text))
             continue
         if paragraph.is_heading:
             piece = Piece(text, "heading", min(heading_sizes.index(paragraph.size) + 1, 6))
@@ -41,7 +47,19 @@ def read_pdf(data: bytes) -> tuple[Document, list[Place]]:
             piece = Piece(text)
         pieces.append(piece)
         places += own[len(text) - len(piece.text) :] + [None] * len(GAP)
-    return assemble(pieces), places[: -len(GAP)]
+    return assemble(pieces, left_out=left_out), places[: -len(GAP)]
+
+
+def _check_order(lines: list[Line]) -> None:
+    """Refuse writing whose letters would come out in the wrong order."""
+    for line in lines:
+        if RIGHT_TO_LEFT.search(line.text) and UNORDERED.search(line.text):
+            reason = f"has Arabic script or pointed Hebrew on page {line.page + 1}, which cannot be read in order"
+            raise Unusable(reason, _USE_SOURCE)
+        if _STRAY_VOWEL.search(line.text):
+            raise Unusable(f"has vowel signs apart from their letters on page {line.page + 1}", _USE_SOURCE)
+    if 2 * sum(len(line.text) == 1 for line in lines) > sum(len(line.text) for line in lines) > 20:
+        raise Unusable("has its letters one below another, as in vertical writing", _USE_SOURCE)
 
 
 def _check_text(pages: list[list[Line]]) -> None:
@@ -50,49 +68,17 @@ def _check_text(pages: list[list[Line]]) -> None:
     if not pages or 2 * empty > len(pages):
         raise Unusable(f"has no text on {empty} of its {len(pages)} pages, as in a scan", _RECOGNISE)
     text = "".join(texts)
-    letters = len(regex.findall(r"[\p{L}\p{M}]", text))
+    letters = len(regex.sub(r"[^\p{L}\p{M}]+", "", text))
     if text.count(UNKNOWN) > 0.05 * len(text) or letters < 0.4 * len(text):
         raise Unusable("has garbled text, or hardly any words: its fonts may not name their letters", _RECOGNISE)
 
 
-def _without_code(pages: list[list[Line]]) -> list[list[Line]]:
-    """Lines in a typewriter's face are code, unless most lines are so."""
-    monospaced = [line.monospaced for lines in pages for line in lines]
-    if 2 * sum(monospaced) > len(monospaced):
-        return pages
-    return [[line for line in lines if not line.monospaced] for lines in pages]
-
-
-def _whole_words(found: list[Paragraph]) -> set[str]:
-    """The document's words, less those that a line's end breaks."""
-    text = "\n".join(line.text for paragraph in found for line in paragraph.lines).lower()
-    return {word for word in re.findall(r"\w+(?:-\n?\w+)*", text) if "\n" not in word}
-
-
-def _joined(lines: list[Line], words: set[str]) -> tuple[str, list[Place]]:
-    characters, places = list(lines[0].text), list(lines[0].places)
-    for above, line in pairwise(lines):
-        if re.search(r"\w-$", above.text):
-            if _is_broken_word(above.text, line.text, words):
-                characters.pop()
-                places.pop()
-        elif not _UNSPACED.fullmatch(above.text[-1] + line.text[0]) and not re.search(r"\w[–—]$", above.text):
-            characters.append(" ")
-            places.append(None)
-        characters += line.text
-        places += line.places
-    return "".join(characters), places
-
-
-def _is_broken_word(above: str, below: str, words: set[str]) -> bool:
-    """Whether the hyphen that ends a line is the typesetter's. The document's own spelling elsewhere decides."""
-    start, end = _WORD.findall(above)[-1], _WORD.match(below)
-    if not end:
-        return False
-    first, second = start.lower(), end[0].lower()
-    if first + second in words:
-        return True
-    if f"{first}-{second}" in words or "-" in first + second or not (start.isalpha() and end[0][0].islower()):
-        return False
-    is_compound = min(len(first), len(second)) > 3 and first in words and second in words
-    return not is_compound
+def _unread(pages: list[list[Line]]) -> list[LeftOut]:
+    found = []
+    for number, lines in enumerate(pages, 1):
+        if not any(character.isalpha() for line in lines for character in line.text):
+            found.append(LeftOut(f"page {number} has no text: it is blank, a picture or a scan", ""))
+        # One that starts a line is a bullet.
+        if unnamed := [line.text for line in lines if UNKNOWN in line.text.removeprefix(UNKNOWN + " ")]:
+            found.append(LeftOut(f"characters that their font does not name, on page {number}", " ".join(unnamed)))
+    return found

@@ -15,7 +15,8 @@ from pypdf.generic import ArrayObject, FloatObject, NameObject, TextStringObject
 
 from hlstudy.documents.copies import AUTHOR
 from hlstudy.documents.model import Unusable
-from hlstudy.documents.pdf_lines import Box, Place, opened, quarter_turns, upright
+from hlstudy.documents.pdf_glyphs import Box, opened, quarter_turns, upright
+from hlstudy.documents.pdf_lines import Place
 
 _AS_PAGE = "Give --out a name that ends in .html."
 

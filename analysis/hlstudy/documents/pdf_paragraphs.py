@@ -9,7 +9,7 @@ from hlstudy.documents.pdf_lines import Line
 
 _MARKER = re.compile(r"([•◦▪■●○‣∗*–\ufffd-]|\(?\d{1,2}[.)]|\(?[a-z]\)) (?=\S)")
 _CAPTION = re.compile(r"(Figure|Fig\.|Table) \d+[.:]")
-_SENTENCE_END = re.compile(r"[.!?:。！？؟][\"'”’)\]]*$")
+_SENTENCE_END = re.compile(r"[.!?:。！？؟][\"'”’)\]]*(?:[⁰¹²³⁴-⁹][⁰¹²³⁴-⁹,⁻]*)?$")
 
 
 @dataclass

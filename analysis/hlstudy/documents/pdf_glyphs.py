@@ -1,0 +1,131 @@
+"""The characters that a PDF's page draws, as PDFium gives them."""
+
+import ctypes
+import math
+import threading
+import unicodedata
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from functools import cache
+from typing import NamedTuple
+
+import pypdfium2
+from pypdfium2 import raw
+
+from hlstudy.documents.model import Unusable
+
+UNKNOWN = "\ufffd"
+
+Box = tuple[float, float, float, float]
+"""Left, bottom, right and top, with y going up."""
+
+_PDFIUM = threading.Lock()  # it is not safe in two threads at once
+
+
+class Glyph(NamedTuple):
+    text: str
+    at: int
+    """Its index on the page."""
+    box: Box
+    spaced: bool
+    """Whether a space or a line's end comes before it."""
+
+
+@contextmanager
+def opened(data: bytes) -> Iterator[pypdfium2.PdfDocument]:
+    try:
+        with _PDFIUM, closing(pypdfium2.PdfDocument(data)) as pdf:
+            yield pdf
+    except pypdfium2.PdfiumError as error:
+        if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
+            raise Unusable("is encrypted", "Save a copy with no password.") from None
+        raise Unusable("is damaged, or not a PDF", "Download or export it again.") from None
+
+
+def read_glyphs(text: pypdfium2.PdfTextPage, paper: Box) -> tuple[list[Glyph], list[Glyph]]:
+    """Those on the visible page, and those outside it."""
+    handle, rect = text.raw, raw.FS_RECTF()
+    codes = [raw.FPDFText_GetUnicode(handle, index) for index in range(text.count_chars())]
+    shown: list[Glyph] = []
+    outside: list[Glyph] = []
+    spaced = False
+    for index, character in enumerate(_characters(codes)):
+        if character.isspace():
+            spaced = True
+        elif character:
+            raw.FPDFText_GetLooseCharBox(handle, index, rect)
+            left, bottom, right, top = box = rect.left, rect.bottom, rect.right, rect.top
+            is_shown = right > paper[0] and top > paper[1] and left < paper[2] and bottom < paper[3]
+            (shown if is_shown else outside).append(Glyph(character, index, box, spaced))
+            spaced = False
+    return shown, outside
+
+
+def _characters(codes: list[int]) -> list[str]:
+    """One for each code. A character beyond U+FFFF comes as UTF-16's two halves, of which the second gives ""."""
+    characters = list(map(_character, codes))
+    if UNKNOWN in characters:
+        for index in range(len(codes) - 1):
+            high, low = codes[index] - 0xD800, codes[index + 1] - 0xDC00
+            if 0 <= high < 0x400 and 0 <= low < 0x400:
+                characters[index : index + 2] = _character(0x10000 + high * 0x400 + low), ""
+    return characters
+
+
+@cache
+def _character(code: int) -> str:
+    if code in (0x02, 0xAD, 0xFFFE):  # how PDFium gives a hyphen at the end of a line
+        return "-"
+    if 0xFB00 <= code <= 0xFB06 or 0x2F00 <= code <= 0x2FD5:  # ligatures, and radicals that share a Han letter's glyph
+        return unicodedata.normalize("NFKC", chr(code))
+    if code in (0xF0B7, 0xF0A7):  # Word's bullets
+        return "•"
+    if code > 0x10FFFF or (unicodedata.category(chr(code)) in ("Cc", "Co", "Cs") and chr(code) not in "\t\r\n"):
+        return UNKNOWN
+    return chr(code)
+
+
+def words_of(glyphs: list[Glyph]) -> str:
+    return "".join([" " + glyph.text if glyph.spaced else glyph.text for glyph in glyphs]).lstrip()
+
+
+def are_level(a: Box, b: Box) -> bool:
+    return min(a[3], b[3]) - max(a[1], b[1]) >= 0.3 * min(a[3] - a[1], b[3] - b[1])
+
+
+def turning(text: pypdfium2.PdfTextPage, index: int) -> float:
+    """How far a character is turned clockwise, in right angles."""
+    return float(raw.FPDFText_GetCharAngle(text.raw, index)) / (math.pi / 2)
+
+
+def quarter_turns(text: pypdfium2.PdfTextPage, index: int) -> int:
+    return round(turning(text, index)) % 4
+
+
+def upright(box: Box, turns: int) -> Box:
+    for _ in range(turns):
+        box = (-box[3], box[0], -box[1], box[2])
+    return box
+
+
+def font_size(text: pypdfium2.PdfTextPage, index: int) -> float:
+    matrix = raw.FS_MATRIX()
+    raw.FPDFText_GetMatrix(text.raw, index, matrix)
+    return abs(float(raw.FPDFText_GetFontSize(text.raw, index))) * math.hypot(matrix.c, matrix.d)
+
+
+def font_name(text: pypdfium2.PdfTextPage, index: int) -> str:
+    name = ctypes.create_string_buffer(256)
+    raw.FPDFText_GetFontInfo(text.raw, index, name, len(name), None)
+    return name.value.decode("latin-1")
+
+
+def baseline(text: pypdfium2.PdfTextPage, index: int, turns: int) -> float:
+    x, y = ctypes.c_double(), ctypes.c_double()
+    raw.FPDFText_GetCharOrigin(text.raw, index, x, y)
+    return upright((x.value, y.value, x.value, y.value), turns)[1]
+
+
+def is_drawn_space(text: pypdfium2.PdfTextPage, index: int) -> bool:
+    """As against one that PDFium infers from a gap."""
+    return bool(raw.FPDFText_GetUnicode(text.raw, index) == 0x20 and not raw.FPDFText_IsGenerated(text.raw, index))
