@@ -2,10 +2,14 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
 from itertools import islice
+
+_SCREEN_LINES, _SCREEN_WIDTH = 50, 100
+_LONGEST_MESSAGE, _LONGEST_LINE = 500, 800
 
 
 @dataclass(frozen=True)
@@ -19,21 +23,25 @@ class Problem:
 
     def __str__(self) -> str:
         place = self.file if self.row is None else f"{self.file}, row {self.row}"
-        return f"{place}: {self.message}. {self.remedy}".strip()
+        return _on_a_screen(f"{place}: {shortened(self.message, _LONGEST_MESSAGE)}. {self.remedy}".strip())
 
 
 class StudyError(ValueError):
-    """Bad input. ``problems`` holds every fault that was found."""
+    """Bad input. The message fits on a screen, and ``problems`` holds every fault that was found."""
 
     def __init__(self, problems: str | Iterable[Problem]) -> None:
         if isinstance(problems, str):
             self.problems: tuple[Problem, ...] = ()
-            super().__init__(problems)
+            super().__init__(_on_a_screen(problems))
             return
         self.problems = tuple(problems)
         count = len(self.problems)
         heading = "1 problem in the study:" if count == 1 else f"{count} problems in the study:"
-        super().__init__("\n".join([heading, *(f"- {problem}" for problem in self.problems)]))
+        shown = _sample(self.problems)
+        lines = [heading, *(f"- {problem}" for problem in shown)]
+        if len(shown) < count:
+            lines[0] = f"{count} problems in the study, of which {len(shown)} fit here (.problems has all):"
+        super().__init__("\n".join(lines))
 
 
 class MissingData(StudyError):
@@ -42,6 +50,45 @@ class MissingData(StudyError):
 
 class NotebookFailed(Exception):
     """A notebook did not finish."""
+
+
+def shortened(text: str, most: int) -> str:
+    """The text with its middle cut out, if it is longer than ``most`` characters."""
+    if len(text) <= most:
+        return text
+    end = most // 3
+    return f"{text[: most - end - 3]}...{text[-end:]}"
+
+
+def _height(text: str) -> int:
+    return sum(1 + len(line) // _SCREEN_WIDTH for line in text.split("\n"))
+
+
+def _on_a_screen(text: str) -> str:
+    lines = [shortened(line, _LONGEST_LINE) for line in text.split("\n")]
+    height = 0
+    for i, line in enumerate(lines):
+        height += _height(line)
+        if height > _SCREEN_LINES:
+            return "\n".join([*lines[:i], f"... and {len(lines) - i:,} more lines"])
+    return "\n".join(lines)
+
+
+def _sample(problems: tuple[Problem, ...]) -> list[Problem]:
+    """As many as fit on a screen, in their order. One with each remedy is chosen before a second with any."""
+    seen: Counter[str] = Counter()
+    turns = []
+    for problem in problems:
+        turns.append(seen[problem.remedy])
+        seen[problem.remedy] += 1
+    chosen: list[int] = []
+    height = 0
+    for i in sorted(range(len(problems)), key=turns.__getitem__):
+        height += _height(str(problems[i]))
+        if chosen and height > _SCREEN_LINES:
+            break
+        chosen.append(i)
+    return [problems[i] for i in sorted(chosen)]
 
 
 def first_few(values: Collection[object], most: int) -> str:

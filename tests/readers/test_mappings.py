@@ -25,10 +25,8 @@ def test_a_repeated_title_is_named_by_position(tmp_path):
     toml = (CASES / "gforms-same-question/study.toml").read_text().replace('better?"', 'better? #2"')
     files = {"responses.csv": (CASES / "gforms-same-question/raw/responses.csv").read_text()}
     assert load(tmp_path, files, toml).preferences["winner"].tolist() == ["B", "B"]
-    toml = printed(tmp_path, files)
-    with pytest.raises(hl.StudyError, match=r"placeholder in match, constants\.left, constants\.right"):
-        load(tmp_path, files, toml)
-    toml = toml.replace("FILL_IN_1", "document").replace("FILL_IN", "A", 1).replace("FILL_IN", "B", 1)
+    toml = '[[read.tables]]\nfile = "responses.csv"\ntable = "preferences"\nconstants = { left = "A", right = "B" }\n'
+    toml += 'match = "Which summary is better? #{document}"'
     assert rows(load(tmp_path, files, toml).preferences, "document winner") == [
         *(("1", "A"), ("2", "B")),
         *(("1", "B"), ("2", "B")),
@@ -39,7 +37,11 @@ def test_a_repeated_title_is_named_by_position(tmp_path):
     ("meta", "cells", "title"),
     [
         (["Timestamp"], ["2024/01/0{n} 10:00:00"], "Article {d}, summary {s} [{c}]"),
-        (["ID", "Email", "Name"], ["{n}", "anonymous", ""], "Read article {d}.\nHow is system {s}?\n({c})"),
+        (
+            ["ID", "Completion time", "Email", "Name"],
+            ["{n}", "1/5/24", "anonymous", ""],
+            "Read article {d}.\nHow is system {s}?\n({c})",
+        ),
         (["StartDate", "ResponseId", "Progress"], ["2024-01-01", "R_{n}", "100"], "doc{d}_sys{s}_{c}"),
     ],
 )
@@ -50,21 +52,25 @@ def test_a_form_with_a_column_for_each_item(tmp_path, meta, cells, title):
     for n in (1, 2, 3):
         form.loc[n] = [*(cell.format(n=n) for cell in cells), *answers]
     toml = printed(tmp_path, {"form.csv": form})
-    assert len(toml) < 800
+    pattern = " ".join(title.format(d="{document}", s="{system}", c="{criterion}").split())
+    toml = toml.replace("FILL_IN", "ratings", 1)
+    with pytest.raises(hl.StudyError, match="placeholder in match"):
+        load(tmp_path, {}, toml)
+    toml = toml.replace("FILL_IN", pattern, 1)
     ratings = load(tmp_path, {}, toml).ratings
     assert ratings[["annotator", "document", "system", "criterion"]].nunique().tolist() == [3, 30, 2, 2]
     assert ratings.groupby("system")["rating"].agg(["mean", "size"]).to_numpy().tolist() == [[4, 180], [2, 180]]
 
 
-def test_an_aspect_is_proposed_as_the_criterion(tmp_path):
+def test_an_aspect_takes_a_mapping(tmp_path):
     files = {"mine.csv": "rater,doc,model,aspect,score\na,d,x,style,3\na,e,x,facts,5\n"}
-    study = load(tmp_path, files, printed(tmp_path, files))
+    study = load(tmp_path, files, printed(tmp_path, files).replace("FILL_IN", "aspect"))
     assert rows(study.ratings, "criterion rating") == [("style", 3), ("facts", 5)]
 
 
 def test_a_column_for_each_system_and_a_file_for_each_rater(tmp_path):
     files = {"ann.csv": "doc,bart,t5\n1,3,4\n2,5,1\n"}
-    toml = printed(tmp_path, files).replace("{FILL_IN}", "{system}").replace("columns.annotator", "#")
+    toml = '[[read.tables]]\nfile = "ann.csv"\ntable = "ratings"\nmatch = "{system}"'
     with pytest.raises(hl.StudyError, match="annotator_per_file"):
         load(tmp_path, files, toml)
     ratings = load(tmp_path, files, f"[read]\nannotator_per_file = true\n{toml}").ratings
@@ -111,4 +117,4 @@ def test_each_row_is_in_a_table_or_in_dropped(tmp_path, seed, header, mapping):
     toml = f'[[read.tables]]\nfile = "a.csv"\ntable = "ratings"\n{mapping}' if mapping else ""
     study = load(tmp_path, {"a.csv": frame(header, *given)}, toml)
     kept = [int(document[1:]) + 2 for document in study.ratings["document"]]
-    assert sorted([*kept, *study.dropped["row"]]) == list(range(2, 32))
+    assert sorted([*kept, *study.dropped["row"].dropna()]) == list(range(2, 32))

@@ -225,23 +225,6 @@ def test_surveys_through_a_mapping_less_those_who_revoked_consent(tmp_path):
     assert not any("192.0.2" in table.to_csv() or "51.5" in table.to_csv() for table in study.tables.values())
 
 
-@pytest.mark.parametrize(
-    ("files", "table"),
-    [
-        ({"q.csv": QUALTRICS.replace("pre_1", "Q1")}, "survey"),
-        (
-            {"v.jsonl": jsonl({"text": "Hi.", "_input_hash": 1, "_view_id": "classification", "answer": "reject"})},
-            "votes",
-        ),
-        ({"mine.csv": "who,item,condition,score\na,d,x,3\n"}, "ratings"),
-    ],
-)
-def test_the_suggested_mapping_works_as_printed(tmp_path, files, table):
-    with pytest.raises(hl.StudyError, match="Its columns are") as raised:
-        load(tmp_path, files)
-    assert load(tmp_path, files, str(raised.value).partition("Start from:")[2]).has(table)
-
-
 def test_wide_layouts_and_json_cells(tmp_path):
     wide = pd.DataFrame(
         {

@@ -70,7 +70,7 @@ class Context:
 
     def add(self, table: str, frame: pd.DataFrame, file: str, read_as: str, note: str = "") -> None:
         """Add rows to a table."""
-        if "annotator" in frame.columns and frame["annotator"].eq(UNIDENTIFIED).any(axis=None):
+        if read_as != "table" and "annotator" in frame.columns and frame["annotator"].eq(UNIDENTIFIED).any(axis=None):
             note = f"{NO_IDENTITY} {note}".strip()
         self.reading.parts.append(Part(table, frame, file, read_as, note))
 
@@ -111,6 +111,8 @@ class Context:
         """Ratings without their labels. A code for no answer stays as `read.missing` spells it."""
         if pd.api.types.is_numeric_dtype(cells):
             return cells
+        if not self.settings.missing:
+            return without_labels(cells)
         return without_labels(cells).mask(self.settings.is_missing(cells), cells.astype("str"))
 
 
@@ -130,3 +132,12 @@ class Export:
     own_columns: tuple[str, ...] | None = None
     """The sheet's columns that the user made to describe a task, as against the tool's ids and times and people's
     answers. None means all of a plain table's, and none of a tool's."""
+    answers: tuple[str, ...] = ()
+    """The tool's columns of people's answers that ``standard`` does not read."""
+
+    @property
+    def study_columns(self) -> list[str]:
+        """The sheet's columns, less the tool's own bookkeeping."""
+        if self.own_columns is None and not self.defaults:
+            return self.sheet.columns
+        return [column for column in (*self.answers, *(self.own_columns or ())) if column in self.sheet.frame]

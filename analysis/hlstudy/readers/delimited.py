@@ -37,8 +37,8 @@ def header_index(rows: Sequence[Sequence[object]], vocabulary: Collection[str]) 
     return max(range(len(rows)), key=likeness)
 
 
-def read_cells(name: str, text: str, vocabulary: Collection[str]) -> tuple[pd.DataFrame, int]:
-    """The cells from the header down, and the number of rows above the header."""
+def read_cells(name: str, text: str, vocabulary: Collection[str]) -> tuple[pd.DataFrame, str]:
+    """The cells from the header down, indexed by their row in the file from 0, and their separator."""
     records = list(islice(_RECORD.finditer(text), HEADER_WITHIN))
     cells = [re.split(f"[{_SEPARATORS}]", record[0][:100_000], maxsplit=2000) for record in records]
     above = header_index(cells, vocabulary)
@@ -62,23 +62,26 @@ def read_cells(name: str, text: str, vocabulary: Collection[str]) -> tuple[pd.Da
             skipinitialspace=header.count(f"{separator} ") == width - 1,
             quoting=csv.QUOTE_NONE if _quotes_are_text(name, text, separator, above) else csv.QUOTE_MINIMAL,
             names=range(width + _SPARE_CELLS),
-            dtype="str",
+            dtype=object,
             na_filter=False,
             skip_blank_lines=False,
             index_col=False,
             chunksize=_CELLS_AT_ONCE // width,
         )
-        frame = pd.concat(_less_empty_spares(batch, width) for batch in batches)
+        frames = [_less_empty_spares(batch, width, above) for batch in batches]
     except pd.errors.ParserError as error:
         message = str(error).strip().removeprefix("Error tokenizing data. C error: ")
         remedy = "Put quotes around cells that hold the separator, and close every quote."
         raise Unreadable(name, message, remedy) from None
-    return frame, above
+    return pd.concat(frames).fillna("") if len(frames) > 1 else frames[0], separator
 
 
-def _less_empty_spares(cells: pd.DataFrame, width: int) -> pd.DataFrame:
+def _less_empty_spares(batch: pd.DataFrame, width: int, above: int) -> pd.DataFrame:
     """The spare columns are there to catch rows that have more cells than the header."""
-    return cells if (cells.iloc[:, width:] != "").any(axis=None) else cells.iloc[:, :width]
+    cells = batch.to_numpy()
+    if (cells[:, width:] == "").all():
+        cells = cells[:, :width]
+    return pd.DataFrame(cells, batch.index + above, dtype="str")
 
 
 def _as_one_word(quoted: re.Match[str]) -> str:

@@ -25,8 +25,6 @@ _ENCODINGS = (
     *("cp1252", "cp1251", "cp1253", "cp1255", "cp1256", "cp932", "cp949", "gb18030"),
     *("cp1250", "cp1254", "big5", "cp874", "euc-jp", "mac-roman"),
 )
-_HEAD_START: dict[str | None, float] = {"Windows-1252": 1.25}
-"""One accented name is too little to tell code pages apart, and this one is by far the commonest."""
 
 
 class Unreadable(StudyError):
@@ -54,11 +52,8 @@ class File:
 
     @cached_property
     def _encoding(self) -> str:
-        found = chardet.detect_all(
-            self.data, ignore_threshold=True, max_bytes=len(self.data) + 1, include_encodings=_ENCODINGS
-        )
-        likeliest = max(found, key=lambda guess: guess["confidence"] * _HEAD_START.get(guess["encoding"], 1))
-        return likeliest["encoding"] or "utf-8"
+        found = chardet.detect(self.data, max_bytes=len(self.data) + 1, include_encodings=_ENCODINGS)
+        return found["encoding"] or "utf-8"
 
     @property
     def text(self) -> str:

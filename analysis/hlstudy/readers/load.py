@@ -10,11 +10,10 @@ from typing import TypeVar
 from hlstudy.ask.saved import Saved
 from hlstudy.errors import Problem, StudyError, suggest
 from hlstudy.paths import PathOfRun, StudyPaths
-from hlstudy.readers import documents, rating_sheets, tables
-from hlstudy.readers.advice import not_understood
+from hlstudy.readers import documents, rating_sheets, tables, ticks
 from hlstudy.readers.context import Context, Export
 from hlstudy.readers.files import File, Unreadable, unpacked
-from hlstudy.readers.mapping import apply_mapping, mapped_columns, names_file, unshared_documents
+from hlstudy.readers.mapping import apply_mapping, list_unread, mapped_columns, names_file, unshared_documents
 from hlstudy.readers.sheets import ROW_FORMATS, Sheet, plain, read_sheets
 from hlstudy.readers.tools import (
     brat,
@@ -32,6 +31,7 @@ from hlstudy.readers.tools import (
     qualtrics,
     side_files,
 )
+from hlstudy.readers.unknown import not_understood
 from hlstudy.study.kinds import JUDGEMENT_TABLES
 from hlstudy.study.model import Study
 from hlstudy.study.read_settings import TableMapping
@@ -48,7 +48,15 @@ _FILE_READERS = (
     duc.read,
     tables.read_texts,
 )
-_SHEET_READERS = (qualtrics.read, prolific.read, mturk.read, prodigy.read, label_studio.read, doccano.read)
+_SHEET_READERS = (
+    qualtrics.read,
+    prolific.read,
+    mturk.read,
+    prodigy.read,
+    label_studio.read,
+    doccano.read,
+    potato.for_mapping,
+)
 _VOCABULARY = {
     plain(name)
     for names in (
@@ -182,7 +190,7 @@ def _read_inputs(paths: StudyPaths, context: Context, answers: model_answers.Mod
         sheets = [sheet for file in batch for sheet in _sheets(file, context)]
         mapped = [sheet for sheet in sheets if _mappings(sheet.name, context)]
         unknown = []
-        for sheet in mapped + _rest(potato.read, [s for s in sheets if s not in mapped], context):
+        for sheet in mapped + _rest(potato.read, [s for s in sheets if not _mappings(s.name, context)], context):
             with _as_problems(sheet.name, context):
                 unknown += _read_sheet(sheet, context)
         # Beside tables that are named as such, a sheet of a workbook may be a copy or a summary.
@@ -200,6 +208,7 @@ def _read_inputs(paths: StudyPaths, context: Context, answers: model_answers.Mod
                 context.reading.problems.append(not_understood(export))
     # After the tables and exports, whose own text of a document is the one that their marks refer to.
     documents.read_structured(structured, context)
+    ticks.split_quotes(context.reading)
     context.reading.problems.extend(unshared_documents(context))
     seen = {label.lower() for label in context.labels_seen}
     for label in context.settings.labels:
@@ -225,6 +234,7 @@ def _sheets(file: File, context: Context) -> list[Sheet]:
         sheets = read_sheets(file, _VOCABULARY | {plain(c) for m in mappings for c in mapped_columns(m)})
         if not sheets:
             context.leave_out(file.name, "no rows")
+        context.reading.with_semicolons.update(sheet.name for sheet in sheets if sheet.separator == ";")
         return [_with_titles_settled(sheet, context) for sheet in sheets]
     return []
 
@@ -247,11 +257,15 @@ def _read_sheet(sheet: Sheet, context: Context) -> list[Export]:
         return [Export("table", sheet)]
     export = next(filter(None, (read(sheet, context) for read in _SHEET_READERS)), Export("table", sheet))
     mappings = _mappings(sheet.name, context)
+    read: set[str] = set()
     if export.standard and not any(mapping.table in export.tables for mapping in mappings):
         export.standard()
+        read.update(export.own_columns or ())
     for mapping in mappings:
         with _as_problems(sheet.name, context):
-            apply_mapping(mapping, export, context)
+            read |= apply_mapping(mapping, export, context)
+    if mappings:
+        list_unread(export, read, context)
     if mappings or export.standard:
         return []
     if not export.defaults and (table := tables.table_of(sheet)):

@@ -9,15 +9,15 @@ import jmespath
 import pandas as pd
 from jmespath.exceptions import JMESPathError
 
-from hlstudy.errors import Problem, suggest
+from hlstudy.errors import Problem, shortened, suggest
 from hlstudy.readers.context import Context, Export
 from hlstudy.readers.files import Unreadable
 from hlstudy.readers.names import FILL_IN, abridged, one_line
 from hlstudy.readers.passes import labels_of, passes_filter
-from hlstudy.readers.patterns import compiled
 from hlstudy.readers.rating_sheets import common_name
 from hlstudy.readers.sheets import parse_cell
 from hlstudy.readers.tables import less_blank_rows
+from hlstudy.readers.ticks import SEPARATOR
 from hlstudy.study.cells import as_text
 from hlstudy.study.kinds import JUDGEMENT_TABLES
 from hlstudy.study.read_settings import TableMapping
@@ -28,6 +28,7 @@ _UNMARKED = ("false", "0", "0.0", "no", "off", "n", "unchecked")
 _ITEM_FIELDS = ("item", "index", "key", "value", "part")
 _OUTER_FIELD = re.compile(r"(item|index|key|value)[1-9]")
 """What each level of a nested ``each`` found, numbered from the outside."""
+_MOST_BLANKS = 4
 _MARKS = ("highlights", "systems")
 
 Row = dict[str, Any]
@@ -47,8 +48,8 @@ def mapped_columns(mapping: TableMapping) -> Iterator[str]:
             yield from (name.replace("{part}", part) for part in mapping.parts or [""])
 
 
-def apply_mapping(mapping: TableMapping, export: Export, context: Context) -> None:
-    """Add the export's rows to the mapping's table."""
+def apply_mapping(mapping: TableMapping, export: Export, context: Context) -> set[str]:
+    """Add the export's rows to the mapping's table. Returns the columns that it read."""
     _refuse_placeholders(mapping)
     try:
         mapper = _Mapper(mapping, export, context)
@@ -61,6 +62,28 @@ def apply_mapping(mapping: TableMapping, export: Export, context: Context) -> No
     _record_own_columns(mapping.table, export, mapper.used, context)
     if mapper.has_default_document and mapping.table in JUDGEMENT_TABLES:
         context.default_documents.append((context.reading.parts[-1], export))
+    return mapper.used
+
+
+def list_unread(export: Export, read: set[str], context: Context) -> None:
+    """Record each column that none of the file's mappings read."""
+    for column in export.study_columns:
+        if column not in read:
+            context.leave_out(export.sheet.name, f"no mapping reads the column {shortened(one_line(column), 80)!r}")
+
+
+def _compiled(template: str) -> re.Pattern[str]:
+    """``Answer.{sentence}.on`` as a regular expression. ``*`` matches anything, and a space any spaces or breaks."""
+    pieces = re.split(r"\{([A-Za-z]\w*)\}", template, flags=re.ASCII)
+    names = pieces[1::2]
+    if len(set(names)) < len(names) or len(names) + template.count("*") > _MOST_BLANKS:
+        raise Unreadable(SETTINGS_FILE, f"match = {template!r} has too many blanks", "Use up to four, each once.")
+    parts = (f"(?P<{piece}>.+?)" if i % 2 else _literal(piece) for i, piece in enumerate(pieces))
+    return re.compile("".join(parts), re.IGNORECASE | re.DOTALL)
+
+
+def _literal(text: str) -> str:
+    return r"\s+".join(re.escape(word).replace(r"\*", ".*") for word in re.split(r"\s+", text))
 
 
 def unshared_documents(context: Context) -> Iterator[Problem]:
@@ -96,7 +119,7 @@ def _refuse_placeholders(mapping: TableMapping) -> None:
     left += [f"columns.{key}" for key, value in mapping.columns.items() if value in (FILL_IN, "?")]
     if left:
         message = f"the mapping for {mapping.file} still has a placeholder in {', '.join(left)}"
-        raise Unreadable(SETTINGS_FILE, message, f"Replace each {FILL_IN}, as the comment beside it says.")
+        raise Unreadable(SETTINGS_FILE, message, f"Replace each {FILL_IN} with a name from the file.")
 
 
 def _record_own_columns(table: str, export: Export, used: set[str], context: Context) -> None:
@@ -119,7 +142,7 @@ class _Mapper:
         self._columns = {one_line(column): column for column in self._sheet.columns}
         self._defaults = {k: v.tolist() for k, v in export.defaults.items() if k in self._schema.columns}
         patterns = (mapping.match,) if isinstance(mapping.match, str) else mapping.match
-        self._patterns = [compiled(pattern) for pattern in patterns]
+        self._patterns = [_compiled(pattern) for pattern in patterns]
         self._captures = [name for pattern in self._patterns for name in pattern.groupindex]
         self._matches: dict[str, dict[str, str] | None] = {}
         self._parsed: set[str] = set()
@@ -143,6 +166,7 @@ class _Mapper:
             part: {column: self._joined(source, part) for column, source in sources.items()}
             for part in mapping.parts or [""]
         }
+        self._value_is_place = any(sources.get(column) in ("value", "item") for column in PLACE)
         self._annotator = self._unnamed_annotator(sources)
         self._skipped = {one_line(name) for name in mapping.skip}
         if mapping.table in JUDGEMENT_TABLES and not self._each:
@@ -211,6 +235,10 @@ class _Mapper:
         if mapping.table == "highlights" and (self._each or self._patterns or mapping.split):
             base["pass"] = record[ROW]  # the row holds all that the person marked
         items: list[Row | None] = list(self._items(record, fields))
+        if mapping.table in _MARKS and self._patterns and not self._each:
+            items += self._without_marks(record, fields)
+            if not items:
+                return []
         for part, getters in self._getters.items():
             for item in items or ([None] if mapping.table in _MARKS else []):
                 known = {**fields, "part": part, **(item or {})}
@@ -222,6 +250,35 @@ class _Mapper:
         if len(shown) > 1 and "comparison" in self._schema.columns:
             rows = [{"comparison": "|".join(shown), **row} for row in rows]
         return rows
+
+    def _without_marks(self, record: Row, fields: Row) -> list[Row]:
+        """A blank item for each document whose columns are all blank in this row, if that means it was read."""
+        getters = next(iter(self._getters.values()))
+        blank: dict[tuple[str, ...], Row] = {}
+        filled = set()
+        for column in self._sheet.columns:
+            if (captured := self._match(column)) is not None:
+                item = {"item": None, "key": column, "value": None, **captured}
+                owner = tuple(str(getters[c](fields | item)) for c in self._schema.filled if c in getters)
+                if column in record:
+                    filled.add(owner)
+                else:
+                    blank.setdefault(owner, item)
+        unmarked = [item for owner, item in blank.items() if owner not in filled]
+        empty = self._context.settings.empty
+        if not unmarked or empty == "unmarked" or (empty is None and len(unmarked) + len(filled) == 1):
+            return unmarked
+        if empty is None:
+            # A form with several documents may have shown each person only some.
+            remedy = (
+                'Under [read], put empty = "unmarked" if everyone was shown every document, '
+                'or empty = "unseen" if a blank means that it was not shown.'
+            )
+            raise self._error(f"nothing is marked in {unmarked[0]['key']!r}, which may be unread", remedy, record)
+        if filled:
+            reason = "a document with nothing marked, taken as unseen"
+            self._context.leave_out(self._sheet.name, reason, record[ROW], self._mapping.table)
+        return []
 
     def _items(self, record: Row, fields: Row) -> Iterator[Row]:
         """What one row of the file unfolds into: list items, matching keys or columns, or itself."""
@@ -270,6 +327,8 @@ class _Mapper:
             return False
         if "key" not in item and "marked" not in row:
             return True
+        if self._value_is_place and "marked" not in row and not (self._mapping.marked or self._mapping.unmarked):
+            return item["value"] is not None  # 0 is then a sentence, and "No" a quote.
         value = row.pop("marked") if "marked" in row else item["value"]
         if isinstance(value, dict):  # a checkbox: {"on": true}
             value = any(value.values())
@@ -320,7 +379,9 @@ class _Mapper:
 
     def _translated(self, frame: pd.DataFrame) -> pd.DataFrame:
         for column, separator in self._mapping.split.items():
-            if column in frame:
+            if column == "quote" and column in frame and column not in self._mapping.values:
+                frame = frame.assign(**{SEPARATOR: separator})
+            elif column in frame:
                 frame = frame.assign(**{column: as_text(frame[column]).str.split(separator, regex=False)})
                 frame = frame.explode(column, ignore_index=True)
         for column, values in self._mapping.values.items():

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 import pandas as pd
 
@@ -21,24 +22,34 @@ ALIASES = {
 
 LIKELY = {
     "annotator": ("emailaddress", "email", "username", "name", "yourname", "who", "subject"),
-    "document": ("item", "itemid", "textid", "sampleid", "exampleid", "instanceid", "story", "source", "prompt"),
-    "system": ("condition", "summarizer", "variant"),
-    "winner": ("preferred", "preference", "better", "choice"),
     "criterion": ("aspect", "dimension", "criteria", "attribute", "question"),
-    "modified": ("completiontime",),
 }
-"""Names that may mean something else. They are only proposed, in a printed mapping."""
+"""Names that may mean something else. A sheet with one of them takes a mapping."""
 
 FILL_IN = "FILL_IN"
-"""Marks what a printed mapping leaves to the analyst."""
+"""Marks what an example of a mapping leaves to the analyst."""
 
 _SHOWN, _LONGEST = 25, 80
-_LABELLED = r"^(-?\d+)\s*[-–—:=.()]\s*[^\W\d]\D*$|^[^\W\d]\D*\((-?\d+)\)$"
+_LABELLED = re.compile(r"(-?\d+)\s*[-–—:=.()]\s*[^\W\d]\D*|[^\W\d]\D*\((-?\d+)\)")
+_PLACE = re.compile(
+    r"(answer)?((span|char|token)?(start|begin)(offset|char|token|index|idx|pos|position)?"
+    r"|sent(ence)?(id|index|idx|number|no)|sentence|quote|offsets?|entities|(span|highlight)(s|text|edtext)?)"
+)
 
 
 def plain(name: object) -> str:
     """A column name or keyword without case, spaces or punctuation."""
-    return re.sub(r"[\W_]+", "", str(name)).lower()
+    return _plain_text(str(name))
+
+
+@lru_cache(maxsize=1024)  # Every reader asks every file for the same few names.
+def _plain_text(name: str) -> str:
+    return re.sub(r"[\W_]+", "", name).lower()
+
+
+def names_places(columns: Iterable[str]) -> bool:
+    """Whether some column is named for a place in a text, as in a file of spans."""
+    return any(_PLACE.fullmatch(plain(column)) for column in columns)
 
 
 def one_line(name: str) -> str:
@@ -55,10 +66,9 @@ def abridged(names: Iterable[str], most: int = _SHOWN) -> str:
 def without_labels(cells: pd.Series) -> pd.Series:
     """The cells as text, with "4 - Good" and "Good (4)" as "4"."""
     text = as_text(cells)
-    labels = pd.Series(text.dropna().unique(), dtype="str")
-    found = labels.str.extract(_LABELLED)
-    numbers = dict(zip(labels, found[0].fillna(found[1]).fillna(labels), strict=True))
-    return text.map(numbers).astype("str")
+    matches = (_LABELLED.fullmatch(cell) for cell in text.unique() if isinstance(cell, str))
+    numbers = {found[0]: found[1] or found[2] for found in matches if found}
+    return text.map(numbers).fillna(text).astype("str") if numbers else text
 
 
 def holds_numbers(cells: pd.Series) -> bool:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from hlstudy.readers.context import Context
 from hlstudy.readers.files import Unreadable
-from hlstudy.readers.names import ALIASES, LIKELY, holds_numbers, plain
+from hlstudy.readers.names import ALIASES, LIKELY, holds_numbers, names_places, plain
 from hlstudy.readers.sheets import Sheet
 from hlstudy.readers.tables import add_table, table_named
 from hlstudy.study.kinds import JUDGEMENT_TABLES
@@ -71,6 +71,8 @@ def _may_be(sheet: Sheet, table: str, *, named: bool) -> bool:
 
     if table == "highlights" and not named and (has("system") or not sheet.find("sentence", "quote", "start")):
         return False
+    if table == "ratings" and not named and not sheet.find("rating") and names_places(sheet.columns):
+        return False  # Offsets are numbers, but no ratings.
     return all(has(column) for column in TABLES[table].filled if column != "annotator")
 
 

@@ -40,10 +40,15 @@ class Sheet:
     """The file that it shares with other sheets."""
     repeated: dict[str, list[str]] = field(default_factory=dict)
     """Each title that several columns have, with the names that tell them apart: ``Title #1``, ``Title #2``."""
+    separator: str | None = None
 
     @cached_property
     def columns(self) -> list[str]:
-        return [column for column in self.frame.columns if column != ROW]
+        return [column for column in self.frame.columns.tolist() if column != ROW]
+
+    @cached_property
+    def _names(self) -> frozenset[str]:
+        return frozenset(self.columns)
 
     @cached_property
     def _by_plain_name(self) -> dict[str, str]:
@@ -51,7 +56,7 @@ class Sheet:
 
     def find(self, *names: str) -> str | None:
         """The first of these columns that the sheet has, however it spells it."""
-        spelt = (name if name in self.frame else self._by_plain_name.get(plain(name)) for name in names)
+        spelt = (name if name in self._names else self._by_plain_name.get(plain(name)) for name in names)
         return next(filter(None, spelt), None)
 
     def cells(self, *names: str) -> pd.Series:
@@ -96,8 +101,8 @@ def read_sheets(file: File, vocabulary: Collection[str]) -> list[Sheet]:
         text = fenced[1]
     if file.suffix in JSON or (file.suffix not in ROW_FORMATS and file.head.startswith(("[", "{"))):
         return [from_records(file.name, *_json_records(file, text))]
-    cells, above = read_cells(file.name, text, vocabulary)
-    return [_below_header(file.name, cells.set_axis(cells.index + above))]
+    cells, separator = read_cells(file.name, text, vocabulary)
+    return [replace(_below_header(file.name, cells), separator=separator)]
 
 
 def from_records(name: str, records: Sequence[dict[str, Any]], rows: Iterable[int]) -> Sheet:
@@ -151,14 +156,15 @@ def _json_records(file: File, text: str) -> tuple[list[dict[str, Any]], Iterable
 
 def _below_header(name: str, cells: pd.DataFrame) -> Sheet:
     """A sheet from text cells whose first row is the header. Their index is their row in the file, from 0."""
-    names = [cell.strip() for cell in cells.iloc[0].fillna("")]
-    body = cells.iloc[1:].fillna("")
-    rows = body.index.to_numpy() + 1
+    # Column by column, since each operation on a whole frame costs more than a small file does.
+    columns = [column.array for _, column in cells.items()]
+    names = [column[0].strip() for column in columns]
+    rows = cells.index.to_numpy()[1:] + 1
     width = max((i + 1 for i, column in enumerate(names) if column), default=0)
-    blank = np.ones(len(body), dtype=bool)
+    blank = np.ones(len(rows), dtype=bool)
     for i in range(len(names)):
         if i >= width or blank.any():
-            filled = (body.iloc[:, i].str.strip() != "").to_numpy()
+            filled = np.array([bool(cell.strip()) for cell in columns[i][1:].tolist()], dtype=bool)
             blank &= ~filled
             if i >= width and filled.any():
                 remedy = "Put quotes around cells that hold the separator, or give the column a name."
@@ -166,8 +172,8 @@ def _below_header(name: str, cells: pd.DataFrame) -> Sheet:
     names, repeated = _told_apart([title or f"column {i + 1}" for i, title in enumerate(names[:width])])
     if len({*names, ROW}) <= len(names):
         raise Unreadable(name, "two columns have one name, even when numbered", "Rename one.", cells.index[0] + 1)
-    body = pd.concat([body.iloc[:, :width].set_axis(names, axis=1), pd.Series(rows, body.index, name=ROW)], axis=1)
-    return Sheet(name, body[~blank].reset_index(drop=True), repeated=repeated)
+    body = pd.DataFrame({title: columns[i][1:] for i, title in enumerate(names)} | {ROW: rows}, copy=False)
+    return Sheet(name, body[~blank].reset_index(drop=True) if blank.any() else body, repeated=repeated)
 
 
 def _told_apart(titles: list[str]) -> tuple[list[str], dict[str, list[str]]]:

@@ -47,7 +47,9 @@ def add_table(sheet: Sheet, table: str, context: Context, note: str = "", annota
             context.catalogue.id_of("table", name, str(text), name)
     frame = less_blank_rows(sheet.frame, table, sheet.name, context)
     if table == "ratings" and (rating := sheet.find("rating")):
-        frame = frame.assign(**{rating: context.ratings(frame[rating])})
+        cells = frame[rating]
+        if (numbers := context.ratings(cells)) is not cells:
+            frame = frame.assign(**{rating: numbers})
     context.add(table, frame.assign(annotator=annotator) if annotator else frame, sheet.name, "table", note)
 
 
@@ -56,8 +58,11 @@ def less_blank_rows(frame: pd.DataFrame, table: str, file: str, context: Context
     columns = [column for column in frame.columns if str(column).strip().lower() in TABLES[table].columns]
     blank = frame
     for column in columns:
-        blank = blank[as_text(blank[column]).isna()]
-    if not columns or blank.empty:
+        is_blank = as_text(blank[column]).array.isna()
+        if not is_blank.any():
+            return frame
+        blank = blank[is_blank]
+    if not columns:
         return frame
     context.reading.drop(table, blank[[ROW]], "blank in every column of the table", file=file)
     return frame.drop(blank.index)

@@ -23,19 +23,34 @@ def read_tabs(file: File) -> dict[str, pd.DataFrame]:
     """Each sheet's text, less its empty rows and columns. The others keep their numbers, from 0."""
     try:
         data, rows, columns = _closed_up(file)
-        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # about merged cells, unused here
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # about merged cells
             book = CalamineWorkbook.from_filelike(io.BytesIO(data))
             names = [tab.name for tab in book.sheets_metadata if tab.typ == SheetTypeEnum.WorkSheet]
-            tabs = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names}
+            sheets = ((name, book.get_sheet_by_name(name)) for name in names)
+            tabs = {name: (tab.to_python(skip_empty_area=False), tab.merged_cell_ranges) for name, tab in sheets}
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError) as error:
         raise Unreadable(file.name, f"not a readable {file.suffix} file ({error})", "Save it again.") from None
     frames = {}
-    for name, values in tabs.items():
+    for name, (values, merged) in tabs.items():
         cells = pd.DataFrame(values, dtype=object).rename(index=rows, columns=columns)
         filled = cells.to_numpy() != ""
         if filled.any():
-            frames[name] = cells.loc[filled.any(axis=1), filled.any(axis=0)].apply(as_text, strip=False).fillna("")
+            cells = _filled_down(cells.loc[filled.any(axis=1), filled.any(axis=0)], merged or [])
+            frames[name] = cells.apply(as_text, strip=False).fillna("")
     return frames
+
+
+def _filled_down(cells: pd.DataFrame, merged: list[tuple[tuple[int, int], tuple[int, int]]]) -> pd.DataFrame:
+    """A cell that is merged over several rows belongs to each of them, though the file has it only in the first."""
+    if not merged:
+        return cells
+    values = cells.to_numpy(copy=True)
+    for (top, left), (bottom, _) in merged:
+        if top in cells.index and left in cells.columns:
+            first, end = cells.index.searchsorted([top, bottom + 1])
+            column = cells.columns.get_loc(left)
+            values[first:end, column] = values[first, column]
+    return pd.DataFrame(values, cells.index, cells.columns, dtype=object)
 
 
 def _closed_up(file: File) -> tuple[bytes, dict[int, int], dict[int, int]]:

@@ -40,6 +40,8 @@ class Reading:
     own_columns: dict[tuple[str, str], pd.DataFrame] = field(default_factory=dict)
     """By file and table: the user's own columns that no table kept, indexed by row. They can show that two rows
     with one key are not repeats."""
+    with_semicolons: set[str] = field(default_factory=set)
+    """Files with semicolons between their cells, which spreadsheets write where the comma is the decimal mark."""
 
     @property
     def plain_files(self) -> list[str]:
@@ -49,7 +51,9 @@ class Reading:
     def take(self, table: str) -> list[Part]:
         """One table's parts. Only their row counts stay here, so that their cells are not held twice."""
         taken = [part for part in self.parts if part.table == table]
-        self.parts = [replace(p, frame=p.frame[[]]) if p.table == table else p for p in self.parts]
+        self.parts = [
+            replace(p, frame=pd.DataFrame(index=p.frame.index)) if p.table == table else p for p in self.parts
+        ]
         return taken
 
     def drop(self, table: str | None, rows: pd.DataFrame, reason: str, *, file: str | None = None) -> None:

@@ -63,11 +63,19 @@ def read(sheet: Sheet, context: Context) -> Export | None:
         context.add("documents", texts, sheet.name, tool, note)
         context.add("highlights", rows.join(kept.set_index("assignment")), sheet.name, tool)
 
-    return Export(tool, sheet, defaults, standard if spans is not None and inputs else None, own_columns=tuple(inputs))
+    has_spans = spans is not None and bool(inputs)
+    others = tuple(column for column in answers if not (has_spans and _holds_spans(sheet, column)))
+    return Export(tool, sheet, defaults, standard if has_spans else None, own_columns=tuple(inputs), answers=others)
 
 
 def _prefixed(sheet: Sheet, prefix: str) -> list[str]:
     return sorted(c for c in sheet.columns if (found := _PREFIX.match(c)) and found[1].lower() == prefix)
+
+
+def _holds_spans(sheet: Sheet, column: str) -> bool:
+    if column.lower().endswith("entities"):
+        return True
+    return bool(sheet.frame[column].astype("str").str.contains(r"entities[\"']\s*:").any())
 
 
 def _spans(sheet: Sheet, answers: list[str], context: Context) -> pd.DataFrame | None:
@@ -75,10 +83,10 @@ def _spans(sheet: Sheet, answers: list[str], context: Context) -> pd.DataFrame |
     found: list[tuple[int, Any, Any, Any]] = []
     has_element = False
     for column in answers:
+        if not _holds_spans(sheet, column):
+            continue
         cells = sheet.frame[column].astype("str").fillna("")
         flattened = column.lower().endswith("entities")
-        if not flattened and not cells.str.contains(r"entities[\"']\s*:").any():
-            continue
         has_element = True
         for i, cell in enumerate(cells.tolist()):
             answer = parse_cell(cell)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from hlstudy.readers.context import Context
+from hlstudy.readers.context import Context, Export
 from hlstudy.readers.files import Unreadable
 from hlstudy.readers.passes import PassCollector, Span, labels_of, passes_filter
 from hlstudy.readers.shapes import Shape
@@ -36,7 +36,7 @@ class _Pass(NamedTuple):
 
 def read(sheets: list[Sheet], context: Context) -> list[Sheet]:
     """Read Potato's files, and return the sheets that were not its own."""
-    first = {s: list(_version_1(s, context)) for s in sheets if {"displayed_text", "span_annotations"} <= {*s.columns}}
+    first = {s: list(_version_1(s, context)) for s in sheets if _is_version_1(s)}
     second = {s: list(_version_2(s, context)) for s in sheets if s not in first and _is_version_2(s)}
     others = [sheet for sheet in sheets if sheet not in first and sheet not in second]
     sources: list[Sheet] = []
@@ -68,6 +68,28 @@ def read(sheets: list[Sheet], context: Context) -> list[Sheet]:
         unread = "Answers other than spans are not read." if any(one.has_labels for one in found) else ""
         passes.finish(f"{unread} {note}" if sheet in second else unread)
     return [sheet for sheet in others if sheet not in sources]
+
+
+def for_mapping(sheet: Sheet, context: Context) -> Export | None:
+    """What Potato supplies to a mapping of its other answers."""
+    if _is_version_1(sheet):
+        passes = list(_version_1(sheet, context))
+        given = {
+            "annotator": [one.user for one in passes],
+            "document": [one.instance for one in passes],
+            "seconds": [one.seconds for one in passes],
+        }
+        defaults = {name: pd.Series(cells, sheet.frame.index, dtype=object) for name, cells in given.items()}
+    elif _is_version_2(sheet) and sheet.find("instance_id"):
+        defaults = {"annotator": sheet.cells("user_id"), "document": sheet.cells("instance_id")}
+    else:
+        return None
+    supplied = ("id", "instance_id", "user_id", "behavioral_data")
+    return Export(_TOOL, sheet, defaults, own_columns=(), answers=tuple(c for c in sheet.columns if c not in supplied))
+
+
+def _is_version_1(sheet: Sheet) -> bool:
+    return {"displayed_text", "span_annotations"} <= {*sheet.columns}
 
 
 def _project(sheet: Sheet) -> PurePosixPath:

@@ -14,6 +14,10 @@ _PERSONAL = (
     *("ipaddress", "locationlatitude", "locationlongitude", "locationaccuracy"),
     *("recipientlastname", "recipientfirstname", "name"),
 )
+_BOOKKEEPING = (
+    *("startdate", "enddate", "status", "progress", "durationinseconds", "finished", "recordeddate", "responseid"),
+    *("responseset", "distributionchannel", "userlanguage"),
+)
 # A status is a sum of flags: 1 preview, 2 test, 4 imported, 8 spam, 16 offline, 32 employee survey.
 _PREVIEW_TEST_OR_SPAM = 1 | 2 | 8
 _SKIPPED = r"[-−]99(?:[.,]0+)?"
@@ -38,7 +42,9 @@ def read(sheet: Sheet, context: Context) -> Export | None:
         note = f"{unfinished} of {len(sheet.frame)} responses are unfinished. Their answers count."
         context.add("survey", pd.DataFrame(columns=["annotator", "phase", "item", "answer"]), sheet.name, _TOOL, note)
     defaults = {"annotator": sheet.cells("ResponseId"), "modified": sheet.cells("EndDate", "RecordedDate")}
-    return Export(_TOOL, sheet, defaults)
+    # Qualtrics joins ticks with a comma, whatever separator the file was saved with later.
+    context.reading.with_semicolons.discard(sheet.name)
+    return Export(_TOOL, sheet, defaults, answers=tuple(c for c in sheet.columns if plain(c) not in _BOOKKEEPING))
 
 
 def _below_headers(sheet: Sheet) -> Responses | None:
@@ -59,7 +65,9 @@ def _below_headers(sheet: Sheet) -> Responses | None:
         return None
     texts = frame.iloc[0].items() if headers else ()
     questions = {str(column): text for column, text in texts if isinstance(text, str) and not text.startswith("{")}
-    return Responses(sheet.name, frame.iloc[headers:], workbook=sheet.workbook, questions=questions)
+    return Responses(
+        sheet.name, frame.iloc[headers:], workbook=sheet.workbook, separator=sheet.separator, questions=questions
+    )
 
 
 def _not_responses(sheet: Sheet) -> pd.Series:
