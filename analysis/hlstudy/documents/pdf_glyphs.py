@@ -49,13 +49,14 @@ def read_glyphs(text: pypdfium2.PdfTextPage, paper: Box) -> tuple[list[Glyph], l
     shown: list[Glyph] = []
     outside: list[Glyph] = []
     spaced = False
+    west, south, east, north = paper
     for index, character in enumerate(_characters(codes)):
         if character.isspace():
             spaced = True
         elif character:
             raw.FPDFText_GetLooseCharBox(handle, index, rect)
             left, bottom, right, top = box = rect.left, rect.bottom, rect.right, rect.top
-            is_shown = right > paper[0] and top > paper[1] and left < paper[2] and bottom < paper[3]
+            is_shown = right > west and top > south and left < east and bottom < north
             (shown if is_shown else outside).append(Glyph(character, index, box, spaced))
             spaced = False
     return shown, outside

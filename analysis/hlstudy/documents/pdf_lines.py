@@ -112,7 +112,7 @@ def _runs(glyphs: list[Glyph]) -> list[tuple[list[Glyph], Box]]:
     run, (left, bottom, right, top) = glyphs[:1], glyphs[0].box
     for glyph in glyphs[1:]:
         box = glyph.box
-        if box[1] == bottom and box[3] == top and left <= box[0] <= right + top - bottom:
+        if len(run) >= 4 and bottom < (box[1] + box[3]) / 2 < top and left <= box[0] <= right + top - bottom:
             goes_on = True  # nearly every glyph, so it is settled first
         else:
             height = max(box[3] - box[1], top - bottom)
