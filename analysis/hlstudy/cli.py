@@ -1,6 +1,7 @@
 """The `hlstudy` command: its arguments, and how it ends."""
 
 import argparse
+import errno
 import io
 import json
 import signal
@@ -15,6 +16,18 @@ from hlstudy import __version__
 from hlstudy.errors import StudyError
 
 BAD_INPUT, INTERRUPTED = 2, 130
+_MAKE_ROOM = "Free some space on that disk, and try again."
+_REMEDIES = {
+    errno.ENOSPC: _MAKE_ROOM,
+    errno.EDQUOT: _MAKE_ROOM,
+    errno.EFBIG: _MAKE_ROOM,
+    errno.EROFS: "That disk is read-only. Work on a copy, in a folder that you may write to.",
+    errno.ENOENT: "Check the path, and that its folder exists.",
+}
+_ANY_REMEDY = (
+    "If it is open in another program, such as Excel, close it. "
+    "Otherwise check that you may write to its folder, and that the disk has room. Then try again."
+)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -44,12 +57,22 @@ def _execute(options: argparse.Namespace) -> int:
         signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         return int(import_module(f"hlstudy.commands.{options.command}").main(options) or 0)
-    except (StudyError, OSError) as error:
+    except StudyError as error:
         print(error, file=sys.stderr)
+        return BAD_INPUT
+    except OSError as error:
+        places = (getattr(options, name, None) for name in ("out", "folder", "study", "file"))
+        print(disk_message(error, next(filter(None, places), Path.cwd())), file=sys.stderr)
         return BAD_INPUT
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)
         return INTERRUPTED
+
+
+def disk_message(error: OSError, place: Path | None = None) -> str:
+    """What every command says of a full disk, a read-only folder or a locked file. ``place`` is where it worked."""
+    path = error.filename2 or error.filename or place
+    return f"{path}: {error.strerror or error}. {_REMEDIES.get(error.errno or 0, _ANY_REMEDY)}"
 
 
 def _assignment(text: str) -> tuple[str, Any]:
@@ -95,6 +118,7 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument(
         "--set", "-p", action="append", default=[], type=_assignment, metavar="NAME=VALUE", help="a notebook parameter"
     )
+    run.add_argument("--free-text", action="store_true", help="include what people wrote in their own words")
     run.set_defaults(gallery=None)
 
     command(

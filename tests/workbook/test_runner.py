@@ -107,7 +107,7 @@ def test_duplicates_untagged_notebooks_edits_and_files_in_the_root(tmp_path):
 def test_a_failed_write_is_named(tmp_path):
     blocks = notebook("open(output_path, 'w').close()")
     done = run_here(write(tmp_path, {"raw/ratings.csv": RATINGS, "notebooks/10_a.ipynb": blocks}), "--only", "10")
-    assert "could not be written" in done.stderr
+    assert done.returncode == 2 and "10_a" in done.stderr and "try again" in done.stderr
     assert not re.search("Traceback|memory", done.stderr)
 
 

@@ -18,7 +18,7 @@ def repeating(work: Callable[[], None], seconds: float) -> Iterator[None]:
 
     def repeat() -> None:
         while not stop.wait(seconds):
-            with suppress(sqlite3.OperationalError):  # The store was busy. The next turn tries again.
+            with suppress(OSError, sqlite3.OperationalError):  # Busy or full. The next turn tries again.
                 work()
 
     thread = threading.Thread(target=repeat, daemon=True)

@@ -5,7 +5,7 @@ from hlstudy.errors import MissingData
 from hlstudy.measures.systems.entrants import current_documents, sentence_places
 from hlstudy.study.kinds import TASK_TABLES
 from hlstudy.study.model import Study
-from hlstudy.study.responses import person_key
+from hlstudy.study.person_key import person_key
 from hlstudy.study.versions import one_line
 from hlstudy.text.blocks import Block, from_cell
 

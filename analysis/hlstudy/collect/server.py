@@ -5,6 +5,7 @@ import re
 import secrets
 import time
 from collections import Counter
+from collections.abc import Callable
 from importlib.resources import files
 from pathlib import PurePath
 
@@ -19,7 +20,7 @@ from hlstudy.collect.platforms import identify
 from hlstudy.collect.rules import Refused
 from hlstudy.collect.screens import Screen, error_of, page_direction
 from hlstudy.collect.task import Task
-from hlstudy.study.responses import person_key
+from hlstudy.study.person_key import person_key
 
 MAX_BODY_BYTES = 64 * 1024
 PER_PERSON, NEWCOMERS_PER_ADDRESS, PER_ADDRESS = 240, 1_000, 20_000
@@ -48,7 +49,7 @@ class _Rates:
         return self._counts[key] > limit
 
 
-def create_app(task: Task) -> Starlette:
+def create_app(task: Task, on_disk_fault: Callable[[OSError], None] = print) -> Starlette:
     rates, static = _Rates(), _static_files(task)
 
     async def file(request: Request) -> Response:
@@ -94,6 +95,9 @@ def create_app(task: Task) -> Starlette:
         except Refused as refusal:
             headers = _HEADERS | ({"Retry-After": "60"} if refusal.status == 429 else {})
             return JSONResponse(error_of(refusal, task.settings.wording), refusal.status, headers=headers)
+        except OSError as error:  # Nothing was stored, so the page keeps the answer and sends it again.
+            on_disk_fault(error)
+            return Response(status_code=503, headers=_HEADERS)
 
     return Starlette(routes=[Route("/api", api, methods=["POST"]), Route("/", file), Route("/{name}", file)])
 

@@ -1,5 +1,6 @@
 """The responses on disk. A transaction that has ended is durable."""
 
+import errno
 import hashlib
 import json
 import secrets
@@ -12,7 +13,16 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from hlstudy.errors import StudyError
-from hlstudy.study.responses import APPLICATION_ID, FORMAT, SCHEMA, VIEWS, person_key
+from hlstudy.study.person_key import person_key
+from hlstudy.study.responses import APPLICATION_ID, FORMAT, SCHEMA, VIEWS
+
+_DISK_FAULTS = {
+    sqlite3.SQLITE_FULL: errno.ENOSPC,
+    sqlite3.SQLITE_READONLY: errno.EACCES,
+    sqlite3.SQLITE_CANTOPEN: errno.EACCES,
+    sqlite3.SQLITE_IOERR: errno.EIO,
+    sqlite3.SQLITE_BUSY: errno.EBUSY,
+}
 
 
 class ShownText(NamedTuple):
@@ -48,11 +58,12 @@ class Store:
     """One SQLite file, with a rollback journal so that the file alone is always whole. None means in memory."""
 
     def __init__(self, path: Path | None) -> None:
-        self._lock = threading.Lock()
+        self._lock, self._path = threading.Lock(), path
         try:
-            self.db = sqlite3.connect(path or ":memory:", isolation_level=None, check_same_thread=False, timeout=30)
-            self.db.row_factory = sqlite3.Row
-            self.db.execute("PRAGMA synchronous = EXTRA")
+            with self._on_disk():
+                self.db = sqlite3.connect(path or ":memory:", isolation_level=None, check_same_thread=False, timeout=30)
+                self.db.row_factory = sqlite3.Row
+                self.db.execute("PRAGMA synchronous = EXTRA")
             with self.transaction():
                 if not self._one("SELECT count(*) FROM sqlite_master"):
                     for statement in SCHEMA.split(";"):
@@ -74,9 +85,20 @@ class Store:
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """All or nothing, and one at a time, even between two servers on one study."""
-        with self._lock, self.db:
+        with self._lock, self._on_disk(), self.db:
             self.db.execute("BEGIN IMMEDIATE")
             yield
+
+    @contextmanager
+    def _on_disk(self) -> Iterator[None]:
+        """A fault of the disk is an ``OSError`` that names the file, as for any other. The store itself is sound."""
+        try:
+            yield
+        except sqlite3.OperationalError as error:
+            primary_code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            if primary_code not in _DISK_FAULTS:
+                raise
+            raise OSError(_DISK_FAULTS[primary_code], str(error), str(self._path)) from error
 
     def note(self, fact: str, value: float) -> None:
         with self.transaction():
@@ -92,9 +114,10 @@ class Store:
 
     def history(self, annotator: str) -> list[sqlite3.Row]:
         """This person's steps in either task, under any spelling of their id."""
-        query = """SELECT * FROM steps WHERE annotator IN
-            (SELECT DISTINCT annotator FROM steps WHERE lower(rtrim(annotator, '.')) = ?) ORDER BY id"""
-        return self.db.execute(query, [person_key(annotator)]).fetchall()
+        key, everyone = person_key(annotator), self.db.execute("SELECT DISTINCT annotator FROM steps")
+        spellings = [who for (who,) in everyone if person_key(who) == key]
+        query = "SELECT * FROM steps WHERE annotator IN (SELECT value FROM json_each(?)) ORDER BY id"
+        return self.db.execute(query, [json.dumps(spellings)]).fetchall()
 
     def spelling(self, annotator: str, task: str) -> str:
         """The id that this person's steps are stored under. Version 0.1.0 kept a session for each spelling."""

@@ -15,7 +15,8 @@ from hlstudy.collect.screens import Screen, own_texts, screen_of
 from hlstudy.collect.store import Step, Store
 from hlstudy.errors import StudyError
 from hlstudy.study.model import Study
-from hlstudy.study.responses import ADAPTIVE, person_key
+from hlstudy.study.person_key import person_key
+from hlstudy.study.responses import ADAPTIVE
 from hlstudy.text.language import detect_language
 
 _LONGEST_WAIT = 365 * 86400

@@ -1,7 +1,6 @@
 """`hlstudy init`. It adds what is missing, and loses nothing."""
 
 import json
-import shutil
 from argparse import Namespace
 from pathlib import Path, PurePosixPath
 from urllib.parse import urlsplit
@@ -11,6 +10,7 @@ from hlstudy.paths import StudyPaths, bundled
 from hlstudy.workbook import copies
 from hlstudy.workbook.notebooks import Notebook
 from hlstudy.workbook.output import free_name
+from hlstudy.writing import write_atomically
 
 _SETTINGS = """\
 # Every key is optional. docs/inputs.md lists them all.
@@ -34,9 +34,10 @@ def main(options: Namespace) -> None:
         _download(source, folder / "raw")
         for file in (source / "study.toml", *source.glob("raw/*")):
             if not (copy := folder / file.relative_to(source)).exists():
-                shutil.copyfile(file, copy)
+                write_atomically(copy, file.read_bytes())
     elif not settings.exists():
-        settings.write_text(_SETTINGS.format(title=json.dumps(folder.resolve().name, ensure_ascii=False)), "utf-8")
+        title = json.dumps(folder.resolve().name, ensure_ascii=False)
+        write_atomically(settings, _SETTINGS.format(title=title).encode())
     copy_notebooks(StudyPaths.of(folder))
     hint = "" if source else f"Put your exports or tables in {folder / 'raw'}. "
     print(f"Started {folder}. {hint}Next: hlstudy run {folder}")
@@ -51,7 +52,7 @@ def copy_notebooks(paths: StudyPaths) -> None:
         copy = folder / original.name
         content = _renew(copy) if copy.exists() else copies.copy_of(copies.read(original), {"study_path": relative})
         if content:
-            copy.write_text(json.dumps(content, indent=1) + "\n", "utf-8")
+            write_atomically(copy, (json.dumps(content, indent=1) + "\n").encode())
 
 
 def _renew(copy: Path) -> copies.Content | None:
@@ -63,7 +64,7 @@ def _renew(copy: Path) -> copies.Content | None:
     if content:
         aside = free_name(copy.parent / "earlier" / copy.name)
         aside.parent.mkdir(exist_ok=True)
-        shutil.copy2(copy, aside)
+        write_atomically(aside, copy.read_bytes())
         print(f"Renewed {copy.name}, with your parameter values. The old copy is {aside}.")
     return content
 
@@ -92,4 +93,6 @@ def _download(source: Path, raw: Path) -> None:
     except ValueError:
         raise StudyError(f"{download.url} does not have the expected checksum, so it was not kept.") from None
     except OSError as error:
+        if error.errno is not None:  # The disk's fault. A failed request has no number.
+            raise
         raise StudyError(f"Could not download {download.url} ({type(error).__name__}). Check the connection.") from None

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from hlstudy.commands.init import copy_notebooks
 from hlstudy.paths import StudyPaths, bundled
+from hlstudy.writing import write_atomically
 
 
 def main(options: Namespace) -> int:
@@ -25,7 +26,7 @@ def main(options: Namespace) -> int:
         kernel.mkdir(parents=True)
         launch = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
         spec = {"argv": launch, "display_name": "Python 3 (hlstudy)", "language": "python"}
-        (kernel / "kernel.json").write_text(json.dumps(spec), encoding="utf-8")
+        write_atomically(kernel / "kernel.json", json.dumps(spec).encode())
         search = os.pathsep.join(filter(None, [data, os.environ.get("JUPYTER_PATH")]))
         opening = "--LabApp.default_url=/lab/tree/notebooks/00_overview.ipynb"
         command = [sys.executable, "-m", "jupyterlab", opening, *options.others]

@@ -15,7 +15,7 @@ def main(options: Namespace) -> int:
     paths = StudyPaths.of(options.study)
     out = (options.out or paths.report).expanduser().resolve()
     try:
-        page = Run(paths, out, options.only, options.force, dict(options.set))()
+        page = Run(paths, out, options.only, options.force, dict(options.set), free_text=options.free_text)()
     except NotebookFailed as failure:
         print(f"{failure}\nThe report was not changed.", file=sys.stderr)
         return 1

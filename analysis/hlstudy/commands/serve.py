@@ -2,11 +2,13 @@
 
 import signal
 import socket
+import sys
 from argparse import Namespace
 from contextlib import ExitStack, suppress
 
 import uvicorn
 
+from hlstudy.cli import disk_message
 from hlstudy.collect.background import marked_as_serving
 from hlstudy.collect.racing import Racing
 from hlstudy.collect.server import create_app
@@ -45,6 +47,7 @@ def main(options: Namespace) -> None:
         host = f"[{options.host}]" if ":" in options.host else options.host
         print(f"The {options.task} task is at http://{host}:{listener.getsockname()[1]}/")
         print(f"Responses go to {paths.raw / RESPONSES_FILE}. The completion code is {task.code}. Stop with Ctrl+C.")
+        app = create_app(task, lambda error: print(disk_message(error), file=sys.stderr))
         # No access log: its lines would hold participants' ids and addresses.
-        config = uvicorn.Config(create_app(task), access_log=False, log_level="warning", server_header=False)
+        config = uvicorn.Config(app, access_log=False, log_level="warning", server_header=False)
         uvicorn.Server(config).run([listener])

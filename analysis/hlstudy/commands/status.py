@@ -15,9 +15,9 @@ from hlstudy.measures.systems.progress import views_lacking, views_so_far
 from hlstudy.paths import StudyPaths
 from hlstudy.readers.load import read_study, stores_of
 from hlstudy.readers.tools.prolific import FAILED
-from hlstudy.readers.tools.sessions import PROLIFIC_ID, TASKS, read_sessions
+from hlstudy.readers.tools.sessions import TASKS, read_sessions
 from hlstudy.study.model import Study
-from hlstudy.study.responses import person_key
+from hlstudy.study.person_key import PROLIFIC_ID, Keys, person_key
 from hlstudy.study.settings import Settings, read_settings
 from hlstudy.views.tables import not_a_formula
 from hlstudy.views.words import count
@@ -53,10 +53,11 @@ def main(options: Namespace) -> None:
 
 
 def _with_counts(sessions: pd.DataFrame, study: Study) -> pd.DataFrame:
-    failed = Counter(map(person_key, study.checks.loc[~study.checks["passed"], "annotator"]))
+    keys = Keys(study.identities["original"], sessions["participant"])
+    failed = Counter(map(keys.of, study.checks.loc[~study.checks["passed"], "annotator"]))
     return sessions.assign(
         documents=[len(viewed) for viewed in sessions["viewed"]],
-        checks_failed=[failed[person_key(who)] for who in sessions["participant"]],
+        checks_failed=[failed[keys.of(who)] for who in sessions["participant"]],
     )
 
 
@@ -122,7 +123,7 @@ def _to_pay(finished: pd.DataFrame) -> Iterator[str]:
         heading, ids = f"platform: {platform or 'not recorded'}", people["participant"].tolist()
         if platform == "prolific":
             heading = "paste into Prolific's bulk approval"
-            ids = [who.lower() if PROLIFIC_ID.fullmatch(who.lower()) else who for who in ids]
+            ids = [person_key(who) if PROLIFIC_ID.fullmatch(person_key(who)) else who for who in ids]
         yield f"  Finished and failed no check ({len(ids):,}; {heading}):"
         yield ",".join(ids)
     if len(failed):

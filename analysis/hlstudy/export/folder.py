@@ -11,10 +11,12 @@ from hlstudy.export.datasheet import datasheet
 from hlstudy.export.settings import settings_text
 from hlstudy.export.tables import MARKS, Extras, input_tables
 from hlstudy.paths import StudyPaths
+from hlstudy.publishing import publishable
 from hlstudy.readers.load import load, read_study
 from hlstudy.study.model import Study
 from hlstudy.study.schema import STUDY_COLUMNS
 from hlstudy.study.settings import SETTINGS_FILE, read_settings
+from hlstudy.writing import writing_to
 
 _UNFIT_FOR_CSV = r"^\s*[=+@-]|[\r\x00]"
 """A spreadsheet would run it as a formula, or a reader would change it and so move every offset."""
@@ -24,11 +26,12 @@ def export(paths: StudyPaths, folder: Path, extras: Extras) -> None:
     target = folder.expanduser().resolve()
     _refuse_bad_target(paths, target)
     study = read_study(paths, read_settings(paths.settings).model_copy(update={"anonymize": True}))
+    study = publishable(study, free_text=extras.free_text, rows_are_published=True)
     tables = input_tables(study, extras)
     if not tables:
         raise StudyError("The study has nothing to export yet.")
     target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".hlstudy-export-", dir=target.parent) as scratch:
+    with writing_to(target), tempfile.TemporaryDirectory(prefix=".hlstudy-export-", dir=target.parent) as scratch:
         draft = Path(scratch, "study")
         (draft / "raw").mkdir(parents=True)
         files = {_write_table(frame, draft / "raw" / name): frame for name, frame in tables.items()}

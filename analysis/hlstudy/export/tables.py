@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from hlstudy.measures.people.surveys import withheld
 from hlstudy.study.model import Study
 from hlstudy.study.numbering import EARLIER_SPLIT
 from hlstudy.study.places import resolve_places
+from hlstudy.study.publishable import as_rare
 from hlstudy.study.reading import Reading
 from hlstudy.study.responses import BEST_END, COLLECTED, IDENTICAL, RETIRED, SERVED_SCALE
 from hlstudy.study.schema import FILE, PART_OF, ROW, STUDY_COLUMNS, TABLES
@@ -31,7 +31,7 @@ class Extras(NamedTuple):
 
 
 def input_tables(study: Study, extras: Extras) -> dict[str, pd.DataFrame]:
-    """The tables that load to this study, less optional columns that are blank."""
+    """The tables that load to this `publishable` study, less optional columns that are blank."""
     tables = {}
     for name, schema in TABLES.items():
         if not study.has(name) or (name == "intentions" and not extras.free_text):
@@ -87,12 +87,4 @@ def _survey(study: Study, extras: Extras) -> pd.DataFrame:
     survey = study.survey
     if not extras.profiles:
         survey = survey[survey["phase"] != "profile"]
-    if extras.free_text or survey.empty:
-        return survey
-    options = [option for question in study.settings.collect.profile for option in question.options]
-    stated = (*study.settings.survey.scale, *options)
-    # Someone who writes the same words before and after is still only one person.
-    key = ["annotator", "item", "answer"]
-    distinct = survey[key].drop_duplicates()
-    distinct["shown"] = distinct.groupby("item")["answer"].transform(lambda answers: withheld(answers, stated))
-    return survey.assign(answer=survey[key].merge(distinct, how="left")["shown"].array)
+    return survey.assign(answer=as_rare(survey["answer"]))

@@ -23,9 +23,9 @@ from hlstudy.study.labels import name_labels
 from hlstudy.study.matching import check_judged_documents, refuse_models_as_people
 from hlstudy.study.memory import release_memory
 from hlstudy.study.numbering import Splitter, cited_by_number, note_earlier_splits
-from hlstudy.study.people import with_a_person_per_row, with_ids_per_document
+from hlstudy.study.people import EXCLUDED, People, with_a_person_per_row
 from hlstudy.study.places import resolve_places
-from hlstudy.study.privacy import Pseudonyms
+from hlstudy.study.privacy import Pseudonyms, may_be_a_platforms
 from hlstudy.study.reading import Part, Reading
 from hlstudy.study.repeats import latest_passes
 from hlstudy.study.schema import FILE, ID_COLUMNS, STUDY_COLUMNS, TABLES
@@ -44,17 +44,13 @@ def build_tables(
 ) -> tuple[dict[str, pd.DataFrame], str | None]:
     """The study's non-empty tables, and its language if splitting sentences had to detect it."""
     given = _typed_tables(reading, settings)
-    local_ids = with_ids_per_document(given) if settings.ids_per_document else set()
-    people = [frame["annotator"] for name, frame in given.items() if "annotator" in TABLES[name].filled]
-    people.append(as_text(reading.dropped()["annotator"]))
-    pseudonyms = Pseudonyms(
-        [*people, pd.Series(list(reading.withdrawn))], enabled=settings.anonymize, other_ids=local_ids
-    )
+    people = People(given, settings, reading)
+    pseudonyms = _pseudonyms(given, people, settings, reading)
     owners = _sole_annotators(given, reading)
     name_criteria(given, settings, reading)
     cited = cited_by_number(given, reading)
     refuse_unknown_check_systems(given, settings, reading)
-    given = _without_excluded(given, settings, reading)
+    given = _without_excluded(given, people, settings, reading)
     descriptions = take_descriptions(given, settings.read, reading)
     set_aside = () if keep_check_systems else settings.checks.names
     if set_aside:
@@ -140,8 +136,27 @@ def _less_missing_codes(part: Part, settings: Settings) -> Part:
     return replace(part, frame=frame)
 
 
-def _without_excluded(given: dict[str, pd.DataFrame], settings: Settings, reading: Reading) -> dict[str, pd.DataFrame]:
-    rules = [(kind, getattr(settings.exclude, kind), "excluded in study.toml") for kind in ID_COLUMNS]
+def _pseudonyms(given: dict[str, pd.DataFrame], people: People, settings: Settings, reading: Reading) -> Pseudonyms:
+    ids = [frame["annotator"] for name, frame in given.items() if "annotator" in TABLES[name].filled]
+    ids += [as_text(reading.dropped()["annotator"]), pd.Series(people.withdrawn)]
+    systems = _roster(given, ())["system"].tolist()
+    pseudonyms = Pseudonyms(ids, enabled=settings.anonymize, other_ids=people.spellings, systems=systems)
+    for system, who in pseudonyms.named_after_people.items():
+        message = f"the system {system!r} has the id of the annotator {who!r} in its name, which would be published"
+        remedy = "Rename the annotator if that is chance, or the system if it is that person's work."
+        reading.problems.append(Problem(_file_with(system, given), None, message, remedy))
+    return pseudonyms
+
+
+def _file_with(system: str, given: dict[str, pd.DataFrame]) -> str:
+    places = ((frame, c) for name, frame in given.items() for c in ID_COLUMNS["systems"] if c in TABLES[name].filled)
+    return next(str(file) for frame, column in places for file in frame.loc[frame[column] == system, FILE])
+
+
+def _without_excluded(
+    given: dict[str, pd.DataFrame], people: People, settings: Settings, reading: Reading
+) -> dict[str, pd.DataFrame]:
+    rules = [(kind, getattr(settings.exclude, kind), EXCLUDED) for kind in ("documents", "systems")]
     for kind, ids, _ in rules:
         if ids:
             frames = [*given.values(), reading.dropped()]
@@ -152,8 +167,8 @@ def _without_excluded(given: dict[str, pd.DataFrame], settings: Settings, readin
                 for id_ in ids
                 if id_ not in known
             )
-    for reason in dict.fromkeys(reading.withdrawn.values()):
-        rules.append(("annotators", [who for who, why in reading.withdrawn.items() if why == reason], reason))
+    for reason in dict.fromkeys(people.leaving.values()):
+        rules.insert(0, ("annotators", [who for who, why in people.leaving.items() if why == reason], reason))
     for kind, ids, reason in rules:
         for name, frame in given.items():
             if ids and (columns := [c for c in ID_COLUMNS[kind] if c in TABLES[name].filled]):
@@ -162,13 +177,14 @@ def _without_excluded(given: dict[str, pd.DataFrame], settings: Settings, readin
 
 
 def _comparison_ids(frame: pd.DataFrame, pseudonyms: Pseudonyms) -> pd.Series:
-    """An id for each comparison: the given one, if it is unique and names nobody."""
+    """An id for each comparison: the given one, if it is unique and leads to nobody."""
     key = ["annotator", "document", "comparison"]
     comparison = key_codes(frame, key)
     distinct = frame.loc[is_first(comparison), key]
     if distinct["comparison"].notna().all() and distinct["comparison"].is_unique:
         pairs = zip(distinct["annotator"].tolist(), distinct["comparison"].tolist(), strict=True)
-        if not (pseudonyms.enabled and any(len(who) > 2 and who.lower() in name.lower() for who, name in pairs)):
+        tells = (len(who) > 2 and who.lower() in name.lower() for who, name in pairs)
+        if not (pseudonyms.enabled and (may_be_a_platforms(distinct["comparison"]) or any(tells))):
             return frame["comparison"]
     names = pd.array([f"c{number + 1}" for number in range(len(distinct))], dtype="str")
     return pd.Series(names.take(comparison), frame.index)

@@ -1,5 +1,6 @@
 """Pseudonyms, and the one scrub that takes people's ids out of every table."""
 
+import json
 import re
 from collections.abc import Callable, Iterable
 
@@ -7,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from hlstudy.study.id_search import IdSearch, identifies, lower
+from hlstudy.study.responses import IDENTICAL
 from hlstudy.study.schema import TABLES
 
 REMOVED = "[removed]"
@@ -15,31 +17,33 @@ _IPV4 = r"(?<![\w.])(?:\d{1,3}\.){3}\d{1,3}(?!\w|\.\d)"
 _IPV6 = r"(?<![\w:])(?=[\da-f:]*(?:::|(?::[\da-f]+){7}))[\da-f:]{6,39}(?![\w:])"
 _MTURK = r"(?-i:(?<![A-Z\d])A(?=[A-Z]*\d)[A-Z\d]{11,13}(?![A-Z\d]))"
 _PROLIFIC = r"(?<![a-f\d])(?=[a-f]*\d)[a-f\d]{24}(?![a-f\d])"
-_ANYONES = re.compile("|".join([_EMAIL, _IPV4, _IPV6, _MTURK, _PROLIFIC]), re.IGNORECASE)
+_ASSIGNMENT = r"(?-i:(?<![A-Z\d])3(?=\d*[A-Z])[A-Z\d]{29}(?![A-Z\d]))"
+_QUALTRICS = r"(?-i:(?<![A-Za-z\d])R_[A-Za-z\d]{15}(?![A-Za-z\d]))"
+_ANYONES = re.compile("|".join([_EMAIL, _IPV4, _IPV6, _MTURK, _ASSIGNMENT, _PROLIFIC, _QUALTRICS]), re.IGNORECASE)
 """What identifies a person even if they are not in the study."""
 
-_NAMES = (
-    "document",
-    "part_of",
-    "sentence",
-    "system",
-    "left",
-    "right",
-    "winner",
-    "comparison",
-    "criterion",
-    "metric",
-    "label",
-)
+_SYSTEMS = ("system", "left", "right", "winner")
+_NAMES = ("document", "part_of", "sentence", "comparison", "criterion", "metric", "label")
 _OURS = ("table", "read_as", "side", "phase", "choice", "blocks")
 _PROSE = ("documents", "sentences", "spans", "system_spans", "summaries", "references")
 _SHORTEST_IN_PROSE = 8
 
 
+def may_be_a_platforms(ids: pd.Series) -> bool:
+    """Whether any is like the id of a submission, response or session, by which a platform could find a person."""
+    return bool(ids.str.contains(r"[0-9A-Za-z]{12}|@|\d+\.\d+\.\d+\.\d").any())
+
+
+def without_anyones_id(cells: pd.Series) -> pd.Series:
+    return _changed(cells, lambda cell: _ANYONES.sub(REMOVED, cell))
+
+
 class Pseudonyms:
     """Numbers people in order of first appearance, so a pseudonym says nothing about an id."""
 
-    def __init__(self, columns: Iterable[pd.Series], *, enabled: bool, other_ids: Iterable[str] = ()) -> None:
+    def __init__(
+        self, columns: Iterable[pd.Series], *, enabled: bool, other_ids: Iterable[str] = (), systems: Iterable[str] = ()
+    ) -> None:
         """``other_ids`` get no pseudonym, and are removed wherever they could identify someone."""
         self.enabled = enabled
         originals = pd.concat([column.dropna().drop_duplicates().astype("str") for column in columns]).unique()
@@ -54,6 +58,16 @@ class Pseudonyms:
         # In a document, "Alice" is more likely a character than the annotator of that name.
         self._in_prose = IdSearch(id_ for id_ in telling if not id_.isalpha() and len(id_) >= _SHORTEST_IN_PROSE)
         self._renamed: dict[str, str] = {}
+        # Systems keep their names, since results are read by them. Only an address or a platform's id is no chance.
+        self._in_systems = IdSearch(id_ for id_ in telling if _ANYONES.search(id_))
+        self.named_after_people: dict[str, str] = {}
+        """Systems that may be a person's own work, with that person. The system BART is not the annotator Bart."""
+        for system in systems:
+            rest = _substituted(system, self._in_systems, lambda _: " ")
+            for found in (rest[start:end] for start, end in self._anywhere.find(rest)):
+                if found in telling or not found.isalpha():
+                    self.named_after_people[system] = found
+                self._by_lower_case.pop(lower(found), None)  # or a note on BART would say which pseudonym is Bart's
 
     def identities(self) -> pd.DataFrame:
         return pd.DataFrame({"annotator": list(self.names.values()), "original": list(self.names)}, dtype="str")
@@ -69,7 +83,11 @@ class Pseudonyms:
                 cells = cells.astype("str") if pd.api.types.infer_dtype(cells) == "string" else cells
             if column in ("annotator", *_OURS) or not isinstance(cells.dtype, pd.StringDtype):
                 continue
-            if column in _NAMES:
+            if column in _SYSTEMS:
+                frame[column] = _changed(cells, self._in_name, self._in_systems)
+            elif column == IDENTICAL:
+                frame[column] = _changed(cells, self._in_ties, self._anywhere)
+            elif column in _NAMES:
                 frame[column] = _changed(cells, self._in_name, self._anywhere)
             elif column == "file":
                 frame[column] = _changed(cells, lambda path: self._in_path(path, owners.get(path)))
@@ -111,6 +129,13 @@ class Pseudonyms:
                 scrubbed = f"{scrubbed} {len(self._renamed) + 1}"
             self._renamed[name] = scrubbed
         return self._renamed[name]
+
+    def _in_ties(self, cell: str) -> str:
+        def system(name: str) -> str:
+            return self._in_name(name) if any(self._in_systems.find(name)) else name
+
+        ties = [[self._in_name(document), *map(system, systems)] for document, *systems in json.loads(cell)]
+        return json.dumps(ties, ensure_ascii=False)
 
     def _in_path(self, path: str, owner: str | None) -> str:
         """A plain id stands for its person in the name of their own file, or as a whole file or folder name."""

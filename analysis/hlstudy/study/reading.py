@@ -34,7 +34,9 @@ class Reading:
     notes: list[dict[str, object]] = field(default_factory=list)
     """Single files or rows left out, each with some columns of the dropped table."""
     withdrawn: dict[str, str] = field(default_factory=dict)
-    """People to leave out of every table, by original id, with the reason."""
+    """People to leave out of every table, by `person_key`, with the reason."""
+    served: dict[str, list[str]] = field(default_factory=dict)
+    """By store: the ids under which our server met people."""
     collection: list[tuple[str, bool, bool, bool, str]] = field(default_factory=list)
     """Rows of the collection table: the tasks that our server has begun, with their views by document as JSON."""
     own_columns: dict[tuple[str, str], pd.DataFrame] = field(default_factory=dict)

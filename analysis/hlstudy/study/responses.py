@@ -14,7 +14,6 @@ Keys of ``content`` that a step may lack, and that the browser never gets:
 """
 
 import re
-import unicodedata
 
 RESPONSES_FILE = "responses.sqlite"
 APPLICATION_ID = 0x686C7374
@@ -67,8 +66,3 @@ CREATE TABLE steps (
 );
 CREATE INDEX steps_by_load ON steps (kind, document, left_system, right_system, answered_at, shown_at);
 """
-
-
-def person_key(annotator: str) -> str:
-    """The same for ids that differ only in letter case or a final full stop, as typed and pasted links do."""
-    return unicodedata.normalize("NFKC", annotator).lower().rstrip(".")

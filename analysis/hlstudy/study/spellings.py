@@ -1,4 +1,4 @@
-"""Ids that differ only as typing does: `Lead` and `lead.` would silently split one system into two."""
+"""Documents and systems that differ only as typing does: `Lead` and `lead.` would silently be two systems."""
 
 import re
 import unicodedata
@@ -13,9 +13,10 @@ _FLOAT = re.compile(r"(\d+)\.0+")
 _FRACTION = re.compile(r"\d+\.\d*[1-9]\d*")
 Kinds = Mapping[str, tuple[str, ...]]
 """For each kind of id, the columns that hold it."""
+_THINGS = {kind: ID_COLUMNS[kind] for kind in ("documents", "systems")}
 
 
-def unify_float_ids(given: dict[str, pd.DataFrame], kinds: Kinds = ID_COLUMNS) -> None:
+def unify_float_ids(given: dict[str, pd.DataFrame], kinds: Kinds = _THINGS) -> None:
     """pandas and R save 101 as 101.0 in a column with blanks. Where the study has both, they are one id."""
     for columns in kinds.values():
         places = [(frame, c) for name, frame in given.items() for c in columns if c in TABLES[name].columns]
@@ -27,7 +28,7 @@ def unify_float_ids(given: dict[str, pd.DataFrame], kinds: Kinds = ID_COLUMNS) -
                 frame[column] = frame[column].map(whole).fillna(frame[column]).astype("str")
 
 
-def refuse_respelt_ids(given: dict[str, pd.DataFrame], reading: Reading, kinds: Kinds = ID_COLUMNS) -> None:
+def refuse_respelt_ids(given: dict[str, pd.DataFrame], reading: Reading, kinds: Kinds = _THINGS) -> None:
     """Make a problem of each later spelling, in any table."""
     for kind, columns in kinds.items():
         places = [(frame, c) for name, frame in given.items() for c in columns if c in TABLES[name].columns]

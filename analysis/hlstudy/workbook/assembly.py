@@ -8,7 +8,6 @@ from typing import Any
 import pandas as pd
 
 from hlstudy.study.model import Study
-from hlstudy.study.privacy import Pseudonyms
 from hlstudy.views.methods import methods_paragraph
 from hlstudy.views.tables import latex_text
 from hlstudy.workbook.notebooks import RUNNER_PARAMETERS, Notebook
@@ -23,10 +22,9 @@ def assemble(
     scores = files.get("tables/rouge.csv")
     rouge = pd.read_csv(scores, nrows=1) if scores else None
     methods = methods_paragraph(study, rouge=rouge, with_rouge=rouge is not None)
-    title = Pseudonyms([study.identities["original"]], enabled=study.settings.anonymize).in_text(name)
     texts = {
         INDEX: render_report(
-            study.settings.title or title, study.settings, chapters, changed, methods, study.model_labelled
+            study.settings.title or name, study.settings, chapters, changed, methods, study.model_labelled
         ),
         "tables/methods.txt": f"{methods}\n",
         "tables/methods.tex": f"{latex_text(methods)}\n",

@@ -4,6 +4,7 @@ Not starting a kernel saves seconds, and no kernel spec can send the notebook to
 """
 
 import base64
+import errno
 import io
 import sys
 import traceback
@@ -137,6 +138,8 @@ class InProcess(Engine):  # type: ignore[misc]
                 result = ipython.run_cell(cell.source, store_history=True)
             cell.outputs = ipython.outputs
             if error := ipython.error or result.error_before_exec or result.error_in_exec:
+                if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+                    raise error  # The disk is full, which is not the cell's fault.
                 raise CellFailed(
                     f"code cell {number} failed{_line(error, cell.source)}\n  {type(error).__name__}: {error}"
                 )

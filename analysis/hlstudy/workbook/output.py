@@ -1,7 +1,6 @@
 """The report folder, and the record of what was written there. No other file is ever replaced or removed."""
 
 import json
-import os
 import re
 import shutil
 import signal
@@ -15,8 +14,10 @@ from pathlib import Path
 from hlstudy.errors import StudyError
 from hlstudy.paths import MANIFEST
 from hlstudy.workbook.freshness import file_digest
+from hlstudy.writing import write_atomically, writing_to
 
 INDEX = "index.html"
+_DRAFT = ".new-"
 _OURS = re.compile(r"index(\.edited(-\d+)?)?\.html|(figures|tables|notebooks)/[^/\\:]+\.\w+")
 
 
@@ -79,23 +80,42 @@ class Output:
         self.folder.mkdir(parents=True, exist_ok=True)
         for path in (self.folder / name for name in new):  # Fail before anything is replaced.
             path.parent.mkdir(exist_ok=True)
-            if path.is_dir() or not os.access(path.parent, os.W_OK):
+            if path.is_dir():
                 raise StudyError(f"{path} cannot be written. Move it away, or choose another --out.")
-        with tempfile.TemporaryDirectory(prefix=".new-", dir=self.folder) as near:
-            copies = {
-                name: Path(shutil.copyfile(path, Path(near, str(i)))) for i, (name, path) in enumerate(new.items())
-            }
-            with _uninterrupted():
+        for left in self.folder.glob(f"{_DRAFT}*"):  # by a run that was killed, perhaps before someone was excluded
+            shutil.rmtree(left, ignore_errors=True)
+        with writing_to(self.folder):
+            draft = tempfile.TemporaryDirectory(prefix=_DRAFT, dir=self.folder)
+        with draft as near:
+            copies = {name: Path(near, str(i)) for i, name in enumerate(new)}
+            for name, copy in copies.items():
+                with writing_to(self.folder / name):
+                    shutil.copyfile(new[name], copy)
+            touched = list(dict.fromkeys([*new, *outdated, *edits, *edits.values(), MANIFEST]))
+            with _uninterrupted(), _all_or_none(self.folder, touched, Path(near)):
                 # Claim the names first: after a power cut, the next run still knows them as its own.
-                self._record(Manifest("", {}, self.manifest.files | files), near)
+                self._record(Manifest("", {}, self.manifest.files | files))
                 for name, aside in edits.items():
-                    (self.folder / name).rename(self.folder / aside)
-                    self._say(f"{name} was edited since the last run. Your version is kept as {aside}.")
+                    with writing_to(self.folder / name):
+                        (self.folder / name).rename(self.folder / aside)
                 for name in sorted(copies, key=lambda name: name == INDEX):
-                    copies[name].replace(self.folder / name)
+                    with writing_to(self.folder / name):
+                        copies[name].replace(self.folder / name)
                 for name in outdated:
                     (self.folder / name).unlink()
-                self._record(Manifest(inputs, results, dict(sorted(files.items()))), near)
+                self._record(Manifest(inputs, results, dict(sorted(files.items()))))
+        for name, aside in edits.items():
+            self._say(f"{name} was edited since the last run. Your version is kept as {aside}.")
+
+    def mention_edits(self) -> None:
+        """No run changes a file that was set aside, so it may hold what the report no longer does."""
+        edits = [name for name, ours in self.manifest.files.items() if not ours and (self.folder / name).exists()]
+        edits += [path.relative_to(self.folder).as_posix() for path in self.folder.glob("*/.ipynb_checkpoints/*")]
+        if edits:
+            self._say(
+                "Your edits of earlier reports may hold typed text, and the answers of people who are now excluded. "
+                f"Read or remove them before you share {self.folder}: {', '.join(edits)}"
+            )
 
     def _edits(self, coming: dict[str, str | None]) -> dict[str, str]:
         """Each file of ours that the user changed, with a free name beside it."""
@@ -106,9 +126,8 @@ class Output:
                 edits[name] = free_name(path.with_stem(f"{path.stem}.edited")).relative_to(self.folder).as_posix()
         return edits
 
-    def _record(self, manifest: Manifest, near: str) -> None:
-        Path(near, MANIFEST).write_text(json.dumps(asdict(manifest), indent=1), encoding="utf-8")
-        Path(near, MANIFEST).replace(self.folder / MANIFEST)
+    def _record(self, manifest: Manifest) -> None:
+        write_atomically(self.folder / MANIFEST, json.dumps(asdict(manifest), indent=1).encode())
         self.manifest = manifest
 
 
@@ -121,8 +140,23 @@ def free_name(path: Path) -> Path:
     return free
 
 
-def write_failure(error: OSError) -> str:
-    return f"{error}. Check that the disk has room, and that the folder may be written to."
+@contextmanager
+def _all_or_none(folder: Path, names: list[str], near: Path) -> Iterator[None]:
+    """If one of these files cannot be replaced, as when it is open in Excel, put back those that were."""
+    earlier = {name: near / f"earlier-{i}" for i, name in enumerate(names) if (folder / name).is_file()}
+    for name, copy in earlier.items():
+        with writing_to(folder / name):
+            shutil.copy2(folder / name, copy)
+    try:
+        yield
+    except OSError:
+        for name in names:
+            with suppress(OSError):
+                if name in earlier:
+                    earlier[name].replace(folder / name)
+                else:
+                    (folder / name).unlink()
+        raise
 
 
 @contextmanager

@@ -51,6 +51,8 @@ def run_jobs(jobs: list[Job], say: Callable[[str], None]) -> Iterator[tuple[Job,
                 except (EOFError, ConnectionResetError):
                     process.join()
                     kind, content = "failed", _early_end(process.exitcode)
+                if kind == "unwritten":
+                    raise content
                 if kind == "failed":
                     raise NotebookFailed(f"{job.notebook.name}: {content}")
                 if kind == "done":

@@ -14,7 +14,8 @@ from hlstudy.workbook import pool
 from hlstudy.workbook.freshness import digest, notebook_digest, raw_digest, software_digest
 from hlstudy.workbook.job import Job
 from hlstudy.workbook.notebooks import Notebook, check_parameters, find_notebooks, select
-from hlstudy.workbook.output import INDEX, Output, Result, write_failure
+from hlstudy.workbook.output import INDEX, Output, Result
+from hlstudy.writing import writing_to
 
 if TYPE_CHECKING:
     from hlstudy.study.model import Study
@@ -32,6 +33,7 @@ class Run:
     force: bool = False
     parameters: dict[str, Any] = field(default_factory=dict)
     say: Callable[[str], None] = print
+    free_text: bool = False
 
     def __call__(self) -> Path:
         """Bring the report up to date, and return its page."""
@@ -42,15 +44,13 @@ class Run:
         self._output = Output(self.out, self.say)
         software, self._raw = software_digest(self.paths), raw_digest(self.paths, self._notebooks)
         self._keys = {n.name: digest(software, notebook_digest(n, self.parameters)) for n in self._notebooks}
-        inputs, manifest = digest(self._raw, self._keys), self._output.manifest
+        inputs, manifest = digest(self._raw, self._keys, self.free_text), self._output.manifest
         if not self.force and manifest.inputs == inputs and self._output.is_whole():
             self.say("Nothing has changed: every notebook is up to date.")
         else:
-            try:
-                with tempfile.TemporaryDirectory(prefix="hlstudy-", ignore_cleanup_errors=True) as scratch:
-                    self._update(Path(scratch), inputs)
-            except OSError as error:
-                raise StudyError(f"The report could not be written: {write_failure(error)}") from None
+            with tempfile.TemporaryDirectory(prefix="hlstudy-", ignore_cleanup_errors=True) as scratch:
+                self._update(Path(scratch), inputs)
+        self._output.mention_edits()
         return self.out / INDEX
 
     def _refuse_bad_output(self) -> None:
@@ -66,14 +66,20 @@ class Run:
     def _update(self, scratch: Path, inputs: str) -> None:
         # The heavy imports wait until there is work to do, and until the notebooks' own have been set going.
         pool.start_up()
+        from hlstudy.publishing import publishable
         from hlstudy.readers.load import load
         from hlstudy.study.memory import release_memory
+        from hlstudy.study.privacy import Pseudonyms
         from hlstudy.workbook.snapshot import save_snapshot
 
         self.say("Reading the study")
         study = load(self.paths.path)
         shown_path = self._shown_path(study)
-        digests = save_snapshot(study, scratch / "study")
+        name = self.paths.path.name if self.paths.path.is_dir() else "Highlighting study"
+        self._name = Pseudonyms([study.identities["original"]], enabled=study.settings.anonymize).in_text(name)
+        study = publishable(study, free_text=self.free_text)  # Nothing else is written, even to a temporary folder.
+        with writing_to(scratch.parent):
+            digests = save_snapshot(study, scratch / "study")
         digests["settings"] = digest(study.settings.model_dump(exclude={"collect": {"wording"}}), shown_path)
         digests[_EVERY_FILE] = self._raw
         self._skipped = {n.name: reason for n in self._notebooks if (reason := _lacking(n, study))}
@@ -145,9 +151,9 @@ class Run:
             reason = self._skipped.get(notebook.name, "")
             executed = None if reason else files[f"notebooks/{notebook.path.name}"]
             chapters.append(Chapter(notebook.name, notebook.title, executed, notebook.path.parent, reason))
-        folder_name = self.paths.path.name if self.paths.path.is_dir() else "Highlighting study"
         changed = changed_parameters(shown, self.parameters)
-        new |= assemble(Snapshot(scratch / "study").study(), folder_name, chapters, changed, files, scratch)
+        with writing_to(scratch.parent):
+            new |= assemble(Snapshot(scratch / "study").study(), self._name, chapters, changed, files, scratch)
         complete = _OUT_OF_DATE not in self._skipped.values()
         self._output.publish(new, inputs if complete else "", self._results, force=self.force)
 

@@ -16,7 +16,6 @@ from papermill.engines import papermill_engines
 from hlstudy.paths import PathOfRun
 from hlstudy.workbook.engine import CellFailed, InProcess, clear_shell
 from hlstudy.workbook.job import Job
-from hlstudy.workbook.output import write_failure
 from hlstudy.workbook.snapshot import Snapshot
 
 
@@ -33,7 +32,7 @@ def work(job: Job | None, parent: Connection) -> None:
 
 
 def _run(job: Job, parent: Connection) -> None:
-    """Send "cell" messages, then "done" with what the notebook read, or "failed" with a short message."""
+    """Send "cell" messages, then "done" with what it read, "failed" with a short message, or "unwritten"."""
     os.chdir(job.notebook.parent)
     sys.path.insert(0, str(job.notebook.parent))  # as in JupyterLab
     snapshot = Snapshot(job.snapshot)
@@ -58,7 +57,7 @@ def _run(job: Job, parent: Connection) -> None:
     except CellFailed as error:
         parent.send(("failed", str(error)))
     except OSError as error:
-        parent.send(("failed", f"its results could not be written: {write_failure(error)}"))
+        parent.send(("unwritten", OSError(error.errno, error.strerror, error.filename or str(job.folder))))
     else:
         parent.send(("done", sorted(snapshot.reads)))
 

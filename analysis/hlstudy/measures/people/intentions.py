@@ -8,7 +8,7 @@ from hlstudy.measures.columns import measure
 from hlstudy.study.model import Study
 from hlstudy.text.tokens import word_filter, words
 
-UNCODED = "uncoded"
+UNCODED, CODED_BY = "uncoded", "coded_by"
 DEFAULT_CODEBOOK = {
     "main point": ("main", "central", "core", "gist", "theme", "thesis", "topic", "big picture"),
     "important": ("important", "key", "essential", "crucial", "significant", "vital", "matter most"),
@@ -54,6 +54,9 @@ def coded_intentions(study: Study) -> pd.DataFrame:
     """
     study.require("intentions")
     answers = study.intentions[["annotator", "document", "text", "category"]]
+    if CODED_BY in study.intentions and answers["text"].isna().all() and answers["category"].notna().all():
+        # They were coded before their words were withheld.
+        return answers.assign(coded_by=study.intentions[CODED_BY])
     given = answers["category"].notna()
     codebook = study.settings.codebook or ({} if given.any() else DEFAULT_CODEBOOK)
     language = study.language if study.settings.codebook else "en"

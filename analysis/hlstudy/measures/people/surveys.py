@@ -11,11 +11,10 @@ from hlstudy.stats.caveats import Caveat
 from hlstudy.stats.intervals import sample_mean
 from hlstudy.study.kinds import TASK_TABLES
 from hlstudy.study.model import Study
+from hlstudy.study.publishable import RARE, withheld
 from hlstudy.study.responses import BEST_END
 
 _MOST_ANSWERS = 8
-_MOST_ALONE, _LONGEST_OPTION, _LARGEST_NUMBER = 0.1, 24, 9999
-_RARE = "other (given by few)"
 _UP = {None: "higher", "high": "better", "low": "worse"}
 _DOWN = {None: "lower", "high": "worse", "low": "better"}
 
@@ -29,9 +28,10 @@ def survey_answers(study: Study) -> pd.DataFrame:
     DataFrame
         item, phase, answer, order (its number, or its place on the scale), people, share.
     """
-    paired = _paired(study).melt(["item"], ["before", "after"], "phase", "answer")
+    paired = _paired(study).melt(["annotator", "item"], ["before", "after"], "phase", "answer")
     scale = study.settings.survey.scale
-    paired["answer"] = paired.groupby("item")["answer"].transform(lambda answers: withheld(answers, scale))
+    items = paired.groupby("item", sort=False)
+    paired["answer"] = pd.concat([withheld(rows["answer"], rows["annotator"], scale) for _, rows in items])
     paired["value"] = _values(paired["answer"], paired["item"], study)
     counts = paired.groupby(["item", "phase", "answer", "value"], sort=False, dropna=False).size()
     counts = counts.rename("people").reset_index().sort_values(["value", "answer"], kind="stable")
@@ -86,8 +86,8 @@ def participants(study: Study) -> pd.DataFrame:
         raise MissingData("The study has no survey answers with the phase 'profile'.")
     active = profile["annotator"].isin(pd.concat([getattr(study, task)["annotator"] for task in TASK_TABLES]).unique())
     frames = []
-    for item, answers in (profile[active] if active.any() else profile).groupby("item", sort=False)["answer"]:
-        counts = _counted(withheld(answers, _options(study, item)))
+    for item, rows in (profile[active] if active.any() else profile).groupby("item", sort=False):
+        counts = _counted(withheld(rows["answer"], rows["annotator"], _options(study, item)))
         frames.append(pd.DataFrame({"item": item, "answer": counts.index.astype("str"), "people": counts.array}))
     table = pd.concat(frames, ignore_index=True)
     return table.assign(share=table["people"] / table.groupby("item")["people"].transform("sum"))
@@ -95,19 +95,6 @@ def participants(study: Study) -> pd.DataFrame:
 
 def _options(study: Study, item: str) -> tuple[str, ...]:
     return next((question.options for question in study.settings.collect.profile if question.item == item), ())
-
-
-def withheld(answers: pd.Series, options: tuple[str, ...]) -> pd.Series:
-    """Free text may say who wrote it, so words that only one person gave are not published.
-
-    They are kept if they are a stated option, or look like one: short, where most people share their answer.
-    """
-    alone = ~answers.duplicated(keep=False)
-    is_option = answers.str.lower().isin([option.lower() for option in options])
-    if alone.mean() <= _MOST_ALONE:
-        is_option |= answers.str.len() <= _LONGEST_OPTION
-    numbers = pd.to_numeric(answers, errors="coerce")
-    return answers.mask(alone & ~is_option & ~(numbers.abs() <= _LARGEST_NUMBER), _RARE)
 
 
 def _counted(answers: pd.Series) -> pd.Series:
@@ -118,8 +105,8 @@ def _counted(answers: pd.Series) -> pd.Series:
         bands = numbers.groupby(pd.qcut(numbers, 4, duplicates="drop"), observed=True).agg(["min", "max", "size"])
         return pd.Series(bands["size"].array, [f"{a:g} to {b:g}" for a, b in bands[["min", "max"]].to_numpy()])
     counts = answers.value_counts()
-    common = counts[(counts > 1) & (counts.index != _RARE)].head(_MOST_ANSWERS - 1)
-    return pd.concat([common, pd.Series({_RARE: counts.sum() - common.sum()})])
+    common = counts[(counts > 1) & (counts.index != RARE)].head(_MOST_ANSWERS - 1)
+    return pd.concat([common, pd.Series({RARE: counts.sum() - common.sum()})])
 
 
 def _signed_rank_p(changes: Floats) -> float:

@@ -1,6 +1,7 @@
 """The responses that `hlstudy serve` stores."""
 
 import json
+import os
 import shutil
 import sqlite3
 import tempfile
@@ -14,8 +15,7 @@ from hlstudy.errors import Problem, toml_key
 from hlstudy.readers.context import Context
 from hlstudy.readers.files import File, Unreadable
 from hlstudy.readers.tools.as_shown import AsShown, Row
-from hlstudy.study.cells import typed_table
-from hlstudy.study.reading import Reading
+from hlstudy.study.person_key import person_key
 from hlstudy.study.responses import (
     ADAPTIVE,
     APPLICATION_ID,
@@ -25,11 +25,11 @@ from hlstudy.study.responses import (
     SERVED_SCALE,
     SERVING_UNTIL,
     VIEWS,
-    person_key,
 )
-from hlstudy.study.schema import COLLECTED_HERE, ROW, TABLES
+from hlstudy.study.schema import COLLECTED_HERE, ROW
 from hlstudy.study.settings import Criterion, Settings
 from hlstudy.study.versions import Version
+from hlstudy.writing import writing_to
 
 READ_AS = "hlstudy responses"
 _SIDES = ("left", "right")
@@ -79,7 +79,9 @@ def copy_store(file: File, copy: sqlite3.Connection) -> None:
         if error.sqlite_errorname != "SQLITE_READONLY_ROLLBACK":
             raise
         # The server was killed in mid-write. Roll that back in a copy, since raw/ is not ours to change.
-        with tempfile.TemporaryDirectory() as folder:
+        # The copy has real ids, so it lies beside the store if it can, where a kill would leave nothing new.
+        beside = file.path.parent if os.access(file.path.parent, os.W_OK) else None
+        with tempfile.TemporaryDirectory(prefix=".hlstudy-", dir=beside) as folder, writing_to(Path(folder).parent):
             for ending in ("-journal", ""):
                 shutil.copyfile(f"{file.path}{ending}", Path(folder, f"store{ending}"))
             with closing(sqlite3.connect(Path(folder, "store"))) as store:
@@ -100,7 +102,7 @@ def add_responses(store: sqlite3.Connection, file: str, context: Context) -> dic
     cursor.row_factory = sqlite3.Row
     steps = [_parsed(step) for step in cursor.execute("SELECT * FROM steps ORDER BY id").fetchall()]
     texts = {text["id"]: text for text in cursor.execute("SELECT * FROM texts").fetchall()}
-    _respell(steps, context)
+    context.reading.served[file] = list(dict.fromkeys(step["annotator"] for step in steps))
     answered = [step for step in steps if step["answer"] is not None]
     latest = {_question(step): step for step in sorted(answered, key=lambda step: step["answered_at"])}
     counted = []
@@ -131,25 +133,12 @@ def _parsed(step: sqlite3.Row) -> Row:
     return dict(step) | {"content": json.loads(step["content"]), "answer": json.loads(step["answer"] or "null")}
 
 
-def _respell(steps: list[Row], context: Context) -> None:
-    """One spelling for each person: that of study.toml or the other files, or else the first in the store."""
-    others = Reading(context.reading.parts)
-    tables = (typed_table(name, others) for name, table in TABLES.items() if "annotator" in table.filled)
-    known = [*context.study.exclude.annotators, *context.reading.withdrawn]
-    known += [who for table in tables if table is not None for who in table["annotator"].unique()]
-    spellings: dict[str, str] = {}
-    for who in known:
-        spellings.setdefault(person_key(who), who)
-    for step in steps:
-        step["annotator"] = spellings.setdefault(person_key(step["annotator"]), step["annotator"])
-
-
 def _question(step: Row) -> tuple[object, ...]:
     """Equal for steps that ask one person the same, as two spellings of an id could in version 0.1.0."""
     if step["kind"] == "ranking":
-        return step["annotator"], step["name"]
+        return person_key(step["annotator"]), step["name"]
     if step["text"] is not None and "check" not in step["content"]:
-        return step["annotator"], step["kind"], step["text"]
+        return person_key(step["annotator"]), step["kind"], step["text"]
     return (step["id"],)
 
 
@@ -199,7 +188,7 @@ class _Tables:
     def _add_profile(self, base: Row, answers: dict[str, str]) -> None:
         """Version 0.1.0 asked in both tasks. That is one profile, in which the later answer counts."""
         for item, answer in answers.items():
-            if (key := (base["annotator"], item)) not in self._profiles:
+            if (key := (person_key(base["annotator"]), item)) not in self._profiles:
                 self._profiles[key] = {}
                 self.rows["survey"].append(self._profiles[key])
             self._profiles[key].update(base | {"phase": "profile", "item": item, "answer": answer})

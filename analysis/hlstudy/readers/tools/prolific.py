@@ -5,6 +5,7 @@ import pandas as pd
 from hlstudy.readers.context import Context, Export
 from hlstudy.readers.files import Unreadable
 from hlstudy.readers.sheets import Sheet, plain
+from hlstudy.study.person_key import person_key
 from hlstudy.study.schema import ROW
 
 VOCABULARY = ("Participant id", "Submission id", "Status")
@@ -22,8 +23,8 @@ def read(sheet: Sheet, context: Context) -> Export | None:
         return None
     people = sheet.cells("Participant id")
     cells = pd.DataFrame({column: sheet.cells(column) for column in sheet.columns})
-    revoked = cells.isin(["CONSENT_REVOKED", "CONSENT REVOKED"]).any(axis=1)
-    context.reading.withdrawn |= dict.fromkeys(people[revoked].dropna(), _REVOKED)
+    revoked = cells.map(plain, na_action="ignore").eq(plain(_REVOKED)).any(axis=1)
+    context.reading.withdrawn |= dict.fromkeys(map(person_key, people[revoked].dropna()), _REVOKED)
     sheet = context.keep(sheet, revoked, people, _REVOKED)
     sheet = _without_failed(sheet, context)
     people = people[sheet.frame.index]
@@ -45,7 +46,7 @@ def read(sheet: Sheet, context: Context) -> Export | None:
 
 def _without_failed(sheet: Sheet, context: Context) -> Sheet:
     """The submissions that count. Whoever has none, in this file or another, is withdrawn."""
-    people, statuses = sheet.cells("Participant id"), sheet.keywords("Status")
+    people, statuses = sheet.cells("Participant id").map(person_key, na_action="ignore"), sheet.keywords("Status")
     unknown = ~statuses.isin([*_COMPLETE, *_UNDER_WAY, *FAILED])
     if unknown.any():
         remedy = "Write APPROVED if the submission counts, and REJECTED if not."
@@ -54,7 +55,7 @@ def _without_failed(sheet: Sheet, context: Context) -> Sheet:
     counted = set(people[~statuses.isin(failed)])
     for part in context.reading.parts:
         if part.read_as.startswith(_TOOL) and "annotator" in part.frame:
-            counted.update(part.frame["annotator"])
+            counted.update(map(person_key, part.frame["annotator"].dropna()))
     withdrawn = context.reading.withdrawn
     for key, status in failed.items():
         reason = f"{status} on Prolific"

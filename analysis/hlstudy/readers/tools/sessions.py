@@ -11,10 +11,9 @@ import pandas as pd
 
 from hlstudy.readers.files import File
 from hlstudy.readers.tools import collected
-from hlstudy.study.responses import person_key
+from hlstudy.study.person_key import PROLIFIC_ID, person_key
 
 TASKS = ("highlight", "compare")
-PROLIFIC_ID = re.compile(r"[0-9a-f]{24}")
 _MTURK_WORKER, _MTURK_ASSIGNMENT = re.compile(r"A[0-9A-Z]+"), re.compile(r"[0-9A-Z]{30}")
 _COLUMNS = ["participant", "platform", "assignment", "task", "viewed", "finished", "minutes", "last_seen"]
 
