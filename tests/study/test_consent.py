@@ -79,7 +79,7 @@ def test_spellings_are_one_person_and_the_sources_say_so():
     study = study_of(ratings=ratings_by("Ann", "ann.", "7.0", "7", "a", "A", "007"))
     assert study.identities["original"].tolist() == ["Ann", "7", "a", "A", "007"]
     assert "count as the same person" in study.sources["note"].item()
-    with pytest.raises(StudyError, match="final .0"):
+    with pytest.raises(StudyError, match="only in a final"):
         study_of(ratings=ratings_by("1", "1.0", "1.1"))
 
 
@@ -168,4 +168,4 @@ def test_systems_keep_their_names(tmp_path):
 
 def test_a_system_that_may_be_an_annotators_own_work_is_refused():
     with pytest.raises(StudyError, match="has the id of the annotator 'Ingrid'"):
-        study_of(ratings=ratings_by("Ingrid", "Bart", systems=("Ingrid", "lead")))
+        study_of(ratings=ratings_by("Ingrid", "Bart", systems=("Ingrid", "lead")), anonymize=True)
