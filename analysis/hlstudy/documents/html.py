@@ -1,52 +1,72 @@
-"""A web page's headings, lists and paragraphs. Markdown and Word files come through here too."""
+"""A web page's headings, lists and paragraphs. Markdown comes through here too."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import count, repeat
 
+import regex
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from hlstudy.documents.html_furniture import content
-from hlstudy.documents.model import Document, Piece, Unusable, assemble
+from hlstudy.documents.html_furniture import content, is_note_mark
+from hlstudy.documents.html_math import formula
+from hlstudy.documents.html_nesting import check_nesting
+from hlstudy.documents.html_styles import Styles
+from hlstudy.documents.model import Document, LeftOut, Piece, Unusable, assemble, tidy
+from hlstudy.documents.notation import lowered, raised, roman
 from hlstudy.text.html import BLOCK, is_hidden
 
-MAX_NESTING = 1000
-
-_TAG = re.compile(r"<(/?)([a-z][a-z0-9-]*)", re.IGNORECASE)
-_NEEDS_NO_END = re.compile(
-    r"a|area|base|br|col|colgroup|d[dt]|embed|hr|img|input|li|link|meta|option|p|param|path|r[pt]|source|t[dhr]|tbody"
-    r"|track|wbr|circle|rect|line|polygon|stop|use"
-)
-_NOT_PROSE = re.compile(r"pre|svg|button|select|textarea|canvas|video|audio|object|annotation|r[pt]")
-_SENTENCE_END = (".", "!", "?", "。", "！", "？")
+_BLOCK = re.compile(rf"(?!br$)(?:{BLOCK.pattern}|center|dialog|dir|hgroup|listing|menu|search|xmp)")
+_UNSEEN = re.compile(r"audio|canvas|datalist|desc|noembed|noframes|rp|video")
+_REASONS = {
+    **dict.fromkeys(("del", "s", "strike"), "struck text"),
+    **dict.fromkeys(("button", "select", "textarea"), "a form's control"),
+    **dict.fromkeys(("svg", "object"), "a picture"),
+    "rt": "a reading aid (ruby)",
+}
+_CODE = re.compile(r"\b(?:lang(?:uage)?-(?!text|txt|plain|none|markdown|md)|sourceCode)")
+_SENTENCE_END = regex.compile(r"\p{Sentence_Terminal}[\p{Pe}\p{Pf}\"']*$")
+# Chinese and Japanese have no spaces, so a line's end in the source is none (CSS Text 3, 4.1.3). Korean has them.
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー、。，！？「」（）]"
+_BREAK_IN_UNSPACED = regex.compile(rf"(?<={_UNSPACED})[ \t]*\n[ \t]*(?={_UNSPACED})")
+_LIST_TYPES = {
+    **dict.fromkeys(("lower-alpha", "lower-latin"), "a"),
+    **dict.fromkeys(("upper-alpha", "upper-latin"), "A"),
+    "lower-roman": "i",
+    "upper-roman": "I",
+}
 
 
 def read_html(source: str, *, whole_page: bool = True) -> Document:
     """Only a ``whole_page`` is searched for menus and banners."""
-    _check_nesting(source)
+    check_nesting(source)
     page = LexborHTMLParser(source)
-    walk = _Walk(drop_links=whole_page)
+    walk = _Walk(Styles(page), whole_page=whole_page)
     if page.body:
-        walk.through(*(content(page.body) if whole_page else (page.body, set())))
+        try:
+            walk.through(page.body)
+        except RecursionError:
+            raise Unusable("has a formula that nests too deeply", "Save its text as .txt.") from None
     title = page.css_first("head > title")
-    return assemble(walk.pieces, " ".join(title.text().split()) if title else None)
+    return assemble(walk.pieces, " ".join(title.text().split()) if title else None, walk.left_out)
 
 
-def _check_nesting(source: str) -> None:
-    """Before parsing, whose time grows with the square of the depth."""
-    unclosed: Counter[str] = Counter()
-    depth = 0
-    for tag in _TAG.finditer(source):
-        name = tag[2].lower()
-        if _NEEDS_NO_END.fullmatch(name) or (tag[1] and not unclosed[name]):
-            continue
-        step = -1 if tag[1] else 1
-        unclosed[name] += step
-        depth += step
-        if depth > MAX_NESTING:
-            raise Unusable(f"nests elements deeper than the limit of {MAX_NESTING:,}", "Save its text as .txt.")
+@dataclass
+class _Numbers:
+    """Of an ordered list."""
+
+    coming: int
+    step: int
+    kind: str
+
+    def take(self, item: LexborNode) -> str:
+        number = _integer(item, "value", self.coming)
+        self.coming = number + self.step
+        label = roman(number) if self.kind in ("i", "I") else str(number)
+        if self.kind in ("a", "A") and number > 0:
+            label = ""
+            while number:
+                number, letter = divmod(number - 1, 26)
+                label = chr(ord("a") + letter) + label
+        return f"{label.upper() if self.kind.isupper() else label}."
 
 
 @dataclass(frozen=True)
@@ -55,53 +75,107 @@ class _Within:
 
     heading: int = 0
     list_depth: int = 0
-    markers: Iterator[str] | None = None
+    numbers: _Numbers | None = None
     link: bool = False
     row: bool = False
+    content: bool = False
+    keeps_lines: bool = False
+    invisible: bool = False
 
 
 class _Walk:
-    def __init__(self, *, drop_links: bool) -> None:
+    def __init__(self, styles: Styles, *, whole_page: bool) -> None:
         self.pieces: list[Piece] = []
-        self._drop_links = drop_links
+        self.left_out: list[LeftOut] = []
+        self._styles = styles
+        self._whole_page = whole_page
+        self._furniture: set[int] = set()
         self._texts: list[str] = []
         self._has_unlinked_words = False
         self._marker = ""
 
-    def through(self, root: LexborNode, furniture: set[int]) -> None:
-        # A stack, since pages may nest deeper than Python recurses. None marks the end of a block.
-        stack: list[tuple[LexborNode | None, _Within]] = [(None, _Within()), (root, _Within())]
+    def through(self, body: LexborNode) -> None:
+        root = body
+        if self._whole_page:
+            root, self._furniture = content(body)
+        # A stack, since pages may nest deeper than Python recurses. It also holds what to do at an element's end.
+        stack: list[tuple[LexborNode | tuple[str, int], _Within]] = [(body, _Within())]
         while stack:
             node, within = stack.pop()
-            if node is None:
-                self._end_block(within)
+            if isinstance(node, tuple):
+                self._leave(*node, within)
             elif node.is_text_node:
                 self._write(node.text_content or "", within)
-            elif node.is_element_node and not is_hidden(node):
+            elif node.is_element_node and (node is body or not _is_unseen(node)):
                 name = str(node.tag)
-                is_block = bool(BLOCK.fullmatch(name)) and name != "br" and not within.row
+                style = {} if node is body else self._styles.of(node)
+                is_block = node is body or (_is_block(name, style) and not within.row)
                 if is_block:
                     self._end_block(within)
-                if node.mem_id in furniture or _NOT_PROSE.fullmatch(name):
-                    continue
-                inner = self._enter(node, within)
-                if is_block:
-                    stack.append((None, inner))
-                stack += [(child, inner) for child in reversed(list(node.iter(include_text=True)))]
+                if reason := self._reason_to_leave_out(node, style):
+                    self._leave_out(reason, node)
+                    if name == "li" and within.numbers and reason == "struck text":
+                        within.numbers.take(node)
+                elif name == "math":
+                    self._write(formula(node, "".join(self._texts[-1:])), within)
+                else:
+                    if node.mem_id == root.mem_id:
+                        within = replace(within, content=True)
+                    inner = self._enter(node, style, within)
+                    ending = "block" if is_block else style.get("vertical-align", name)
+                    if name == "li":
+                        stack.append((("item", 0), inner))
+                    stack.append(((ending, len(self._texts)), inner))
+                    stack += [(child, inner) for child in reversed(list(node.iter(include_text=True)))]
 
-    def _enter(self, node: LexborNode, within: _Within) -> _Within:
+    def _reason_to_leave_out(self, node: LexborNode, style: dict[str, str]) -> str | None:
+        if style.get("display") == "none":
+            return "hidden by a style"  # listed, since a script may show it
+        if node.mem_id in self._furniture:
+            return "a menu, banner or footer"
+        if "line-through" in style.get("text-decoration", ""):
+            return "struck text"
+        if is_note_mark(node):
+            return "a note's mark"
+        if node.tag == "img":
+            return "a picture"
+        if node.tag == "pre" and any(_CODE.search(part.attributes.get("class") or "") for part in node.css("pre,code")):
+            return "code"
+        return _REASONS.get(str(node.tag))
+
+    def _leave_out(self, reason: str, element: LexborNode) -> None:
+        texts, stack = [element.attributes.get("alt") or ""], [element]
+        while stack:
+            node = stack.pop()
+            if node.is_text_node:
+                texts.append(node.text_content or "")
+            elif node.is_element_node and not _is_unseen(node):
+                if _BLOCK.fullmatch(str(node.tag)) or node.tag in ("br", "option", "text"):
+                    texts.append(" ")
+                stack += reversed(list(node.iter(include_text=True)))
+        text = "".join(texts)
+        if words := " ".join(text.split()):
+            self.left_out.append(LeftOut(reason, words))
+
+    def _enter(self, node: LexborNode, style: dict[str, str], within: _Within) -> _Within:
         name = str(node.tag)
-        if within.row and BLOCK.fullmatch(name):
+        if "visibility" in style:
+            within = replace(within, invisible=style["visibility"] in ("hidden", "collapse"))
+        if name in ("pre", "xmp", "listing") or style.get("white-space", "").startswith("pre"):
+            within = replace(within, keeps_lines=True)
+        if within.row and (name == "br" or _BLOCK.fullmatch(name)):
             parts_cells = name in ("td", "th") and any(map(str.strip, self._texts))
             self._texts.append(" | " if parts_cells else " ")
         elif name == "br":
             self._line_break(within)
+        elif name == "q":
+            self._texts.append("“")
         elif re.fullmatch(r"h[1-6]", name):
             return replace(within, heading=int(name[1]))
         elif name in ("ul", "ol"):
-            return replace(within, list_depth=within.list_depth + 1, markers=_markers(node))
+            return replace(within, list_depth=within.list_depth + 1, numbers=_numbers(node, style))
         elif name == "li":
-            self._marker = next(within.markers) if within.markers else "•"
+            self._marker = within.numbers.take(node) if within.numbers else "•"
             return replace(within, list_depth=max(within.list_depth, 1))
         elif name == "a" and "href" in node.attributes:
             return replace(within, link=True)
@@ -110,10 +184,31 @@ class _Walk:
             return replace(within, row=True, heading=6 if is_header else 0)
         return within
 
+    def _leave(self, ending: str, start: int, within: _Within) -> None:
+        """``start`` is where the element's own texts begin."""
+        if ending == "block":
+            self._end_block(within)
+        elif ending == "item":
+            self._marker = ""
+        elif ending == "q":
+            self._texts.append("”")
+        elif ending in ("sup", "super", "sub"):
+            shift = lowered if ending == "sub" else raised
+            self._texts[start:] = [shift("".join(self._texts[start:]))]
+
     def _write(self, text: str, within: _Within) -> None:
-        if not within.link and any(map(str.isalnum, text)):
-            self._has_unlinked_words = True
-        self._texts.append(re.sub(r"[ \t\r\n\f]+", " ", text))
+        if within.invisible:
+            if text.strip():
+                self.left_out.append(LeftOut("hidden by a style", " ".join(text.split())))
+            self._texts.append(" ")
+            return
+        lines = text.split("\n") if within.keeps_lines and not within.row else [_BREAK_IN_UNSPACED.sub("", text)]
+        for number, line in enumerate(lines):
+            if number:
+                self._line_break(within)
+            if not within.link and any(map(str.isalnum, line)):
+                self._has_unlinked_words = True
+            self._texts.append(re.sub(r"[ \t\r\n\f]+", " ", line))
 
     def _line_break(self, within: _Within) -> None:
         """Two in a row part paragraphs."""
@@ -123,28 +218,48 @@ class _Walk:
             self._texts.append(" " if within.heading else "\n")
 
     def _end_block(self, within: _Within) -> None:
-        text = "".join(self._texts).replace("\xad", "").replace("\ufeff", "")
-        text = "\n".join(re.sub(" +", " ", line).strip() for line in text.split("\n")).strip()
-        only_links = not self._has_unlinked_words
+        text, only_links = tidy("".join(self._texts)), not self._has_unlinked_words
         self._texts, self._has_unlinked_words = [], False
-        if not any(map(str.isalnum, text)):
+        if not text.strip("| \u200b\u200e\u200f"):
             return
         marker, self._marker = self._marker, ""
-        if within.heading:
+        is_sentence = bool(_SENTENCE_END.search(text))
+        if not (within.content or is_sentence or within.heading == 1):
+            self.left_out.append(LeftOut("outside the page's main content", text))
+        elif within.heading:
             self.pieces.append(Piece(text, "heading", within.heading))
-        elif only_links and self._drop_links and not text.endswith(_SENTENCE_END):
-            return  # a menu that is not marked up as one
+        elif not regex.search(r"[\p{L}\p{N}\p{So}]", text):
+            self.left_out.append(LeftOut("a line of signs", text))
+        elif self._whole_page and only_links and not is_sentence and any(map(str.isalnum, text)):
+            self.left_out.append(LeftOut("a line of links", text))
         elif marker and within.list_depth:
             self.pieces.append(Piece(text, "item", within.list_depth, marker))
         else:
             self.pieces.append(Piece(text))
 
 
-def _markers(node: LexborNode) -> Iterator[str]:
+def _is_unseen(node: LexborNode) -> bool:
+    # KaTeX writes each formula twice: as MathML, and as boxes that only its style sheet puts in place.
+    return is_hidden(node) or bool(_UNSEEN.fullmatch(str(node.tag))) or node.attributes.get("class") == "katex-html"
+
+
+def _is_block(name: str, style: dict[str, str]) -> bool:
+    display = style.get("display")
+    return display not in ("inline", "none") and (display == "block" or bool(_BLOCK.fullmatch(name)))
+
+
+def _integer(node: LexborNode, attribute: str, default: int) -> int:
+    given = (node.attributes.get(attribute) or "").strip()
+    return int(given) if re.fullmatch(r"-?[0-9]{1,9}", given) else default
+
+
+def _numbers(node: LexborNode, style: dict[str, str]) -> _Numbers | None:
     if node.tag == "ul":
-        return repeat("•")
-    start = node.attributes.get("start") or ""
-    return (f"{number}." for number in count(int(start) if re.fullmatch(r"[0-9]{1,9}", start) else 1))
+        return None
+    kind = _LIST_TYPES.get(style.get("list-style", "")) or node.attributes.get("type") or "1"
+    if "reversed" in node.attributes:
+        return _Numbers(_integer(node, "start", sum(item.tag == "li" for item in node.iter())), -1, kind)
+    return _Numbers(_integer(node, "start", 1), 1, kind)
 
 
 def _is_row_of_data(row: LexborNode) -> bool:

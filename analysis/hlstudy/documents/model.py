@@ -1,5 +1,6 @@
 """What every format is read into."""
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -52,6 +53,12 @@ def assemble(pieces: Iterable[Piece], title: str | None = None, left_out: Iterab
         start += len(piece.text) + len(GAP)
     first_heading = next((piece.text for piece in pieces if piece.kind == "heading"), None)
     return Document(GAP.join(piece.text for piece in pieces), blocks, title or first_heading, tuple(left_out))
+
+
+def tidy(text: str) -> str:
+    """A block's text without soft hyphens, runs of spaces, or spaces at the ends of its lines."""
+    text = text.replace("\xad", "").replace("\ufeff", "")
+    return "\n".join(re.sub("[ \t]+", " ", line).strip() for line in text.split("\n")).strip()
 
 
 def check_size(size: int, mebibytes: int, verb: str = "is") -> None:
