@@ -118,8 +118,11 @@ def test_declared_encodings(head, text, encoding):
         ("One<center>Two <q>no</q></center>", "One\n\nTwo “no”", []),
         ("<nav>Home</nav><h1>A</h1><main><p>It is shut.<aside>Toll: 5</aside>", "A\n\nIt is shut.\n\nToll: 5", ["Home"]),
         ("<p>It is shut today.<blockquote>No.<footer>The mayor", "It is shut today.\n\nNo.\n\nThe mayor", []),
+        ("<table><tr><td><td>1<td><td>3</table>", "| 1 | | 3", []),
+        ("<math><mfrac><mn>1</mn><mn>2</mn></mfrac><mi>x</mi></math>.<img alt=Map>", "1/2 x.", ["Map"]),
+        ("<nav><a href=/>Home</a><main><p>It is shut.", "It is shut.", ["Home"]),
     ],
-    ids=range(9),
+    ids=range(12),
 )
 def test_web_pages(source, text, left_out):
     document = page(source)
@@ -198,6 +201,7 @@ def test_word_lists_count_on_past_a_paragraph_and_start_again_when_told():
     [
         (lambda: page(b"<meta charset=utf-8>Caf\xe9 shut"), "declares the encoding utf-8"),
         (lambda: page("".join(f"<p><font size={n}>a" for n in range(3000))), "unclosed"),
+        (lambda: word('<p><r><fldChar fldCharType="begin"/></r></p>'), "a field has no end"),
         (lambda: word("<altChunk/>"), "not yet merged"),
         (lambda: word('<p><r><x:OLEObject ProgID="Equation.3"/></r></p>'), "equation"),
         (lambda: word('<p><r><sym font="Odd" char="F041"/></r></p>'), "only the font 'Odd'"),

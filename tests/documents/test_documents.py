@@ -16,10 +16,10 @@ from hlstudy.readers.files import File
 PAGE = """<title>Bridge news</title><script>var a = "No.";</script><nav>Home. About.</nav>
 <div class="cookie-banner">We use cookies.</div><ul><li><a href="/">Sport</a></ul>
 <h1>The bridge</h1><p>It <b>closes</b> on
-Monday.<sup><a href="#n">1</a></sup> Buses still run.<pre>x = 1</pre>
+Monday.<sup><a href="#n">1</a></sup> Buses still run.<pre class="language-r">x = 1</pre>
 <ol start="3"><li>Walk<ul><li>Or cycle</ul><li><p>Take the ferry</ol><footer>All rights reserved.</footer>"""
 MARKDOWN = (
-    "# The bridge\n\nIt **closes** on\nMonday. [Buses](b.html) still run.\n\n```\nx = 1\n```\n\n"
+    "# The bridge\n\nIt **closes** on\nMonday. [Buses](b.html) still run.\n\n```r\nx = 1\n```\n\n"
     "3. Walk\n   - Or cycle\n4. Take the ferry\n"
 )
 SHAPE = [
@@ -128,7 +128,7 @@ def test_a_pdf_is_highlighted_in_a_copy_that_replaces_only_our_own(paper):
         ("a.pdf", lambda: b"Words.", "not a PDF"),
         ("a.docx", lambda: b"Words.", "not a readable Word file"),
         ("a.docx", lambda: word_file(" " * 21 * 2**20), "limit of 20 MiB"),
-        ("a.html", lambda: b"<div>" * 2000, "deeper"),
+        ("a.html", lambda: b"<div>" * 20000, "deeper"),
         ("a.html", lambda: b"<script>draw()</script>", "no text"),
         ("a.md", lambda: b">" * 200 + b" Deep.", "deeper"),
     ],

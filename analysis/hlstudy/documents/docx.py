@@ -35,6 +35,8 @@ def read_docx(data: bytes) -> Document:
         package = Package(data)
         walk = _Walk(package)
         pieces = list(walk.blocks(package.document))
+        if any(walk.in_code):
+            raise ValueError("a field has no end")
         left_out = walk.left_out + [LeftOut("the form of a list's number", label) for label in walk.numbers.in_digits]
         for kind, reason in _BESIDE_THE_BODY.items():
             for part in package.parts(kind):
@@ -73,7 +75,7 @@ class _Walk:
         self.left_out: list[LeftOut] = []
         self._styles = Styles(package)
         self.numbers = Numbers(package, self._styles)
-        self._in_code: list[bool] = []  # for each open field, whether its code is being read, or its result
+        self.in_code: list[bool] = []  # for each open field, whether its code is being read, or its result
         self._code = ""  # of the latest field, until it is seen to have a result
         self._boxes: list[Element] = []
 
@@ -88,6 +90,8 @@ class _Walk:
                     continue
                 yield from self._paragraph(carried, style)
                 carried = []
+                continue
+            if element.tag.endswith(("Start", "End")):  # of a bookmark or the like
                 continue
             yield from self._paragraph(carried, {"name": ""})
             carried = []
@@ -133,12 +137,14 @@ class _Walk:
 
     def _row(self, row: Element) -> Iterator[Piece]:
         """A row of data is one paragraph. A row that lays out passages gives each as it is."""
-        cells = [pieces for cell in _shown(row) if (pieces := list(self.blocks(cell)))]
+        parts = [part for part in _shown(row) if part.tag in ("tc", "sdt", "customXml")]
+        cells = [list(self.blocks(part)) or [Piece("")] for part in parts]
         if all(len(cell) == 1 and cell[0].kind == "paragraph" and len(cell[0].text) < 200 for cell in cells):
-            if text := " | ".join(cell[0].text.replace("\n", " ") for cell in cells):
+            text = tidy(" | ".join(cell[0].text.replace("\n", " ") for cell in cells))
+            if text.strip("| "):
                 yield Piece(text, "heading", 6) if is_on(value(row, "trPr", "tblHeader")) else Piece(text)
         else:
-            yield from (piece for cell in cells for piece in cell)
+            yield from (piece for cell in cells for piece in cell if piece.text)
 
     def _joined(self, stretches: list[_Stretch]) -> str:
         texts = []
@@ -173,7 +179,7 @@ class _Walk:
             elif how != _HIDDEN:
                 self._boxes.append(element)
         elif tag in ("t", "delText", "sym", "m:oMath", "m:oMathPara", *_SIGNS):
-            if not any(self._in_code):
+            if not any(self.in_code):
                 yield how, _text(element, font)
         elif tag == "instrText":
             self._code += element.text or ""
@@ -182,8 +188,9 @@ class _Walk:
                 remedy = "In Word, right-click it and convert it to Office Math. Or save the text as .txt."
                 raise Unusable("has an equation from MathType or the old equation editor", remedy)
             self._leave_out("an embedded object", element.get("ProgID", "unnamed"))
-        elif tag == "x:docPr":
-            self._leave_out("a picture", element.get("descr", ""))
+        elif tag in ("x:pic", "x:imagedata") and how != _HIDDEN:
+            named = next(element.iter("x:cNvPr"), element)
+            self._leave_out("a picture", named.get("descr") or named.get("name") or "(no description)")
         elif tag == "x:textpath":
             self._leave_out("a picture", element.get("string", ""))
         else:
@@ -194,18 +201,18 @@ class _Walk:
         """A field is its code, and then the result that Word shows. A form's box or menu has no result."""
         kind = mark.get("fldCharType")
         if kind == "begin":
-            self._in_code.append(True)
+            self.in_code.append(True)
             self._code = ""
             if (box := child(mark, "ffData", "checkBox")) is not None:
                 yield how, "☒" if is_on(value(box, "checked", default=value(box, "default"))) else "☐"
             if (menu := child(mark, "ffData", "ddList")) is not None:
                 chosen = int(value(menu, "result", default="0"))
                 yield from [(how, entry.get("val", "")) for entry in menu.iter("listEntry")][chosen : chosen + 1]
-        elif self._in_code and kind == "separate":
-            self._in_code[-1] = False
+        elif self.in_code and kind == "separate":
+            self.in_code[-1] = False
             self._code = ""
-        elif self._in_code:
-            self._in_code.pop()
+        elif self.in_code:
+            self.in_code.pop()
             code, self._code = self._code.strip(), ""
             if ruby := re.fullmatch(r"EQ .*\\s\\up ?\d+\((.*?)\)[,;](.*)\)", code[:1000]):
                 yield from [(_RUBY, ruby[1]), (how, ruby[2])]

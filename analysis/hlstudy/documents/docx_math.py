@@ -20,6 +20,10 @@ def equation(node: Element, before: str = "") -> str:
     match node.tag:
         case "m:t" | "t":
             return node.text or ""
+        case "m:r" if setting("sty") == "p" and (name := part("t")).isalpha() and len(name) > 1:
+            return f"{name} "  # a function, such as sin
+        case "m:oMath":
+            return _in_turn(node, before).strip()
         case "del" | "moveFrom":
             return ""
         case "m:phant" if setting("show") in ("0", "off", "false"):
@@ -56,6 +60,10 @@ def equation(node: Element, before: str = "") -> str:
             return "; ".join(parts("e")).replace("&", "")
         case "m:oMathPara":
             return f" {'; '.join(parts('oMath'))} "
+    return _in_turn(node, before)
+
+
+def _in_turn(node: Element, before: str) -> str:
     texts = [""]
     for inner in node:
         texts.append(equation(inner, texts[-1] or before))

@@ -90,6 +90,7 @@ class _Walk:
         self._styles = styles
         self._whole_page = whole_page
         self._furniture: set[int] = set()
+        self._names_its_content = False
         self._texts: list[str] = []
         self._has_unlinked_words = False
         self._marker = ""
@@ -98,6 +99,7 @@ class _Walk:
         root = body
         if self._whole_page:
             root, self._furniture = content(body)
+            self._names_its_content = root is not body
         # A stack, since pages may nest deeper than Python recurses. It also holds what to do at an element's end.
         stack: list[tuple[LexborNode | tuple[str, int], _Within]] = [(body, _Within())]
         while stack:
@@ -117,7 +119,7 @@ class _Walk:
                     if name == "li" and within.numbers and reason == "struck text":
                         within.numbers.take(node)
                 elif name == "math":
-                    self._write(formula(node, "".join(self._texts[-1:])), within)
+                    self._write(formula(node, "".join(self._texts[-1:])).rstrip(), within)
                 else:
                     if node.mem_id == root.mem_id:
                         within = replace(within, content=True)
@@ -144,7 +146,10 @@ class _Walk:
         return _REASONS.get(str(node.tag))
 
     def _leave_out(self, reason: str, element: LexborNode) -> None:
-        texts, stack = [element.attributes.get("alt") or ""], [element]
+        texts: list[str] = []
+        stack = [element]
+        if element.tag == "img":  # an empty description says that it is only decoration
+            texts.append(element.attributes.get("alt", "(no description)") or "")
         while stack:
             node = stack.pop()
             if node.is_text_node:
@@ -153,8 +158,7 @@ class _Walk:
                 if _BLOCK.fullmatch(str(node.tag)) or node.tag in ("br", "option", "text"):
                     texts.append(" ")
                 stack += reversed(list(node.iter(include_text=True)))
-        text = "".join(texts)
-        if words := " ".join(text.split()):
+        if words := " ".join("".join(texts).split()):
             self.left_out.append(LeftOut(reason, words))
 
     def _enter(self, node: LexborNode, style: dict[str, str], within: _Within) -> _Within:
@@ -164,8 +168,7 @@ class _Walk:
         if name in ("pre", "xmp", "listing") or style.get("white-space", "").startswith("pre"):
             within = replace(within, keeps_lines=True)
         if within.row and (name == "br" or _BLOCK.fullmatch(name)):
-            parts_cells = name in ("td", "th") and any(map(str.strip, self._texts))
-            self._texts.append(" | " if parts_cells else " ")
+            self._texts.append(" | " if name in ("td", "th") else " ")
         elif name == "br":
             self._line_break(within)
         elif name == "q":
@@ -220,6 +223,8 @@ class _Walk:
     def _end_block(self, within: _Within) -> None:
         text, only_links = tidy("".join(self._texts)), not self._has_unlinked_words
         self._texts, self._has_unlinked_words = [], False
+        if within.row:
+            text = text.removeprefix("|").strip()
         if not text.strip("| \u200b\u200e\u200f"):
             return
         marker, self._marker = self._marker, ""
@@ -230,12 +235,16 @@ class _Walk:
             self.pieces.append(Piece(text, "heading", within.heading))
         elif not regex.search(r"[\p{L}\p{N}\p{So}]", text):
             self.left_out.append(LeftOut("a line of signs", text))
-        elif self._whole_page and only_links and not is_sentence and any(map(str.isalnum, text)):
+        elif only_links and not is_sentence and self._may_be_a_menu(within) and any(map(str.isalnum, text)):
             self.left_out.append(LeftOut("a line of links", text))
         elif marker and within.list_depth:
             self.pieces.append(Piece(text, "item", within.list_depth, marker))
         else:
             self.pieces.append(Piece(text))
+
+    def _may_be_a_menu(self, within: _Within) -> bool:
+        """Where a page says which part is its content, a line of links there is taken for content."""
+        return self._whole_page and not (self._names_its_content or within.numbers)
 
 
 def _is_unseen(node: LexborNode) -> bool:

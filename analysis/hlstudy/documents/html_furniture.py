@@ -5,7 +5,7 @@ import re
 from selectolax.lexbor import LexborNode
 
 _BY_MARKUP = (
-    "nav, dialog, [role=navigation], [role=banner], [role=contentinfo], [role=search], [role=dialog], "
+    "dialog, [role=navigation], [role=banner], [role=contentinfo], [role=search], [role=dialog], "
     "[role=alertdialog], [role=menu], [role=menubar]"
 )
 _PLACE = r"(?:(?:site|page|main|top|global|primary|left|right|social)[-_]?)?"
@@ -32,13 +32,18 @@ def content(body: LexborNode) -> tuple[LexborNode, set[int]]:
     # A footer inside an article or a quotation belongs to it, and may hold a correction or a source.
     owned = {node.mem_id for node in body.css(":is(article, main, section, blockquote, figure) footer")}
     suspects = [node for node in body.css("footer") if node.mem_id not in owned]
-    suspects += [node for node in named if _is_named(node, _SURE)]
+    suspects += body.css("nav") + [node for node in named if _is_named(node, _SURE)]
     # These may as well hold a box of facts, a letter or a restaurant's menu. They go only if they are mostly links.
     unsure = body.css("aside, form, [role=complementary]") + [node for node in named if _is_named(node, _UNSURE)]
     suspects += [node for node in unsure if 2 * _prose(node) < len("".join(node.text().split()))]
     most = _prose(root) / 2  # whatever it is called, a wrapper may hold the whole article
     furniture = body.css(_BY_MARKUP) + [node for node in suspects if _prose(node) <= most]
-    return root, {node.mem_id for node in furniture} - {root.mem_id, body.mem_id}
+    found = {node.mem_id for node in furniture}
+    around: LexborNode | None = root
+    while around is not None:
+        found.discard(around.mem_id)
+        around = around.parent
+    return root, found
 
 
 def is_note_mark(node: LexborNode) -> bool:

@@ -14,7 +14,8 @@ def formula(node: LexborNode, before: str = "") -> str:
         if child.is_element_node:
             parts.append(formula(child, parts[-1] if parts else before))
     if not parts:
-        return " " if name == "mspace" else node.text().strip("\n\t \u2061\u2062\u2063\u2064")
+        is_space = name == "mspace" or node.text() == "\u2061"  # which stands between a function and its argument
+        return " " if is_space else node.text().strip("\n\t \u2062\u2063\u2064")
     first, second, third = [*parts, "", ""][:3]
     match name:
         case "msup" | "mover":

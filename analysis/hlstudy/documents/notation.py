@@ -39,16 +39,16 @@ def _grouped(text: str) -> str:
 
 
 def with_scripts(base: str, below: str, above: str) -> str:
-    return base + lowered(below) + raised(above)
+    return base.rstrip() + lowered(below.strip()) + raised(above.strip())
 
 
 def fraction(above: str, below: str, before: str = "") -> str:
-    """``before`` is the text that it follows: one and a half must not become 11/2."""
-    return (" " if before[-1:].isdigit() else "") + f"{_grouped(above)}/{_grouped(below)}"
+    """``before`` is the text that it follows. Spaces keep one and a half from being 11/2, and half of x 1/2x."""
+    return (" " if before[-1:].isdigit() else "") + f"{_grouped(above)}/{_grouped(below)} "
 
 
 def root(text: str, degree: str = "") -> str:
-    return f"{raised(degree)}√{_grouped(text)}"
+    return f"{raised(degree)}√{_grouped(text)} "
 
 
 def roman(number: int) -> str:
