@@ -43,7 +43,9 @@ def run(text, style=""):
 
 def field(code, result=None):
     shown = "" if result is None else f'<r><fldChar fldCharType="separate"/></r>{result}'
-    return f'<r><fldChar fldCharType="begin"/><instrText>{code}</instrText></r>{shown}<r><fldChar fldCharType="end"/></r>'
+    return (
+        f'<r><fldChar fldCharType="begin"/><instrText>{code}</instrText></r>{shown}<r><fldChar fldCharType="end"/></r>'
+    )
 
 
 def listed(document):
@@ -116,7 +118,11 @@ def test_declared_encodings(head, text, encoding):
         ("<ruby>水<rp>(</rp><rt>みず</rt><rp>)</rp></ruby>が\n出る", "水が出る", ["みず"]),
         ("다리가\n닫혔다.", "다리가 닫혔다.", []),
         ("One<center>Two <q>no</q></center>", "One\n\nTwo “no”", []),
-        ("<nav>Home</nav><h1>A</h1><main><p>It is shut.<aside>Toll: 5</aside>", "A\n\nIt is shut.\n\nToll: 5", ["Home"]),
+        (
+            "<nav>Home</nav><h1>A</h1><main><p>It is shut.<aside>Toll: 5</aside>",
+            "A\n\nIt is shut.\n\nToll: 5",
+            ["Home"],
+        ),
         ("<p>It is shut today.<blockquote>No.<footer>The mayor", "It is shut today.\n\nNo.\n\nThe mayor", []),
         ("<table><tr><td><td>1<td><td>3</table>", "| 1 | | 3", []),
         ("<math><mfrac><mn>1</mn><mn>2</mn></mfrac><mi>x</mi></math>.<img alt=Map>", "1/2 x.", ["Map"]),
