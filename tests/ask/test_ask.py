@@ -1,5 +1,6 @@
 """`hlstudy ask`, against a mock endpoint on loopback."""
 
+import errno
 import io
 import json
 import os
@@ -8,6 +9,7 @@ import sys
 import threading
 from contextlib import redirect_stderr, redirect_stdout
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import pytest
 
@@ -33,6 +35,7 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append(request)
+        self.server.paths.append(self.path)
         material = json.loads(request["messages"][1]["content"])
         if queued := self.server.script.get(material["title"]):
             reply = queued.pop(0)
@@ -60,6 +63,7 @@ def mock(monkeypatch):
     """Picks the first two sentences, unless ``script`` has replies waiting for that document."""
     server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
     server.requests, server.script, server.hanging, server.over = [], {}, threading.Event(), threading.Event()
+    server.paths = []
     monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{server.server_port}/v1")
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
@@ -107,7 +111,7 @@ def test_a_model_becomes_a_system_and_invalid_answers_score_zero(tmp_path, mock)
         "h": (completion(None, refusal=f"No, {KEY}."), "refused"),
         "i": (completion({"sentences": [1, 2]}, "length"), "cut off"),
     }
-    mock.script = {d: [reply] for d, (reply, _) in invalid.items()}
+    mock.script = {d: [reply, reply] for d, (reply, _) in invalid.items()}
     done = ask(make(tmp_path, "abcdefghij"))
     assert done.stdout.startswith(f"10 requests will go to {os.environ['OPENAI_BASE_URL']}")
     assert "main point easier" in mock.requests[0]["messages"][0]["content"]
@@ -167,7 +171,7 @@ def test_an_interrupted_run_resumes_even_after_half_a_line(tmp_path, mock):
     assert len(picks(tmp_path)) == 6
     file.write_text('{"hlst')
     assert len(picks(tmp_path)) == 6
-    file.write_text('{"hlstudy_model_answer": 2, "by": 1}\n')
+    file.write_text('{"hlstudy_model_answer": 3, "by": 1}\n')
     with pytest.raises(hl.StudyError, match="Upgrade"):
         hl.load(tmp_path)
 
@@ -253,3 +257,135 @@ def test_a_models_ratings_are_read_the_way_round_that_they_were_asked(tmp_path, 
     study = hl.load(tmp_path)
     merit = given_metrics(study, study.judged("ranking")["fluency"])["m", "value"]
     assert (merit["omega"] > merit["alpha"]).all()
+
+
+LAST_TWO = '{"sentences": [9, 10]}'
+
+
+def counts(folder):
+    return rows(hl.load(folder).models, "answered invalid not_run")
+
+
+def started(folder, **options):
+    arguments = ["ask", folder, "--task", "highlight", "--model", "m", "--parallel", "1"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    return subprocess.Popen([sys.executable, "-m", "hlstudy", *arguments], **pipes, **options)
+
+
+def test_a_servers_faults_are_not_run_and_are_asked_again(tmp_path, mock):
+    faults = [
+        completion(""),
+        completion(" \n"),
+        completion(None, reasoning_content=LAST_TWO),
+        completion(None, "length", reasoning_content="Let me see"),
+        completion(f"<think>{LAST_TWO}</think>"),
+        completion(f"<think>{LAST_TWO}"),
+        completion(LAST_TWO, "abort"),
+        (200, {"error": {"code": 502, "message": f"upstream {KEY}"}}),
+        (200, completion(LAST_TWO)[1] | {"error": "overloaded"}),
+        (200, {"choices": [{"message": {"content": LAST_TWO}, "error": {"code": 502}}]}),
+    ]
+    mock.script = {d: [fault] for d, fault in zip("bcdefghijk", faults, strict=True)}
+    done = ask(make(tmp_path, "abcdefghijk"))
+    assert done.returncode == 1 and KEY not in done.stdout
+    assert counts(tmp_path) == [(1, 0, 10)]
+    assert ask(tmp_path).stdout.startswith("10 requests")
+    assert counts(tmp_path) == [(11, 0, 0)]
+
+
+def test_a_cut_off_answer_is_asked_once_more(tmp_path, mock):
+    cut = completion('{"sentences": [1,', "length")
+    mock.script = {"a": [cut, cut, cut], "b": [cut], "c": [cut, cut, cut]}
+    ask(make(tmp_path), "--limit", "1")
+    assert len(mock.requests) == 1 and picks(tmp_path) == [] and hl.load(tmp_path).models.empty
+    assert ask(tmp_path).returncode == 0
+    assert (len(mock.requests), counts(tmp_path)) == (6, [(3, 2, 0)])
+    assert ask(tmp_path).stdout.startswith("0 requests")
+
+
+def test_one_wrapped_object_is_an_answer_and_two_are_not(tmp_path, mock):
+    thought = {"type": "thinking", "thinking": [{"type": "text", "text": '{"sentences": [1, 2]}'}]}
+    parts = [thought, {"type": "text", "text": LAST_TWO[:5]}, {"type": "text", "text": LAST_TWO[5:]}]
+    contents = [
+        f"```json\n{LAST_TWO}\n```",
+        f"Here are the `sentences`:\r\n```\r\n{LAST_TWO}\r\n```\r\nThat is `all`.",
+        f'<think>```{{"sentences": [1, 2]}}```</think>\n```JSON\n{LAST_TWO}\n```',
+        f"Perhaps 1 and 2.</think>{LAST_TWO}",
+        parts,
+        f'```json\n{{"sentences": [1, 2]}}\n```\nor\n```json\n{LAST_TWO}\n```',
+        f'```json\n{LAST_TWO}\n``` No: {{"sentences": [1, 2]}}',
+    ]
+    replies = [(200, {"choices": [{"message": {"content": content}}]}) for content in contents]
+    mock.script = {d: [reply] for d, reply in zip("abcdefg", replies, strict=True)}
+    ask(make(tmp_path, "abcdefg"))
+    assert picks(tmp_path) == [(d, n) for d in "abcde" for n in "89"]
+    assert counts(tmp_path) == [(7, 2, 0)]
+
+
+def test_the_schema_has_no_limits_and_the_address_keeps_its_query(tmp_path, mock):
+    done = ask(make(tmp_path, "a"), "--url", f"{os.environ['OPENAI_BASE_URL']}?api-version=2024-10-21&code=a%2Bb")
+    assert mock.paths == ["/v1/chat/completions?api-version=2024-10-21&code=a%2Bb"]
+    assert "code=" not in done.stdout
+    ask(tmp_path, task="rate", model="judge")
+    schemas = json.dumps([request["response_format"] for request in mock.requests])
+    assert "rating" in schemas and '"min' not in schemas and '"max' not in schemas
+
+
+@pytest.mark.parametrize("status", [429, 200])
+def test_no_quota_stops_at_once(tmp_path, mock, status):
+    mock.script = {"a": [(status, {"error": {"code": "insufficient_quota"}})]}
+    done = ask(make(tmp_path), "--parallel", "1")
+    assert (done.returncode, len(mock.requests)) == (2, 1)
+    assert "Add credit" in done.stderr
+
+
+def test_the_models_own_name_and_its_tokens_are_saved(tmp_path, mock):
+    body = completion(LAST_TWO)[1] | {"model": "m-2026-01"}
+    usage = {"prompt_tokens": 120, "completion_tokens": 9}
+    mock.script = {"a": [(200, body | {"usage": usage})], "b": [(200, body | {"usage": "unknown"})]}
+    done = ask(make(tmp_path), "--parallel", "1")
+    assert "'m-2026-01'" in done.stdout and "120 tokens in and 9 out" in done.stdout
+    first = json.loads((tmp_path / "raw/model-answers.jsonl").read_text().splitlines()[0])
+    assert first["reply"]["usage"] == {"model": "m-2026-01", **usage}
+    assert counts(tmp_path) == [(3, 0, 0)]
+
+
+def test_a_second_run_waits_and_a_killed_one_leaves_no_lock(tmp_path, mock):
+    mock.script = {"b": [HANG]}
+    with started(make(tmp_path)) as first:
+        assert mock.hanging.wait(120)
+        with started(tmp_path) as second:
+            said = second.stdout.readline()
+            sent = len(mock.requests)
+            first.kill()
+            assert "Waiting" in said and sent == 2
+            assert second.stdout.readline().startswith("2 requests")
+            assert second.wait() == 0
+    assert len(mock.requests) == 4
+    assert counts(tmp_path) == [(3, 0, 0)] and hl.load(tmp_path).dropped.empty
+
+
+@pytest.mark.parametrize(("where", "code"), [("os.fsync", errno.ENOSPC), ("filelock.FileLock.acquire", errno.EROFS)])
+def test_a_disk_that_takes_nothing_is_found_before_paying(tmp_path, mock, monkeypatch, where, code):
+    def fail(*_, **__):
+        raise OSError(code, os.strerror(code))
+
+    ask(make(tmp_path), "--limit", "1")
+    before = (file := tmp_path / "raw/model-answers.jsonl").read_bytes()
+    monkeypatch.setattr(where, fail)
+    done = ask(tmp_path)
+    assert (done.returncode, len(mock.requests), file.read_bytes()) == (2, 1, before)
+    assert str(file) in done.stderr and os.strerror(code) in done.stderr and "Free some space" in done.stderr
+    assert ask(tmp_path, "--limit", "0").returncode == 0
+
+
+def test_answers_that_0_2_0_saved_are_not_paid_for_again(tmp_path, mock):
+    """Release 0.2.0 wrote the file, against this mock. Its highlights were plain, fenced, empty, prose and cut off."""
+    old = (Path(__file__).parents[1] / "cases/model-answers-0.2.0.jsonl").read_bytes()
+    (file := make(tmp_path, "abcde") / "raw/model-answers.jsonl").write_bytes(old)
+    assert picks(tmp_path) == [("a", "0"), ("a", "1"), ("b", "8"), ("b", "9")]
+    assert len(hl.load(tmp_path).metrics) == 10
+    ask(tmp_path, "--parallel", "1")
+    assert [json.loads(request["messages"][1]["content"])["title"] for request in mock.requests] == ["c", "e"]
+    assert "10 of 15 are answered" in ask(tmp_path, "--limit", "0", task="rate", model="judge").stdout
+    assert file.read_bytes().startswith(old)

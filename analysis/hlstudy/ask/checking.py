@@ -1,11 +1,15 @@
 """Whether a reply keeps the rules that people have to keep. A server may ignore any part of the schema."""
 
 import json
+import re
 from typing import Any, NamedTuple
 
 from hlstudy.ask.criteria import Scale
 from hlstudy.ask.questions import Question
 from hlstudy.ask.saved import Reply
+
+_FENCED = re.compile(r"[^`{]*+(?:`[^`{]++)*+`{3,}+[a-zA-Z]*+([^`]*+)`{3,}+(?:[^`{]|`(?!``))*+")
+"""One code fence. The words around it hold no second object, which would leave the answer in doubt."""
 
 
 class Verdict(NamedTuple):
@@ -18,8 +22,9 @@ class Verdict(NamedTuple):
 def checked(question: Question, reply: Reply) -> Verdict:
     if reply.ending != "complete":
         return Verdict(reply.ending)
+    fenced = _FENCED.fullmatch(reply.answer)
     try:
-        answer = json.loads(reply.text)
+        answer = json.loads(fenced[1] if fenced else reply.answer)
     except (ValueError, RecursionError):
         return Verdict("not JSON")
     if not isinstance(answer, dict):

@@ -6,10 +6,12 @@ import os
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from urllib.parse import urlsplit
+from typing import Any
+from urllib.parse import parse_qsl, urlsplit
 
 import openai
 
+from hlstudy.ask.completions import error_of, reply_of
 from hlstudy.ask.prompts import request
 from hlstudy.ask.questions import Question
 from hlstudy.ask.saved import Reply
@@ -24,7 +26,13 @@ _LONGEST_PAUSE = 120
 """Seconds that the client will wait between tries, if a server asks it to."""
 _FAILURES_IN_A_ROW = 20
 _TOO_LONG = re.compile(r"context[ _](length|size|window)|too long|too many tokens|maximum number of tokens", re.I)
-_HOPELESS = {401: "Check OPENAI_API_KEY.", 404: "Check --model, and the address, which usually ends in /v1."}
+_NO_QUOTA = "insufficient_quota"
+_ADD_CREDIT = "Add credit to the account, or raise its limit."
+_HOPELESS = {
+    401: "Check OPENAI_API_KEY.",
+    402: _ADD_CREDIT,
+    404: "Check --model, and the address, which usually ends in /v1.",
+}
 
 
 @dataclass(frozen=True)
@@ -64,6 +72,12 @@ def _is_address(url: str) -> bool:
         return False
 
 
+async def _no_retry_without_quota(response: Any) -> None:
+    """An empty account has the status of a rate limit, which the client tries again unless this header forbids it."""
+    if response.is_error and _NO_QUOTA.encode() in await response.aread():
+        response.headers["x-should-retry"] = "false"
+
+
 @dataclass
 class Asker:
     endpoint: Endpoint
@@ -74,7 +88,7 @@ class Asker:
     stopped: str = ""
     """Why the remaining requests were not sent, if so."""
     complaint: str = ""
-    """The server's own words on the last request that it found malformed. They are shown, and never saved."""
+    """The server's own words on the last request that it rejected. They are shown, and never saved."""
     _failures: int = 0
 
     def ask(self, questions: Sequence[Question], save: Callable[[Question, Reply], None]) -> None:
@@ -88,13 +102,18 @@ class Asker:
             while not self.stopped and (question := next(waiting, None)):
                 reply = await self._ask_one(client, question)
                 save(question, reply)
-                self._failures = self._failures + 1 if reply.ending == "failed" else 0
-                if self._failures >= _FAILURES_IN_A_ROW:
+                self._failures = self._failures + 1 if reply.failed else 0
+                if self._failures >= _FAILURES_IN_A_ROW and not self.stopped:
                     self.stopped = f"{_FAILURES_IN_A_ROW} requests in a row failed."
 
-        key = self.endpoint.key or _NO_KEY
+        address = urlsplit(self.endpoint.url)
         async with openai.AsyncOpenAI(
-            base_url=self.endpoint.url, api_key=key, timeout=self.timeout, max_retries=self.retries
+            base_url=address._replace(query="", fragment="").geturl(),  # The client adds its path to the very end.
+            default_query=dict(parse_qsl(address.query, keep_blank_values=True)),
+            api_key=self.endpoint.key or _NO_KEY,
+            timeout=self.timeout,
+            max_retries=self.retries,
+            http_client=openai.DefaultAsyncHttpxClient(event_hooks={"response": [_no_retry_without_quota]}),
         ) as client:
             await asyncio.gather(*(work(client) for _ in range(min(self.parallel, len(questions)))))
 
@@ -113,25 +132,23 @@ class Asker:
         return self._reply(response.content)
 
     def _failure(self, status: int, message: str) -> Reply:
-        if status == 413 or (status in (400, 422, 500) and _TOO_LONG.search(message)):
+        if _NO_QUOTA in message:
+            self.stopped = f"the server answered {_NO_QUOTA}. {_ADD_CREDIT}"
+            return Reply(ending="failed", text="the account has no quota left")
+        if status == 413 or (status in (200, 400, 422, 500) and _TOO_LONG.search(message)):
             return Reply(ending="too long", text="too long for the model")
         if status in _HOPELESS:
             self.stopped = f"the server answered {status}. {_HOPELESS[status]}"
-        elif status in (400, 422):
+        elif status in (200, 400, 422):
             self.complaint = ascii(self.endpoint.without_key(message)[:300])
-        return Reply(ending="failed", text=f"the server answered {status}")
+        return Reply(ending="failed", text=f"the server answered {'with an error' if status == 200 else status}")
 
-    def _reply(self, body: bytes) -> Reply:
-        """A body that is no completion is the server's fault, and must not count against the model."""
+    def _reply(self, content: bytes) -> Reply:
         try:
-            choice = json.loads(body)["choices"][0]
-            message, finish = choice["message"], choice.get("finish_reason")
-            text = message.get("refusal") or message.get("content") or ""
-            text = self.endpoint.without_key(text.encode(errors="replace").decode())
+            body = json.loads(content)
+            if error := error_of(body):
+                code = error.get("code") if isinstance(error, dict) else None
+                return self._failure(code if isinstance(code, int) and code in _HOPELESS else 200, json.dumps(error))
+            return reply_of(body, lambda text: self.endpoint.without_key(text.encode(errors="replace").decode()))
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             return Reply(ending="failed", text="the server's reply is not a chat completion")
-        if finish == "error":
-            return Reply(ending="failed", text="the server broke off")
-        if message.get("refusal") or finish == "content_filter":
-            return Reply(ending="refused", text=text)
-        return Reply(ending="cut off" if finish == "length" else "complete", text=text)

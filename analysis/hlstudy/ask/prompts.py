@@ -47,14 +47,13 @@ def _rating_rules(scale: Scale, wording: str) -> str:
 
 
 def _schema(question: Question) -> dict[str, Any]:
-    """Strict mode needs an object at the root, with every key required and no others. It has no uniqueItems."""
+    """Strict mode needs an object at the root, with every key required and no others.
+
+    Some servers reject minimum, maximum and minItems, so the limits are left to the instructions and to `checked`.
+    """
     value: dict[str, Any]
-    if scale := question.scale:
-        name, value = "rating", {"type": "number", "minimum": scale.low, "maximum": scale.high}
-        if scale.whole:
-            value = {"type": "integer", "minimum": int(scale.low), "maximum": int(scale.high)}
+    if question.scale:
+        name, value = "rating", {"type": "integer" if question.scale.whole else "number"}
     else:
-        number = {"type": "integer", "minimum": 1, "maximum": len(question.sentence_ids)}
-        name = "sentences"
-        value = {"type": "array", "items": number, "minItems": question.budget, "maxItems": question.budget}
+        name, value = "sentences", {"type": "array", "items": {"type": "integer"}}
     return {"type": "object", "properties": {name: value}, "required": [name], "additionalProperties": False}

@@ -3,6 +3,7 @@
 import unicodedata
 from argparse import Namespace
 from collections import Counter
+from contextlib import nullcontext
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -11,16 +12,19 @@ from hlstudy.ask.client import Asker, Endpoint
 from hlstudy.ask.current import current, respondents
 from hlstudy.ask.prompts import instructions
 from hlstudy.ask.questions import Item, Question, questions
-from hlstudy.ask.saved import ANSWERS_FILE, Reply, Respondent, Saved, append
+from hlstudy.ask.saved import ANSWERS_FILE, Reply, Respondent, Saved, Usage, append, check_room
+from hlstudy.ask.turns import turn
 from hlstudy.errors import StudyError
 from hlstudy.paths import StudyPaths
 from hlstudy.readers.files import read_file
 from hlstudy.readers.load import load, model_answers_of
 from hlstudy.study.model import Study
-from hlstudy.views.words import count
+from hlstudy.views.words import count, listed
 
 SOME_FAILED = 1
 _MOST_LISTED = 20
+_ROOM_FOR_A_REPLY = 1_000
+"""Bytes in a saved line, besides its instructions and prompt."""
 
 
 def main(options: Namespace) -> int:
@@ -29,6 +33,11 @@ def main(options: Namespace) -> int:
         raise StudyError("Answers are stored in a study folder. Start one with `hlstudy init DIR`.")
     endpoint, by = Endpoint.of(options.url), _respondent(options)
     study = load(paths.path)
+    with nullcontext() if options.limit == 0 else turn(paths.raw / ANSWERS_FILE, by):
+        return _ask(paths, study, endpoint, by, options)
+
+
+def _ask(paths: StudyPaths, study: Study, endpoint: Endpoint, by: Respondent, options: Namespace) -> int:
     saved = model_answers_of(paths, study.settings)
     earlier = respondents(saved, by.task).get(by.name)
     if earlier is None:
@@ -53,24 +62,44 @@ def main(options: Namespace) -> int:
             "once this one answers. To have both, give this one another --name."
         )
         if answered and options.limit != 0:  # The last answer says whose count, and this run may bring no new one.
-            append(path, answered[-1])
+            free = answered[-1].reply.model_copy(update={"usage": Usage(model=answered[-1].reply.usage.model)})
+            append(path, answered[-1].model_copy(update={"reply": free}))
+
+    cut_off = {(one.item, one.digest) for one in saved if one.by == by and _is_first_cut(one.reply)}
+    used: list[Usage] = []
 
     def save(question: Question, reply: Reply) -> None:
+        if _is_first_cut(reply):
+            if (question.item, question.digest) in cut_off:
+                reply = reply.model_copy(update={"ending": "cut off twice"})
+            cut_off.add((question.item, question.digest))
         date, said = datetime.now(UTC).isoformat(timespec="seconds"), instructions(question)
         answer = Saved(by=by, date=date, item=question.item, digest=question.digest, instructions=said, reply=reply)
         append(path, answer)
         known[question.item] = answer
+        used.append(reply.usage)
 
     asker = Asker(endpoint, by.model, options.parallel, options.timeout, options.retries)
     if sending:
-        path.open("ab").close()  # Fail now, not after paying for answers that cannot be saved.
+        # Fail now, not after paying for answers that cannot be saved.
+        check_room(path, sum(len(f"{instructions(one)}{by.prompt}".encode()) + _ROOM_FOR_A_REPLY for one in sending))
         asker.ask(sending, save)
+    if not asker.stopped:
+        again = [question for question in sending if _is_first_cut(known[question.item].reply)]
+        if again := again[: None if options.limit is None else options.limit - len(sending)]:
+            print(f"Asking once more for {count(len(again), 'cut-off answer')}.")
+            asker.ask(again, save)
     _report(by, asked, known)
+    _describe_usage(used)
     if asker.complaint:
         print(f"The server said: {asker.complaint}")
     if asker.stopped:
         raise StudyError(f"Stopped early: {asker.stopped}")
-    return SOME_FAILED if any(known[question.item].reply.ending == "failed" for question in sending) else 0
+    return SOME_FAILED if any(known[question.item].reply.failed for question in sending) else 0
+
+
+def _is_first_cut(reply: Reply) -> bool:
+    return reply.ending == "cut off" and not reply.failed
 
 
 def _respondent(options: Namespace) -> Respondent:
@@ -105,6 +134,14 @@ def _describe_ratings(asked: list[Question]) -> None:
         print(f"Note: for {count(len(sourceless), 'document')} the study has no text, so only the output is shown.")
 
 
+def _describe_usage(used: list[Usage]) -> None:
+    if names := dict.fromkeys(repr(usage.model) for usage in used if usage.model):
+        print(f"The server calls the model {listed(names)}.")
+    read, written = sum(one.prompt_tokens or 0 for one in used), sum(one.completion_tokens or 0 for one in used)
+    if read or written:
+        print(f"It reports {count(read, 'token')} in and {written:,} out for this run.")
+
+
 def _report(by: Respondent, asked: list[Question], known: dict[Item, Saved]) -> None:
     tally: Counter[str] = Counter()
     lines = []
@@ -113,7 +150,7 @@ def _report(by: Respondent, asked: list[Question], known: dict[Item, Saved]) -> 
             tally["not asked yet"] += 1
         elif not (reply := known[question.item].reply).ran:
             tally["not run"] += 1
-            lines.append(f"  not run: {question.item}: {reply.text}")
+            lines.append(f"  not run: {question.item}: {reply.why_not_run}")
         elif fault := checked(question, reply).fault:
             tally["invalid"] += 1
             lines.append(f"  invalid: {question.item}: {fault}")

@@ -94,7 +94,7 @@ class ModelAnswers:
             elif answer is None:
                 note(question, "not run: not asked yet")
             elif not answer.reply.ran:
-                note(question, f"not run: {answer.reply.text}")
+                note(question, f"not run: {answer.reply.why_not_run}")
             else:
                 dates.append(answer.date[:10])
                 verdict = checked(question, answer.reply)
