@@ -35,16 +35,18 @@ def ascii_words(text: str) -> list[str]:
 
 
 def words(text: str, language: str = "en") -> list[str]:
-    """Lower-case words. Scripts written without spaces give a token per character.
+    """Words with their case folded, so that ß matches SS. Scripts written without spaces give a token per character.
 
     On ASCII text in English this equals `ascii_words`.
     """
     if language in _DOTLESS_I:
-        text = text.replace("I", "ı")
+        text = unicodedata.normalize("NFC", text).replace("I", "ı")  # First, since İ may be an I and a dot.
     # Much English is ASCII but for curly quotes, dashes and emoji. The fast way serves for that too.
     if text.isascii() or all(_only_parts_words(found[0]) for found in _NOT_ASCII.finditer(text)):
         return ascii_words(text)
-    found: list[str] = _WORD.findall(_OPTIONAL.sub("", unicodedata.normalize("NFKC", text)).replace("İ", "i").lower())
+    # Folding takes some letters apart, so it is normalized again (The Unicode Standard, 3.13). İ keeps one dot.
+    folded = unicodedata.normalize("NFKC", text).casefold().replace("i\u0307", "i")
+    found: list[str] = _WORD.findall(unicodedata.normalize("NFKC", _OPTIONAL.sub("", folded)))
     return found
 
 

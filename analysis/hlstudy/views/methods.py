@@ -7,12 +7,12 @@ import pandas as pd
 
 from hlstudy import __version__
 from hlstudy.measures.judgements import each_criterion, judged_by
-from hlstudy.measures.metrics.rouge import rouge_signature
+from hlstudy.measures.metrics.rouge import METRICS, rouge_signature
 from hlstudy.measures.metrics.rouge_summary import rouge_settings
 from hlstudy.measures.systems.looks import is_adaptive, looks_for, tolerance_for
 from hlstudy.measures.systems.results import rater_views
 from hlstudy.study.model import Study
-from hlstudy.views.words import count, listed
+from hlstudy.views.words import count, listed, rouge_name
 
 
 def methods_paragraph(study: Study, *, rouge: pd.DataFrame | None = None, with_rouge: bool = True) -> str:
@@ -67,11 +67,13 @@ def methods_paragraph(study: Study, *, rouge: pd.DataFrame | None = None, with_r
                 "degrees of freedom); results for these raters alone, with raters fixed, are given too."
             )
     if with_rouge and study.has("references"):
-        used = {} if rouge is None else rouge_settings(rouge)
+        metrics = METRICS if rouge is None else rouge["metric"].unique().tolist()
+        used: dict[str, Any] = {} if rouge is None else rouge_settings(rouge) | {"metrics": metrics}
+        names, one = listed(map(rouge_name, metrics)), len(metrics) == 1
         sentences.append(
-            f"ROUGE-1, ROUGE-2 and ROUGE-L follow rouge-score {version('rouge-score')} "
-            f"({rouge_signature(study, **used).replace(' |', ';').replace(':', ': ')}) and are compared by "
-            "paired t-tests over documents."
+            f"{names} {'follows' if one else 'follow'} rouge-score {version('rouge-score')} "
+            f"({rouge_signature(study, **used).replace(' |', ';').replace(':', ': ')}) "
+            f"and {'is' if one else 'are'} compared by paired t-tests over documents."
         )
     sentences += map(_model, study.models.to_dict("records"))
     if declared := [name for name in study.settings.model_labelled if name not in set(study.models["name"])]:

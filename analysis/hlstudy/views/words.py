@@ -55,13 +55,18 @@ def p_value(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
 
 
+def rouge_name(metric: str) -> str:
+    """``rougeLsum`` as "ROUGE-Lsum"."""
+    return f"ROUGE-{metric.removeprefix('rouge')}"
+
+
 def metric_label(metric: str, measure: str) -> str:
     """``rouge1`` and ``f1`` as "ROUGE-1 F1"."""
     if measure == "value":  # from the metrics table, under the user's own name
         return metric
     if not metric.startswith("rouge"):
         return metric.replace("_", " ")
-    return f"ROUGE-{metric.removeprefix('rouge')} {measure.replace('f1', 'F1')}"
+    return f"{rouge_name(metric)} {measure.replace('f1', 'F1')}"
 
 
 def differ_as_percent(first: pd.Series, second: pd.Series) -> bool:

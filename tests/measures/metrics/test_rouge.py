@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -95,3 +97,52 @@ def test_five_systems_cannot_show_much():
         hl.metric_agreement(study_of(**tables, systems=systems, ratings=ratings)).query("metric == 'hit_rate'").iloc[0]
     )
     assert (row["spearman"], row["p"]) == pytest.approx((0.9, 0.083), abs=5e-4)
+
+
+lines = st.lists(texts, max_size=4).map("\n".join)
+
+
+@given(lines, lines.filter(str.strip), st.booleans())
+def test_summary_level_equals_rouge_score(text, reference, stem):
+    ours = score(text, reference, stopwords=False, stem=stem, metrics=["rouge2", "rougeL", "rougeLsum"])
+    for metric, theirs in RougeScorer(list(ours.index), use_stemmer=stem).score(reference, text).items():
+        assert ours.loc[metric, ["precision", "recall", "f1"]].tolist() == pytest.approx(list(theirs))
+
+
+def test_summary_level_ignores_the_order_of_sentences():
+    study = hl.load(Path(__file__).parents[2] / "cases/rouge-l-summary-level")
+    table = hl.rouge(study, metrics=["rougeL", "rougeLsum"], stopwords=False)
+    assert table["f1"].tolist() == [0.5, 1]
+    assert hl.rouge_check(study, metrics="rougeLsum", stopwords=False)["rouge_score_f1"].tolist() == [1]
+    assert "ROUGE-Lsum F1" in hl.plots.rouge(table, metric="rougeLsum").get_xlabel()
+    methods = hl.methods_paragraph(study, rouge=table)
+    assert "ROUGE-L and ROUGE-Lsum follow" in methods and "sentences: lines and highlights" in methods
+
+
+def test_a_highlight_is_one_sentence_whatever_its_line_breaks():
+    study = study_of(
+        sentences=frame("document sentence text", ("d", 0, "Town\nleft."), ("d", 1, "Mill closed.")),
+        systems=frame("system document sentence", ("s", "d", 0), ("s", "d", 1)),
+        references=frame("document text", ("d", "Mill closed. Left town.")),
+        language="en",
+    )
+    options = {"metrics": "rougeLsum", "stopwords": False}
+    assert hl.rouge(study, **options)["f1"].tolist() == [0.75]
+    assert hl.rouge_check(study, **options)["rouge_score_f1"].tolist() == [0.75]
+
+
+@pytest.mark.parametrize("options", [{"stopwords": False}, {"stem": True}])
+@pytest.mark.parametrize(
+    ("text", "capitals", "language"),
+    [
+        ("Die Straße ist außer Betrieb, größer", "DIE STRASSE IST AUSSER BETRIEB, GRÖẞER", "de"),
+        ("οδός ταΐζω", "οδός ταΐζω".upper(), "el"),
+        ("ılık izmir incir", "ILIK İZMİR I\u0307NCI\u0307R", "tr"),
+    ],
+)
+def test_case_is_folded_fully(text, capitals, language, options):
+    assert score(text, capitals, language=language, **options)["f1"].tolist() == [1, 1, 1]
+
+
+def test_turkish_keeps_its_two_letters_apart():
+    assert score("sinir", "SINIR", language="tr", stopwords=False)["f1"]["rouge1"] == 0

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from types import SimpleNamespace
 from typing import Literal, NamedTuple
 
@@ -24,6 +24,7 @@ from hlstudy.text.tokens import ascii_words, word_filter, words
 from hlstudy.text.tokens import stopwords as stop_list
 
 METRICS = ("rouge1", "rouge2", "rougeL")
+BY_SENTENCE = "rougeLsum"
 _PAIRS_AT_ONCE = 10_000
 
 
@@ -31,14 +32,14 @@ class _Encoded(NamedTuple):
     """Some texts, as the scorer takes them."""
 
     texts: list[str]
-    """ASCII tokens that the compiled scorer leaves alone."""
+    """ASCII tokens that the compiled scorer leaves alone, with a line for each sentence."""
     words: Ints
     tokens: Ints
 
 
 _Encoder = Callable[[Iterable[str]], _Encoded]
 _Candidates = dict[tuple[str, str], list[str]]
-"""The pieces of each system's text on each document: its sentences, which systems share, or else all of it."""
+"""The sentences of each system's text on each document. Systems that highlight share them."""
 
 
 @measure
@@ -61,7 +62,8 @@ def rouge(
     stopwords : bool
         Remove stopwords before n-grams are formed.
     metrics : list of str
-        Any of "rouge1" to "rouge9", and "rougeL".
+        Any of "rouge1" to "rouge9", "rougeL" and "rougeLsum". For the last, each line of a summary or reference is
+        a sentence, as in rouge-score, and so is each highlight.
     methods : list of str or callable, optional
         Methods to score beside the study's own systems. By default crowd and uncommon, if it has highlights.
     tokens : "unicode" or "ascii"
@@ -85,8 +87,8 @@ def rouge(
     0       0.67     0.5
     """
     metrics = [metrics] if isinstance(metrics, str) else list(dict.fromkeys(metrics))
-    if not metrics or not all(re.fullmatch("rouge[1-9L]", metric) for metric in metrics):
-        raise StudyError(f"metrics are 'rouge1' to 'rouge9' and 'rougeL', not {metrics}.")
+    if not metrics or not all(re.fullmatch("rouge([1-9L]|Lsum)", metric) for metric in metrics):
+        raise StudyError(f"metrics are 'rouge1' to 'rouge9', 'rougeL' and 'rougeLsum', not {metrics}.")
     if tokens not in ("unicode", "ascii"):
         raise StudyError(f"tokens is 'unicode' or 'ascii', not {tokens!r}.")
 
@@ -115,7 +117,7 @@ def _scores(candidates: _Candidates, references: pd.DataFrame, encode: _Encoder,
 
     recall = matches / n-grams in all references, and precision = matches / (R * n-grams in the candidate).
     """
-    targets = encode(references["text"].tolist())
+    targets = _joined([text.split("\n") for text in references["text"].tolist()], encode)
     targets_of: dict[str, list[int]] = {}
     for number, document in enumerate(references["document"].tolist()):
         targets_of.setdefault(document, []).append(number)
@@ -131,7 +133,7 @@ def _scores(candidates: _Candidates, references: pd.DataFrame, encode: _Encoder,
         return np.column_stack([total(candidate, column, len(texts)) for column in by_pair.T])
 
     # A text of t tokens has t - n + 1 n-grams, and ROUGE-L counts single tokens.
-    n = np.array([1 if metric == "rougeL" else int(metric[-1]) for metric in metrics])
+    n = np.array([1 if metric.startswith("rougeL") else int(metric[-1]) for metric in metrics])
     in_reference = np.maximum(targets.tokens[target, None] - n + 1, 0)
     in_candidate = np.maximum(candidate_tokens[:, None] - n + 1, 0)
     matches = pooled(np.rint(recalls * in_reference))  # The scorer gives shares, so its counts are recovered.
@@ -153,21 +155,23 @@ def _scores(candidates: _Candidates, references: pd.DataFrame, encode: _Encoder,
     )
 
 
-def _joined(candidates: list[list[str]], encode: _Encoder) -> _Encoded:
-    """Each candidate from its pieces. A piece that several have is encoded once."""
+def _joined(texts: list[list[str]], encode: _Encoder) -> _Encoded:
+    """Each text from its pieces. A piece that several have is encoded once."""
     numbers: dict[str, int] = {}
-    piece = [numbers.setdefault(text, len(numbers)) for text in chain.from_iterable(candidates)]
+    piece = [numbers.setdefault(text, len(numbers)) for text in chain.from_iterable(texts)]
     encoded = encode(progress(numbers, "tokenizing"))
-    sizes = list(map(len, candidates))
+    sizes = list(map(len, texts))
     in_turn = map(encoded.texts.__getitem__, piece)
     owner = np.repeat(np.arange(len(sizes)), sizes)
     word_counts = total(owner, encoded.words[piece], len(sizes)).astype(np.int64)
     token_counts = total(owner, encoded.tokens[piece], len(sizes)).astype(np.int64)
-    return _Encoded([" ".join(islice(in_turn, size)) for size in sizes], word_counts, token_counts)
+    return _Encoded(["\n".join(islice(in_turn, size)) for size in sizes], word_counts, token_counts)
 
 
 @measure
-def rouge_check(study: Study, *, pairs: int = 20, stopwords: bool = True, stem: bool = False) -> pd.DataFrame:
+def rouge_check(
+    study: Study, *, pairs: int = 20, stopwords: bool = True, stem: bool = False, metrics: Sequence[str] | str = METRICS
+) -> pd.DataFrame:
     """`rouge` beside the `rouge-score` package, on a sample of the study's texts, each with one reference.
 
     Returns
@@ -179,19 +183,27 @@ def rouge_check(study: Study, *, pairs: int = 20, stopwords: bool = True, stem: 
 
     candidates = list(_candidates(study, None).items())
     chosen = (candidates[c] for c in np.sort(study.rng().permutation(len(candidates))[:pairs]))
-    sample = pd.DataFrame([(*key, " ".join(pieces)) for key, pieces in chosen], columns=["system", "document", "text"])
+    texts = [(*key, "\n".join(piece.replace("\n", " ") for piece in pieces)) for key, pieces in chosen]
+    sample = pd.DataFrame(texts, columns=["system", "document", "text"])
     references = study.references.drop_duplicates("document").set_index("document").loc[sample["document"].unique()]
     small = Study.from_frames(summaries=sample, references=references.reset_index(), language=study.language)
-    table = rouge(small, stopwords=stopwords, stem=stem)[["system", "document", "metric", "f1"]]
+    table = rouge(small, stopwords=stopwords, stem=stem, metrics=metrics)[["system", "document", "metric", "f1"]]
     kept = word_filter(study.language, drop_stopwords=stopwords, stem=stem)
     same_tokens = SimpleNamespace(tokenize=lambda text: kept(words(text, study.language)))
-    scorer = Reference(list(METRICS), tokenizer=same_tokens)
+    scorer = Reference(table["metric"].unique().tolist(), tokenizer=same_tokens)
     theirs = {(s, d): scorer.score(references["text"][d], text) for s, d, text in sample.itertuples(index=False)}
     table["rouge_score_f1"] = [theirs[s, d][metric].fmeasure for s, d, metric, _ in table.itertuples(index=False)]
     return table.assign(difference=table["f1"] - table["rouge_score_f1"])
 
 
-def rouge_signature(study: Study, *, stopwords: bool = True, stem: bool = False, tokens: str = "unicode") -> str:
+def rouge_signature(
+    study: Study,
+    *,
+    stopwords: bool = True,
+    stem: bool = False,
+    tokens: str = "unicode",
+    metrics: Sequence[str] | str = METRICS,
+) -> str:
     """The settings behind ROUGE scores, in one line to report beside them."""
     if study.language == "en":
         source = "SMART"
@@ -200,10 +212,13 @@ def rouge_signature(study: Study, *, stopwords: bool = True, stem: bool = False,
     settings = {
         "language": study.language,
         "tokens": tokens,
+        "case": "lowered" if tokens == "ascii" else "folded",
         "stopwords": f"removed ({source})" if stopwords else "kept",
         "stemmed": "yes" if stem else "no",
         "references": "pooled",
     }
+    if BY_SENTENCE in metrics:
+        settings["sentences"] = "lines and highlights"
     return " | ".join(f"{name}:{value}" for name, value in settings.items())
 
 
@@ -236,7 +251,7 @@ def _candidates(study: Study, methods: Sequence[Method] | Method | None) -> _Can
     if study.has("summaries"):
         columns = (study.summaries[column].tolist() for column in ("system", "document", "text"))
         found = {
-            (system, document): [text]
+            (system, document): text.split("\n")
             for system, document, text in zip(*columns, strict=True)
             if document in referenced
         }
@@ -256,8 +271,15 @@ def _highlights(study: Study, methods: Methods) -> Iterator[tuple[tuple[str, str
         picked = texts_of(study, request.layout, picks.rows)
         bounds = np.searchsorted(picks.rows, request.layout.offsets).tolist()
         for d in np.flatnonzero(picks.ran).tolist():
-            pieces = picked[bounds[d] : bounds[d + 1]]
-            yield (picks.name, documents[d]), [" ".join(pieces)] if request.unit == "word" else pieces
+            own = slice(bounds[d], bounds[d + 1])
+            pieces = _passages(picked[own], picks.rows[own]) if request.unit == "word" else picked[own]
+            yield (picks.name, documents[d]), pieces
+
+
+def _passages(picked: list[str], rows: Ints) -> list[str]:
+    """Picked words as highlights: each run of adjoining ones is one."""
+    cuts = (np.flatnonzero(np.diff(rows) > 1) + 1).tolist()
+    return [" ".join(picked[start:end]) for start, end in pairwise([0, *cuts, len(picked)])]
 
 
 def _recalls(targets: list[str], texts: list[str], metrics: list[str]) -> Floats:
