@@ -5,6 +5,7 @@ import pandas as pd
 
 from hlstudy.findings.claims import Claim
 from hlstudy.findings.finding import Clauses, Finding, Interval, Sentence, finding
+from hlstudy.stats.caveats import Caveat
 from hlstudy.views.words import unit_of
 
 RELIABLE, PARTLY = 0.667, 0.33
@@ -33,13 +34,17 @@ def agreement(mean: pd.DataFrame, unit: str | None = None) -> Sentence:
     else:
         verdict = Claim.AGREE_NO if row["ci_high"] < PARTLY or same_throughout else Claim.AGREE_UNKNOWN
     label = f" as “{row['label']}”" if row["label"] else ""
+    first = [finding(verdict), finding(Claim.ALPHA_OF_MARKS, unit=unit, label=label, alpha=row["alpha"])]
+    only_marks = Caveat.SILENT_READERS.value in row["note"]
     sentences: list[Clauses] = [
-        [finding(verdict), finding(Claim.ALPHA_OF_MARKS, unit=unit, label=label, alpha=row["alpha"])],
+        [*first, finding(Claim.SILENT_READERS)] if only_marks else first,
         finding(Claim.MEAN_ALPHA, documents=row["documents"], alpha=Interval.of(row, "alpha")),
         finding(Claim.RAW_AGREEMENT, unit=unit, alike=row["raw_agreement"], marked=row["share_marked"]),
     ]
     if row["undefined"]:
         sentences.append(finding(Claim.ALPHA_UNDEFINED_IN, documents=row["undefined"]))
+    if only_marks:
+        sentences.append(finding(Claim.ONLY_MARKS))
     return Sentence(sentences, "agreement", "agree")
 
 

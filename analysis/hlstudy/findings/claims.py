@@ -96,6 +96,11 @@ class Claim(Enum):
     AGREE_LESS = "no, less than by chance: "
     AGREE_UNKNOWN = "there is too little data to tell: "
     ALPHA_OF_MARKS = "on which {unit}s to mark{label}, alpha is {alpha:z.2f}"
+    SILENT_READERS = ", but readers who marked nothing may be missing"
+    ONLY_MARKS = (
+        "the data hold only marks, and some documents have no reader: if anyone read a document and marked nothing, "
+        "add a row with only their id and the document, which may change alpha a lot"
+    )
     ALPHA_OF_RATERS = "raters' alpha on {what} is {alpha:z.2f}"
     ALPHA_RANGE = "raters' alpha runs from {low:z.2f} ({lowest}) to {high:z.2f} ({highest})"
     MEAN_ALPHA = "the mean over {documents:#document} is {alpha:z.3f}"

@@ -15,6 +15,7 @@ class Caveat(Enum):
     ONE_DOCUMENT = "one document, or parts of one: clustered by annotator only"
     ONE_OF_EACH = "one annotator and one document: too little data for an interval"
     NEVER_SHARED = "nothing was judged by two people"
+    SILENT_READERS = "the data hold only marks, so people who read a document and marked nothing may be missing"
     HELD_OUT = "hit rate with the scored annotator left out of the crowd"
 
     NOT_LINKED = "the comparisons do not link these systems"

@@ -10,6 +10,7 @@ from hlstudy.measures.columns import measure, with_interval, with_scope
 from hlstudy.measures.marking.highlight import texts_of
 from hlstudy.stats.alpha import FEWEST_FOR_INTERVAL, within_range
 from hlstudy.stats.arrays import Bools, Floats, mean_by, ratio
+from hlstudy.stats.caveats import Caveat
 from hlstudy.stats.intervals import Estimate
 from hlstudy.study.layout import Unit
 from hlstudy.study.marks import Marks
@@ -17,6 +18,8 @@ from hlstudy.study.memory import remembered
 from hlstudy.study.model import Study
 
 _MOST_FOR_LIBRARY = 2_000
+_NO_RECORD_OF_READING = ("table", "table, by mapping", "DataFrame", "doccano")
+"""How the files were read in which a reader may leave no trace. The other tools save who had each document."""
 
 
 @measure
@@ -91,13 +94,34 @@ def mean_agreement(
     -------
     DataFrame
         One row: documents (those with an alpha), undefined (those without), alpha, ci_low, ci_high,
-        raw_agreement, share_marked, position_alpha (the alpha that position alone would give), note.
+        raw_agreement, share_marked, position_alpha (the alpha that position alone would give), note, which
+        also says if readers who marked nothing may be missing.
     """
     marks = study.marks(unit=unit, label=label)
     table = pd.DataFrame([mean_alpha(study, marks, confidence_level)])
     has_alpha = np.isfinite(marks.alpha)
     table.insert(table.columns.get_loc("note"), "position_alpha", _position_alpha(marks, has_alpha))
+    if has_alpha.any() and _may_lack_silent_readers(study, marks):
+        table["note"] = "; ".join(filter(None, [table["note"].iloc[0], Caveat.SILENT_READERS.value]))
     return with_scope(table, marks)
+
+
+def _may_lack_silent_readers(study: Study, marks: Marks) -> bool:
+    """Whether a file may list marks alone, nobody read without marking, and some document has no reader."""
+    unread = study.layout.documents[(marks.people == 0) & (marks.units > 0)]
+    read_as = study.sources.loc[study.sources["table"] == "highlights", "read_as"]
+    if unread.empty or not read_as.isin(_NO_RECORD_OF_READING).any():
+        return False
+    # A document whose readers were excluded, or whose marks could not be placed, did have readers.
+    lost = study.dropped[
+        (study.dropped["table"] == "highlights") & ~study.dropped["reason"].str.endswith("never opened")
+    ]
+    if unread.isin(lost["document"]).all():
+        return False
+    # Marks of any label count, and so do spans too short to mark their sentence.
+    key = ["annotator", "document"]
+    marked = pd.concat([study.highlights[key], study.spans[key]]).drop_duplicates()
+    return len(marked) == len(study.assignments)
 
 
 def mean_alpha(study: Study, marks: Marks, confidence_level: float = 0.95) -> dict[str, Any]:
