@@ -5,12 +5,12 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from hlstudy.study.reading import Reading
+from hlstudy.study.bad_places import BadPlaces
 from hlstudy.study.texts import JOINED
 from hlstudy.text.quotes import QuoteFinder, fold
 
 
-def with_offsets_at_quotes(frame: pd.DataFrame, documents: pd.DataFrame, reading: Reading) -> pd.DataFrame:
+def with_offsets_at_quotes(frame: pd.DataFrame, documents: pd.DataFrame, bad: BadPlaces) -> pd.DataFrame:
     """Where a row has both offsets and a quote, the quote decides, and the offsets say which occurrence of it."""
     both = frame["sentence"].isna() & frame["start"].notna() & frame["quote"].notna()
     if not both.any():
@@ -25,7 +25,7 @@ def with_offsets_at_quotes(frame: pd.DataFrame, documents: pd.DataFrame, reading
             places.append(finder(document).nearest(quote, start) or (np.nan, np.nan))
     frame = frame.copy(deep=False)
     frame.loc[both, ["start", "end"]] = np.array(places, dtype=float)
-    return reading.refuse(
+    return bad.without(
         frame,
         both & frame["start"].isna(),
         lambda row: (
@@ -36,7 +36,7 @@ def with_offsets_at_quotes(frame: pd.DataFrame, documents: pd.DataFrame, reading
 
 
 def refuse_contradicted_sentences(
-    named: pd.DataFrame, corpus: tuple[pd.DataFrame, pd.DataFrame], reading: Reading
+    named: pd.DataFrame, corpus: tuple[pd.DataFrame, pd.DataFrame], bad: BadPlaces
 ) -> pd.DataFrame:
     """``named`` less the rows whose quote or offsets are not in the sentence that they name, ``_sentence``."""
     documents, sentences = corpus
@@ -50,7 +50,7 @@ def refuse_contradicted_sentences(
     outside = has_offsets & ((named["start"] >= own["end"]) | (named["end"] <= own["start"]))
     # Offsets may count from the start of the sentence.
     outside &= ~(named["end"] <= own["end"] - own["start"])
-    return reading.refuse(
+    return bad.without(
         named.assign(_text=own["text"]),
         differs | outside,
         lambda row: (

@@ -9,6 +9,8 @@ COLLECTED_HERE = "_collected_here"
 """Set in rows from our own server, which always load."""
 
 PLACE = ("sentence", "start", "end", "quote")
+AROUND_QUOTE = ("prefix", "suffix")
+"""The words before and after a quote, as in the TextQuoteSelector of the W3C's Web Annotation model."""
 ID_COLUMNS = {"annotators": ("annotator",), "documents": ("document",), "systems": ("system", "left", "right")}
 PART_OF = "part_of"
 """The larger unit of a document. Any table of texts, marks or judgements may say it."""
@@ -37,8 +39,10 @@ _VIEW = ("comparison", "side", "seconds", "modified", "criterion", PART_OF)
 TABLES = {
     "documents": Table(("document",), ("text",), ("title", "blocks", PART_OF)),
     "sentences": Table(("document", "sentence"), ("text",), ("start", "end", PART_OF)),
-    "highlights": Table(("annotator", "document"), (), (*PLACE, "label", "seconds", "pass", "modified", PART_OF)),
-    "systems": Table(("system", "document"), (), (*PLACE, "label", "score", PART_OF)),
+    "highlights": Table(
+        ("annotator", "document"), (), (*PLACE, *AROUND_QUOTE, "label", "seconds", "pass", "modified", PART_OF)
+    ),
+    "systems": Table(("system", "document"), (), (*PLACE, *AROUND_QUOTE, "label", "score", PART_OF)),
     "summaries": Table(("system", "document"), ("text",), (PART_OF,)),
     "references": Table(("document",), ("text",), (PART_OF,)),
     "ratings": Table(("annotator", "document", "system"), ("rating",), _VIEW),

@@ -60,4 +60,8 @@ def _by_clusters(clusters: list[str], spans: Offsets) -> Offsets:
 
 
 def _cuts_a_word(text: str, span: tuple[int, int]) -> bool:
-    return span[1] > len(text) or any(at > 0 and _INSIDE_A_WORD.match(text, at - 1) for at in span)
+    return span[1] > len(text) or any(cuts_a_word(text, at) for at in span)
+
+
+def cuts_a_word(text: str, at: int) -> bool:
+    return at > 0 and bool(_INSIDE_A_WORD.match(text, at - 1))

@@ -33,14 +33,20 @@ class QuoteFinder:
         self._origin = np.repeat(np.arange(len(text)), list(map(len, pieces)))
         self._sentences = {tuple(pair) for pair in np.searchsorted(self._origin, list(sentences)).tolist()}
 
-    def find(self, quote: str) -> list[tuple[int, int]]:
+    def find(self, quote: str, prefix: str = "", suffix: str = "") -> list[tuple[int, int]]:
         """Start and end of the best matches, in reading order.
 
-        A whole sentence beats whole words, which beat part of a word. Among those, an exact match wins.
+        A match between ``prefix`` and ``suffix`` beats one beside either, which beats the rest. Then a whole sentence
+        beats whole words, which beat part of a word. Among those, an exact match wins.
         """
-        ranked: dict[_Rank, list[tuple[int, int]]] = {}
+        before, after = fold(prefix), fold(suffix)
+        ranked: dict[tuple[int, _Rank], list[tuple[int, int]]] = {}
         for rank, span in self._matches(quote):
-            ranked.setdefault(rank, []).append(span)
+            fits = 0
+            if before or after:
+                start, end = np.searchsorted(self._origin, span).tolist()
+                fits = self._folded.endswith(before, 0, start) + self._folded.startswith(after, end)
+            ranked.setdefault((fits, rank), []).append(span)
         return ranked[max(ranked)] if ranked else []
 
     def nearest(self, quote: str, start: float) -> tuple[int, int] | None:

@@ -10,8 +10,6 @@ import pytest
 
 import hlstudy as hl
 from builders import CASES, load, rows
-from hlstudy.readers.files import File
-from hlstudy.readers.tools.label_studio_formats import refuse_conll
 from hlstudy.text.html import WebPage
 
 TEXT = "The bridge is closed. Repairs start in May. Buses still run."
@@ -201,9 +199,8 @@ def test_other_media_are_named(tmp_path, content):
     assert "images" in message
 
 
-def test_conll_is_named():
-    with pytest.raises(hl.StudyError, match="Label Studio's CoNLL export"):
-        refuse_conll([File("result.conll", b"-DOCSTART- -X- O\nRain -X- _ O\n")], None)
+def test_conll_is_named(tmp_path):
+    assert "Label Studio's CoNLL export" in refusal(tmp_path, {"result.conll": "-DOCSTART- -X- O\nRain -X- _ O\n"})
 
 
 def test_the_visible_text_of_a_page():

@@ -31,7 +31,8 @@ def read(files: list[File], context: Context) -> list[File]:
                 raise Unreadable(file.name, reason, "Put the document's text beside it.")
         except Unreadable as error:
             context.reading.problems.extend(error.problems)
-    for file, (annotator, name) in owners_by_folder(texts, context).items():
+    marks = {file: len(spans[file]) for file in texts}
+    for file, (annotator, name) in owners_by_folder(texts, marks, context).items():
         passes = PassCollector(context, file.name, "brat")
         document = context.catalogue.id_of("brat", (name, texts[file]), texts[file], name)
         passes.add(None, annotator, (document, texts[file]), spans[file], empty_means="unmarked")

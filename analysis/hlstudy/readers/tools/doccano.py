@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from hlstudy.readers.context import Context, Export
-from hlstudy.readers.passes import PassCollector, Span, labels_of
+from hlstudy.readers.passes import PassCollector, Span, labels_of, span_at
 from hlstudy.readers.shapes import Shape
 from hlstudy.readers.sheets import Sheet
 from hlstudy.study.schema import ROW
@@ -65,10 +65,10 @@ def _spans(line: dict[str, Any], field: str, keys: list[str], owner: str, shape:
     for item in (item for key in keys for item in shape.items(line.get(key), key)):
         if isinstance(item, list) and len(item) >= 2:
             start, end, *label = item[-3:]
-            spans.append((owner, Span(*shape.offsets(start, end), labels_of(label))))
+            spans.append((owner, span_at(shape, start, end, labels_of(label))))
         elif isinstance(item, dict):
-            start, end = shape.offsets(item.get("start_offset"), item.get("end_offset"))
-            spans.append((shape.id(item.get("user", owner), "user"), Span(start, end, labels_of(item.get("label")))))
+            span = span_at(shape, item.get("start_offset"), item.get("end_offset"), labels_of(item.get("label")))
+            spans.append((shape.id(item.get("user", owner), "user"), span))
         elif not isinstance(item, str):  # a string is a class of the whole text
             raise shape.fault("a span is not [start, end, label]")
     return spans

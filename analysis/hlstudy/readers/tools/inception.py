@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+import numpy as np
+
 from hlstudy.errors import Problem
 from hlstudy.readers.context import Context
 from hlstudy.readers.files import File, Unreadable
@@ -64,7 +66,10 @@ def read(files: list[File], context: Context) -> list[File]:
             parsed[file] = parse(file)
         except Unreadable as error:
             context.reading.problems.extend(error.problems)
-    owners = owners_by_folder({file: text for file, (text, _) in parsed.items() if file not in places}, context)
+    if not context.settings.labels:
+        _refuse_layers_over_everything(parsed, context)
+    loose = {file: text for file, (text, _) in parsed.items() if file not in places}
+    owners = owners_by_folder(loose, {file: len(parsed[file][1]) for file in loose}, context)
     owners |= {file: (places[file].user, places[file].document) for file in parsed if file in places}
     for file, (annotator, name) in owners.items():
         text, spans = parsed[file]
@@ -97,6 +102,34 @@ def read(files: list[File], context: Context) -> list[File]:
         else:
             others.append(file)
     return others
+
+
+def _refuse_layers_over_everything(parsed: dict[File, tuple[str, list[Span]]], context: Context) -> None:
+    """A layer that covers every word wherever it occurs, such as a tagger's, would make every sentence a mark."""
+    layers: dict[str, dict[File, list[Span]]] = {}
+    for file, (_, spans) in parsed.items():
+        for span in spans:
+            layers.setdefault(span.labels[-1], {}).setdefault(file, []).append(span)
+    for layer, files in layers.items():
+        # One person may mark the whole of a short text.
+        is_telling = len(layers) > 1 or (len(files) > 1 and min(map(len, files.values())) >= 5)
+        if is_telling and all(_covers(parsed[file][0], spans) for file, spans in files.items()):
+            others = [name for name in layers if name != layer]
+            message = f"the layer {layer!r} covers every word, so everything would count as marked"
+            remedy = (
+                f"Name the layers or labels that are marks under [read] in study.toml, as in labels = "
+                f'["{others[0] if others else "key"}"]. The layers are {", ".join(layers)}.'
+            )
+            context.reading.problems.append(Problem(next(iter(files)).name, None, message, remedy))
+
+
+def _covers(text: str, spans: list[Span]) -> bool:
+    """Whether nearly every word starts in a span."""
+    inside = np.zeros(len(text), dtype=bool)
+    for span in spans:
+        inside[span.start : span.end] = True
+    starts = [word.start() for word in re.finditer(r"\w+", text)]
+    return bool(starts) and inside[starts].mean() >= 0.95
 
 
 def _place(file: File) -> _Place | None:

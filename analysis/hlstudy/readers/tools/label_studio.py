@@ -9,8 +9,9 @@ from hlstudy.readers.files import Unreadable
 from hlstudy.readers.sheets import Sheet
 from hlstudy.readers.tools.label_studio_batches import batches_of
 from hlstudy.readers.tools.label_studio_fields import Record, mappings_of, named_document, source_field, text_of
-from hlstudy.readers.tools.label_studio_formats import EXPORT_AGAIN, Project, project_in
+from hlstudy.readers.tools.label_studio_formats import Project, project_in
 from hlstudy.readers.tools.label_studio_judgements import Judgements
+from hlstudy.readers.tools.label_studio_rankings import Rankings, is_list_of_items
 from hlstudy.readers.tools.label_studio_spans import ProjectSpans, is_on_other_media
 from hlstudy.study.schema import ROW
 
@@ -52,7 +53,10 @@ def _annotators(sheet: Sheet, context: Context) -> pd.Series:
 
 def _judged_documents(project: Project, context: Context) -> list[str]:
     """The document that the task names. Failing that, tasks that show the same source share a document."""
-    field = source_field(list({one.task: one.data for one in project.annotations}.values()))
+    tasks = list({one.task: one.data for one in project.annotations}.values())
+    if Rankings(project).controls:  # the items are what was judged, and never the source
+        tasks = [{name: value for name, value in task.items() if not is_list_of_items(value)} for task in tasks]
+    field = source_field(tasks)
     names = []
     for annotation in project.annotations:
         text = text_of(annotation.data.get(field or ""))
@@ -65,19 +69,20 @@ def _judged_documents(project: Project, context: Context) -> list[str]:
 
 def _add_tables(project: Project, marks: ProjectSpans, rows: list[Record], context: Context) -> None:
     """Read each control whose meaning is clear and whose table has no mapping, and list the others."""
-    file, judgements = project.sheet.name, Judgements(project)
+    file, judgements, rankings = project.sheet.name, Judgements(project), Rankings(project)
     mappings = mappings_of(file, context)
-    if not (marks.controls or judgements.tables or mappings):
-        raise _not_understood(project, judgements)
+    if not (marks.controls or judgements.tables or rankings.controls or mappings):
+        raise _not_understood(project, judgements, rankings)
     mapped = {mapping.table for mapping in mappings}
     first_part = len(context.reading.parts)
     if marks.controls and "highlights" not in mapped:
         marks.add(rows, _TOOL, context)
-    for table in sorted(set(judgements.tables.values()) - mapped):
-        frame = pd.DataFrame(judgements.rows(table, rows))
+    tables = judgements.tables | dict.fromkeys(rankings.controls, "rankings")
+    for table in sorted(set(tables.values()) - mapped):
+        frame = pd.DataFrame(rankings.rows(rows) if table == "rankings" else judgements.rows(table, rows))
         batches_of(context).name_criteria(table, frame, context)
         context.add(table, frame, file, _TOOL)
-    tables = judgements.tables | dict.fromkeys(marks.controls, "highlights")
+    tables |= dict.fromkeys(marks.controls, "highlights")
     # A mapping with blanks in it may reach any control.
     reach_all = any(mapping.match or mapping.parts for mapping in mappings)
     paths = str([(mapping.each, *mapping.columns.values()) for mapping in mappings])
@@ -94,13 +99,16 @@ def _add_tables(project: Project, marks: ProjectSpans, rows: list[Record], conte
         context.reading.parts[first_part] = replace(part, note=f"{part.note} {note}".strip())
 
 
-def _not_understood(project: Project, judgements: Judgements) -> Unreadable:
+def _not_understood(project: Project, judgements: Judgements, rankings: Rankings) -> Unreadable:
     file = project.sheet.name
     values = (value for one in project.annotations for found in one.answers.values() for value in found)
     ignore = "list the file under `ignore` in study.toml's [read]"
     if any(map(is_on_other_media, values)):
         message = "a Label Studio export of work on images, audio, video or time series, and hlstudy reads only text"
         return Unreadable(file, message, f"Export a project whose tasks hold text, or {ignore}.")
+    for control, why in rankings.unread.items():
+        remedy = "Make a rankings table from it, with annotator, document, system and rank (1 is best), and"
+        return Unreadable(file, f"Label Studio's Ranker {control!r} cannot be read: {why}", f"{remedy} {ignore}.")
     columns = f"Its columns are {', '.join(project.sheet.columns)}"
     fill_in = "add a mapping to study.toml, and fill in what is between < and >. Start from:\n\n"
     if mappings := judgements.mappings():
@@ -108,4 +116,5 @@ def _not_understood(project: Project, judgements: Judgements) -> Unreadable:
         remedy = f"To say so, {fill_in}{mappings}\n"
         return Unreadable(file, message, remedy)
     message = f"a Label Studio export in which no span, rating or choice can be told from the tasks' data. {columns}"
-    return Unreadable(file, message, f"{EXPORT_AGAIN} Or {ignore}. Or {fill_in}{judgements.blank_mapping()}\n")
+    remedy = f"{project.export_again} You can {ignore}. Or {fill_in}{judgements.blank_mapping()}\n"
+    return Unreadable(file, message, remedy.lstrip())

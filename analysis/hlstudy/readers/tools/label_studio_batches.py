@@ -1,5 +1,6 @@
 """What only several Label Studio exports together can show: who user 1 is, and whether criteria need names."""
 
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import pandas as pd
@@ -12,11 +13,22 @@ from hlstudy.readers.tools.label_studio_formats import Annotation, Project
 from hlstudy.readers.tools.label_studio_spans import is_span
 
 
+class _Version(NamedTuple):
+    """One annotation, as one export has it."""
+
+    modified: str
+    content: list[str]
+    in_full: list[str]
+
+    def differs_from(self, other: "_Version") -> bool:
+        return self.content != other.content or (self.modified != other.modified and self.in_full != other.in_full)
+
+
 class Batches:
     """The exports of one study that have been read so far."""
 
     def __init__(self) -> None:
-        self._versions: dict[tuple[str, ...], tuple[str, list[str]]] = {}
+        self._versions: dict[tuple[str, ...], _Version] = {}
         self._files: dict[tuple[str, ...], str] = {}
         self._criteria: dict[str, set[str]] = {}
         self._unnamed: dict[str, list[tuple[pd.DataFrame, pd.Series]]] = {}
@@ -25,25 +37,28 @@ class Batches:
         """Refuse an export whose numbered user seems to be another person than in an earlier export.
 
         Each installation counts users and annotations from 1. A later export of one project is told by the
-        annotations that it shares with the earlier one: the same id, made at the same time.
+        annotations that it shares with the earlier one: the same id, made at the same time. If one of those has
+        changed, a second person may have worked in a copy of the project, which keeps the first person's ids.
         """
         sheet = project.sheet
         stamps = zip(sheet.cells("annotation_id").fillna(""), sheet.cells("created_at").fillna(""), strict=True)
-        versions: dict[tuple[str, ...], tuple[str, list[str]]] = {}
+        versions: dict[tuple[str, ...], _Version] = {}
         work: list[tuple[str, ...]] = []
         for annotation, row, (number, created) in zip(project.annotations, rows, stamps, strict=True):
             if (user := row["annotator"]).isdigit():
-                versions[user, number, created] = (str(row["modified"]), _content(annotation))
+                versions[user, number, created] = _Version(
+                    str(row["modified"]), _content(annotation), _in_full(annotation)
+                )
                 work += [(user, *key) for key in _work(annotation, row["document"])]
                 if number:
                     work.append((user, number))
         shared = [(version, self._versions[key]) for key, version in versions.items() if key in self._versions]
-        changed_with_no_edit = any(new[0] == old[0] and new[1] != old[1] for new, old in shared)
+        changed = any(new.differs_from(old) for new, old in shared)
         clash = next((key for key in work if key in self._files), None)
-        if clash and (changed_with_no_edit or not shared):
+        if clash and (changed or not shared):
             message = (
                 f"user {clash[0]} here may be another person than user {clash[0]} in {self._files[clash]}: the work "
-                "differs, and each installation of Label Studio numbers its users from 1"
+                "differs, and each installation of Label Studio, or copy of a project, has the same numbers for users"
             )
             remedy = (
                 "If each file is one person's, put annotator_per_file = true under [read] in study.toml. "
@@ -78,6 +93,11 @@ def _content(annotation: Annotation) -> list[str]:
     values = (value for found in annotation.answers.values() for value in found)
     parts = ([str(value[key]) for key in ("start", "end", "rating", "selected") if key in value] for value in values)
     return sorted(" ".join(part) for part in parts if part)
+
+
+def _in_full(annotation: Annotation) -> list[str]:
+    values = (value for found in annotation.answers.values() for value in found)
+    return sorted(str(sorted(item for item in value.items() if item[0] != "to_name")) for value in values)
 
 
 def _work(annotation: Annotation, document: str) -> list[tuple[str, ...]]:

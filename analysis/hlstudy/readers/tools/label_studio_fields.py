@@ -18,6 +18,7 @@ _NOT_A_SOURCE = re.compile(
     r"summary|response|output|answer|completion|generation|generated|hypothesis|candidate|prediction|translation"
     r"|reference|instructions|guidelines|comments?"
 )
+_WORSE = re.compile(r"wors[et]|least|less|loser|reject(ed)?|weake(r|st)|poore(r|st)|errors?|mistakes?")
 _LONGEST_NAME = 100
 
 
@@ -28,6 +29,11 @@ def mappings_of(file: str, context: Context) -> list[TableMapping]:
 def words_of(name: str) -> list[str]:
     """``fluency_a``, ``fluencyA`` and ``Fluency A`` are the same two words."""
     return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+
+
+def asks_for_the_worse(control: str) -> bool:
+    """Whether a control's name says that what people chose, or put first, is the worse."""
+    return any(map(_WORSE.fullmatch, words_of(control)))
 
 
 def split_side(name: str) -> tuple[str, str | None]:

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from hlstudy.readers.context import DOCUMENT_ID_FIELDS, Context
-from hlstudy.readers.files import File, Unreadable
+from hlstudy.readers.files import Unreadable
 from hlstudy.readers.sheets import Sheet, from_records, parse_cell, plain
 from hlstudy.readers.tools.label_studio_fields import Record, is_prose, names_a_system, text_of
 from hlstudy.study.schema import ROW
@@ -15,6 +15,7 @@ from hlstudy.study.schema import ROW
 EXPORT_AGAIN = "In Label Studio, choose Export and then JSON, and use the file as it is."
 _OWN = ("id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time", "agreement")
 _RESULT_KEYS = frozenset({"rating", "selected", "choices", "taxonomy", "number", "ranker", "datetime"})
+_PLACE_KEYS = ("to_name", "start", "end", "text", "startOffset", "endOffset", "globalOffsets")
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,8 @@ class Project:
     annotations: list[Annotation]
     unsure: set[str] = field(default_factory=set)
     """Fields taken as data that could be answers, since JSON-MIN and CSV write both alike."""
+    export_again: str = ""
+    """The advice to export JSON, unless this is JSON."""
 
     @property
     def fields(self) -> list[str]:
@@ -58,15 +61,6 @@ def project_in(sheet: Sheet, context: Context) -> Project | None:
     return None
 
 
-def refuse_conll(files: list[File], context: Context) -> list[File]:
-    """The files, if none is Label Studio's CoNLL export."""
-    for file in files:
-        if file.head.startswith("-DOCSTART- -X- O"):
-            message = "Label Studio's CoNLL export, which keeps neither the annotators nor the text as it was shown"
-            raise Unreadable(file.name, message, EXPORT_AGAIN)
-    return files
-
-
 def _from_tasks(sheet: Sheet, context: Context) -> Project:
     annotations, records = [], []
     for task in sheet.records():
@@ -82,7 +76,8 @@ def _annotations_of(task: Record, file: str, context: Context) -> Iterator[tuple
 
     def require(holds: bool, fault: str) -> None:
         if not holds:
-            raise Unreadable(file, f"in this Label Studio task, {fault}", EXPORT_AGAIN, row)
+            remedy = "Correct the task, or export the project again and use the file as it is."
+            raise Unreadable(file, f"in this Label Studio task, {fault}", remedy, row)
 
     def objects(value: Any, name: str) -> list[Record]:
         found = value or []
@@ -144,7 +139,7 @@ def _from_rows(sheet: Sheet, context: Context) -> Project:
         data = {name: value for name, value in record.items() if name not in controls}
         answers = {name: _as_values(value) for name, value in record.items() if name in controls}
         annotations.append(Annotation(row, task, data, answers))
-    return Project(sheet, annotations, (unsure | choices) - controls)
+    return Project(sheet, annotations, (unsure | choices) - controls, EXPORT_AGAIN)
 
 
 def _is_result(cell: Any) -> bool:
@@ -154,7 +149,7 @@ def _is_result(cell: Any) -> bool:
     if any(str(key).endswith("labels") for key in first):
         return isinstance(cell, list)
     # An object in the task's own data may have such a key too, but it then has others beside it.
-    return not _RESULT_KEYS.isdisjoint(first) and set(first) <= {*_RESULT_KEYS, "to_name", "start", "end", "text"}
+    return not _RESULT_KEYS.isdisjoint(first) and set(first) <= {*_RESULT_KEYS, *_PLACE_KEYS}
 
 
 def _compare_within_tasks(tasks: list[str], records: list[Record]) -> tuple[set[str], set[str]]:

@@ -6,7 +6,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from hlstudy.readers.sheets import plain
-from hlstudy.readers.tools.label_studio_fields import SIDES, Record, split_side, system_fields, words_of
+from hlstudy.readers.tools.label_studio_fields import (
+    SIDES,
+    Record,
+    asks_for_the_worse,
+    split_side,
+    system_fields,
+    words_of,
+)
 from hlstudy.readers.tools.label_studio_formats import Annotation, Project
 from hlstudy.study.schema import TIE
 
@@ -14,7 +21,7 @@ _SIDE_CHOICE = re.compile(r"(?:summary|system|model|response|answer|output|text|
 _TIES = ("tie", "none", "equal", "same", "nopreference")
 _POINT = re.compile(r"(-?\d+(?:\.\d+)?)(?:\s*[-–:=(]\s*[^\W\d].*)?")
 """A point of a scale, such as ``5`` or ``5 - Excellent``."""
-_LESS_IS_BETTER = re.compile(r"wors[et]|least|less|loser|rank(ing)?|errors?|mistakes?|count")
+_LESS_IS_BETTER = re.compile(r"rank(ing)?|count")
 _KEYS = ("rating", "selected", "number", "choices")
 
 
@@ -59,11 +66,11 @@ class Judgements:
         keys = {key for _, key, _ in answers}
         has_system = self._side(control) is not None or self._single is not None
         if keys == {"selected"}:
-            return "preferences" if self._pair else None
+            return "preferences" if self._pair and not asks_for_the_worse(control) else None
         if keys == {"rating"}:
             return "ratings" if has_system else None
         # Choices and Number mean whatever the question said, so they count only where answers and name leave no doubt.
-        if any(map(_LESS_IS_BETTER.fullmatch, words_of(control))):
+        if asks_for_the_worse(control) or any(map(_LESS_IS_BETTER.fullmatch, words_of(control))):
             return None
         if all(_POINT.fullmatch(str(answer)) for _, _, answer in answers):
             return "ratings" if has_system else None
@@ -101,7 +108,10 @@ class Judgements:
         is_scale = all(map(_POINT.fullmatch, labels))
         is_choice = key == "selected" or bool(self._pair and self._side(control) is None and not is_scale)
         yield from self._opening(control, is_choice=is_choice, path=self._path(control, key))
-        if key == "selected":
+        if key == "selected" and asks_for_the_worse(control):
+            better = _quoted("<left or right: the better one>")
+            yield f'values.winner = {{ left = {better}, right = {better}, none = "tie" }}'
+        elif key == "selected":
             yield 'values.winner = { none = "tie" }'
         elif not is_scale:
             column, blank = ("winner", "<left, right or tie>") if is_choice else ("rating", "<a number>")

@@ -1,5 +1,6 @@
-"""Label Studio's Labels, ParagraphLabels and HyperTextLabels: which field the spans lie in, and where."""
+"""Label Studio's Labels, ParagraphLabels, HyperTextLabels and Taxonomy: which field spans lie in, and where."""
 
+import json
 import re
 from collections import Counter
 from typing import Any
@@ -8,7 +9,7 @@ from hlstudy.readers.context import Context
 from hlstudy.readers.files import Unreadable
 from hlstudy.readers.passes import PassCollector, Span, labels_of
 from hlstudy.readers.tools.label_studio_fields import GAP, Record, is_prose, named_document, paragraphs, text_of
-from hlstudy.readers.tools.label_studio_formats import EXPORT_AGAIN, Annotation, Project
+from hlstudy.readers.tools.label_studio_formats import Annotation, Project
 from hlstudy.text.html import WebPage
 from hlstudy.text.quotes import fold
 
@@ -30,8 +31,12 @@ def is_span(value: Record) -> bool:
     """Whether this marks text. A rating or comment on a region repeats the region's place, and is no second mark."""
     if is_on_other_media(value) or ("start" not in value and "end" not in value):
         return False
-    is_remark = isinstance(value.get("text"), list) or not {"rating", "choices", "number", "taxonomy"}.isdisjoint(value)
-    return any(str(key).endswith("labels") for key in value) or not is_remark
+    is_remark = isinstance(value.get("text"), list) or not {"rating", "choices", "number"}.isdisjoint(value)
+    return _has_labels(value) or not is_remark
+
+
+def _has_labels(value: Record) -> bool:
+    return any(str(key).endswith("labels") for key in value)
 
 
 class ProjectSpans:
@@ -39,7 +44,7 @@ class ProjectSpans:
 
     def __init__(self, project: Project) -> None:
         self._project, self._file = project, project.sheet.name
-        self._spans = [_spans_of(annotation, self._file) for annotation in project.annotations]
+        self._spans = [_spans_of(annotation) for annotation in project.annotations]
         by_source: dict[Source, list[tuple[Record, Record]]] = {}
         for annotation, found in zip(project.annotations, self._spans, strict=True):
             for source, span in found:
@@ -91,8 +96,8 @@ class ProjectSpans:
                 elif placed := _placed(span, value, page):
                     spans.append(placed)
                 else:
-                    message = f"a span from {span['start']!r} to {span['end']!r} is not in {self._field!r}"
-                    raise Unreadable(self._file, message, EXPORT_AGAIN, annotation.row)
+                    fault = f"{_described(span)} is not in {self._field!r}"
+                    spans.append(Span(0, 0, _labels(span), fault=fault))
             times = {"seconds": row["seconds"], "modified": row["modified"]}
             passes.add(annotation.row, row["annotator"], (row["document"], text), spans, **times)
         passes.finish()
@@ -115,7 +120,7 @@ class ProjectSpans:
         best = [field for field, score in scores.items() if score == top]
         if len(best) > 1 and sources > 1 and not any(_stored(span) for _, span in sample):
             message = f"the spans of {source[0]!r} keep no text, so they could lie in any of {', '.join(best)}"
-            remedy = f"Give each text tag the name of its field. {EXPORT_AGAIN}"
+            remedy = f"Give each text tag the name of its field. {self._project.export_again}".strip()
             raise Unreadable(self._file, message, remedy)
         return max(best, key=lambda field: sum(len(text_of(data.get(field))) for data, _ in sample), default="")
 
@@ -126,17 +131,51 @@ class ProjectSpans:
         return any(_is_at_its_offsets(span, value) for value in data.values())
 
 
-def _spans_of(annotation: Annotation, file: str) -> list[tuple[Source, Record]]:
-    found = []
-    for control, values in sorted(annotation.answers.items()):
-        for span in filter(is_span, values):
-            ends = [span.get("start"), span.get("end")]
-            placed = all(isinstance(at, str) for at in ends) or None not in map(_whole, ends)
-            if not placed or any(_whole(span.get(key, 0)) is None for key in ("startOffset", "endOffset")):
-                message = f"a span of {control!r} has no whole numbers for its start and end"
-                raise Unreadable(file, message, EXPORT_AGAIN, annotation.row)
-            found.append(((control, str(span["to_name"]) if "to_name" in span else None), span))
-    return found
+def _spans_of(annotation: Annotation) -> list[tuple[Source, Record]]:
+    found = [
+        ((control, str(span["to_name"]) if "to_name" in span else None), span)
+        for control, values in sorted(annotation.answers.items())
+        for span in filter(is_span, values)
+    ]
+    # Taxonomy either makes a region, or says more about one that another control made.
+    regions = {_region(span) for _, span in found if "taxonomy" not in span or _has_labels(span)}
+    spans = []
+    for source, span in found:
+        if "taxonomy" in span and not _has_labels(span):
+            if _region(span) in regions:
+                continue
+            regions.add(_region(span))
+        spans.append((source, _checked(span, source[0])))
+    return spans
+
+
+def _region(span: Record) -> tuple[str, ...]:
+    return tuple(str(span.get(key)) for key in ("to_name", "start", "end", "startOffset", "endOffset"))
+
+
+def _checked(span: Record, control: str) -> Record:
+    """The span. One without a place gets an empty one, and the reason as ``fault``."""
+    ends = [span.get("start"), span.get("end")]
+    placed = all(isinstance(at, str) for at in ends) or None not in map(_whole, ends)
+    if placed and all(_whole(span.get(key, 0)) is not None for key in ("startOffset", "endOffset")):
+        return span
+    fault = f"in {control!r}, {_described(span)} has no whole numbers for its start and end"
+    return {**span, "start": 0, "end": 0, "fault": fault}
+
+
+def _described(span: Record) -> str:
+    ends = (
+        f"{json.dumps(span.get(end)):.60}" + (f" + {span[f'{end}Offset']!s:.20}" if f"{end}Offset" in span else "")
+        for end in ("start", "end")
+    )
+    return f"the span from {' to '.join(ends)}"
+
+
+def _labels(span: Record) -> tuple[str, ...]:
+    """A path in a taxonomy is one label, as Event/Closure. Each of its steps is a name for it too."""
+    paths = [labels_of(path) for path in span["taxonomy"]] if isinstance(span.get("taxonomy"), list) else []
+    own = labels_of(*(names for key, names in span.items() if str(key).endswith("labels")))
+    return (*own, *map("/".join, paths), *(step for path in paths for step in path))
 
 
 def _whole(value: Any) -> int | None:
@@ -166,7 +205,9 @@ def _is_of_its_kind(span: Record, value: Any) -> bool:
 
 def _placed(span: Record, value: Any, page: WebPage | None) -> Span | None:
     """The span in the field's text, or None if it cannot be there."""
-    labels = labels_of(*(names for key, names in span.items() if str(key).endswith("labels")))
+    labels = _labels(span)
+    if "fault" in span:
+        return Span(0, 0, labels, fault=span["fault"])
     into_first, into_last = (_whole(span.get(key)) or 0 for key in ("startOffset", "endOffset"))
     start, end = _whole(span["start"]), _whole(span["end"])
     if page:

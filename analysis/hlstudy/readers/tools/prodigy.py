@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from hlstudy.readers.context import Context, Export
-from hlstudy.readers.passes import PassCollector, Span, labels_of
+from hlstudy.readers.passes import PassCollector, Span, labels_of, span_at
 from hlstudy.readers.shapes import Shape
 from hlstudy.readers.sheets import Sheet
 from hlstudy.study.schema import ROW
@@ -65,7 +65,6 @@ def _document(task: dict[str, Any], shape: Shape, context: Context) -> str:
 def _spans(task: dict[str, Any], shape: Shape) -> list[Span]:
     spans = []
     for span in shape.objects(task.get("spans"), "spans"):
-        start, end = shape.offsets(span.get("start"), span.get("end"))
         stored = shape.optional_text(span.get("text"), "a span's text")
-        spans.append(Span(start, end, labels_of(span.get("label")), stored))
+        spans.append(span_at(shape, span.get("start"), span.get("end"), labels_of(span.get("label")), stored))
     return spans

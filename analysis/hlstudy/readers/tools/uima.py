@@ -14,6 +14,11 @@ EXPORT_AGAIN = (
     "In INCEpTION, open Settings, Export, and make a backup archive with UIMA CAS JSON as its secondary format."
 )
 _STRUCTURE = (".segmentation.", ".metadata.", ".api.xml.", ".api.pdf.", "clarin.webanno.api", "DocumentAnnotation")
+_LABEL = re.compile(r"(value|label|tag|category|class|type|kind)s?", re.IGNORECASE)
+_REMARK = re.compile(
+    r"(comment|kommentar|comentario|commentaire|remark|explanation|justification)s?(?![a-z])|^(note|reason|memo)s?$",
+    re.IGNORECASE,
+)
 
 
 def parse(file: File, typesystem: File | None) -> tuple[str, list[Span]]:
@@ -46,13 +51,19 @@ def parse(file: File, typesystem: File | None) -> tuple[str, list[Span]]:
     return shape.text(cas.sofa_string, "the document's text"), sorted(spans)
 
 
+def labels_in(layer: str, features: dict[str, str]) -> tuple[str, ...]:
+    """A span's label, its other features' values, and last its layer's names. Comments are no labels."""
+    names = [name for name in features if not _REMARK.search(name)]
+    names.sort(key=lambda name: not _LABEL.fullmatch(name))
+    return (*(features[name] for name in names), layer, layer.rpartition(".")[2])
+
+
 def _is_span(annotation: Any) -> bool:
     relation = annotation.type.get_feature("Governor") is not None
     return not relation and not any(part in annotation.type.name for part in _STRUCTURE)
 
 
 def _span(annotation: Any, shape: Shape) -> Span:
-    values = (getattr(annotation, feature.name) for feature in annotation.type.all_features)
-    layer = annotation.type.name
-    labels = (*(value for value in values if isinstance(value, str)), layer, layer.rpartition(".")[2])
+    values = {feature.name: getattr(annotation, feature.name) for feature in annotation.type.all_features}
+    labels = labels_in(annotation.type.name, {name: value for name, value in values.items() if isinstance(value, str)})
     return Span(*shape.offsets(annotation.begin or 0, annotation.end or 0), labels)  # CAS JSON omits a 0

@@ -4,7 +4,8 @@ import re
 
 from hlstudy.readers.files import File, Unreadable
 from hlstudy.readers.passes import Span
-from hlstudy.readers.tools.uima import EXPORT_AGAIN
+from hlstudy.readers.tools.uima import EXPORT_AGAIN, labels_in
+from hlstudy.text.quotes import fold
 
 _ESCAPES = {"t": "\t", "n": "\n", "r": "\r", "f": "\f"}
 _STACKED = re.compile(r"(?:\\.|[^|\\])+")
@@ -34,6 +35,10 @@ def parse(file: File) -> tuple[str, list[Span]]:
                 units += ("\n" * (start - len(units) // 2)).encode("utf-16-le")
                 units[2 * start :] = "\n".join(sentence).encode("utf-16-le")
                 sentence = []
+            token, there = _unescape(cells[2]), units[2 * start : 2 * end].decode("utf-16-le", "replace")
+            if fold(token) != fold(there) and any(cell not in ("_", "") for cell in cells[3:]):
+                message = f"the token {token!r:.40} is not at its offsets, where the #Text line has {there!r:.40}"
+                raise Unreadable(file.name, message, EXPORT_AGAIN, row)
             _add_token(spans, layers, cells, start, end)
     return units.decode("utf-16-le", "replace"), list(spans.values())
 
@@ -47,8 +52,12 @@ def _add_token(
         column += len(features)
         for depth, item in enumerate(stacks[0] if stacks and stacks[0] != ["_"] else []):
             number = _split(item)[1]
-            values = [_split(stack[depth])[0] for stack in stacks if depth < len(stack)]
-            labels = (*(_unescape(v) for v in values if v not in ("*", "_")), layer, layer.rpartition(".")[2])
+            values = {
+                name: _split(stack[depth])[0]
+                for name, stack in zip(features, stacks, strict=False)
+                if depth < len(stack)
+            }
+            labels = labels_in(layer, {name: _unescape(v) for name, v in values.items() if v not in ("*", "_")})
             key = (layer, number) if number else (layer, cells[0], depth)
             earlier = spans.get(key, Span(start, end, labels))
             spans[key] = earlier._replace(end=end if "." in cells[0] else max(end, earlier.end))
@@ -60,4 +69,10 @@ def _split(item: str) -> tuple[str, str | None]:
 
 
 def _unescape(text: str) -> str:
-    return re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[1]), text)
+    """Some writers also escape as Java does, with a pair of \\uXXXX for a character beyond U+FFFF."""
+
+    def meant(escape: re.Match[str]) -> str:
+        return chr(int(escape[1], 16)) if escape[1] else _ESCAPES.get(escape[2], escape[2])
+
+    units = re.sub(r"\\(?:u([0-9a-fA-F]{4})|(.))", meant, text)
+    return units.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
