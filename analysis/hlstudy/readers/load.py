@@ -18,11 +18,11 @@ from hlstudy.readers.sheets import ROW_FORMATS, Sheet, plain, read_sheets
 from hlstudy.readers.tools import (
     brat,
     collected,
+    conll,
     doccano,
     duc,
     inception,
     label_studio,
-    label_studio_formats,
     model_answers,
     mturk,
     potato,
@@ -42,11 +42,11 @@ from hlstudy.study.settings import SETTINGS_FILE, CheckSystems, Settings, read_s
 T = TypeVar("T", File, Sheet)
 _FILE_READERS = (
     side_files.read,
-    label_studio_formats.refuse_conll,
     inception.read,
     brat.read,
     duc.read,
     tables.read_texts,
+    conll.read,
 )
 _SHEET_READERS = (
     qualtrics.read,

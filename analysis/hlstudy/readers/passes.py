@@ -6,6 +6,9 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from hlstudy.readers.context import Context
+from hlstudy.readers.files import Unreadable
+from hlstudy.readers.shapes import Shape
+from hlstudy.study.bad_places import OR_LIST
 from hlstudy.study.schema import ROW
 from hlstudy.text.offsets import anchor
 
@@ -17,6 +20,16 @@ class Span(NamedTuple):
     end: int
     labels: tuple[str, ...] = ()
     stored: str | None = None
+    fault: str = ""
+    """Why the span has no place in the text, if it has none."""
+
+
+def span_at(shape: Shape, start: Any, end: Any, labels: tuple[str, ...], stored: str | None = None) -> Span:
+    """The span between two offsets that a file gives, which may be no offsets at all."""
+    try:
+        return Span(*shape.offsets(start, end), labels, stored)
+    except Unreadable as error:
+        return Span(0, 0, labels, fault=error.problems[0].message)
 
 
 class PassCollector:
@@ -56,6 +69,11 @@ class PassCollector:
         for span in spans:
             if not passes_filter(span.labels, self._context):
                 self._context.leave_out(self._file, "label not in read.labels", row, **who)
+            elif span.fault and self._context.settings.bad_rows == "list":
+                lost = True
+                self._context.leave_out(self._file, "its place is not in the text", row, **who)
+            elif span.fault:
+                raise Unreadable(self._file, span.fault, f"Correct or delete that span. {OR_LIST}", row)
             elif found := anchor(text, span.start, span.end, span.stored, utf16=self._utf16):
                 places.append((*found, span.labels[0] if span.labels else None))
             else:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from hlstudy.study.bad_places import BadPlaces
 from hlstudy.study.cells import NO_NUMBER, as_text
 from hlstudy.study.places import refuse_unknown_sentences, sentence_rows
 from hlstudy.study.rankings import checked_ranks
@@ -71,7 +72,7 @@ def checked_answers(
         known = pd.Series(sentences["sentence"].array.take(rows, allow_fill=True), frame.index)
         unknown = frame["document"].isin(sentences["document"].unique()) & frame["sentence"].notna() & (rows < 0)
         frame = frame.assign(sentence=known.fillna(frame["sentence"]))
-        frame = refuse_unknown_sentences(frame, unknown, sentences, reading)
+        frame = refuse_unknown_sentences(frame, unknown, sentences, BadPlaces(table, settings.read, reading))
     elif table == "checks":
         frame = _translated(frame, "passed", _PASSED, "1 or 0, yes or no, true or false", reading)
         frame = frame.astype({"passed": bool})

@@ -7,6 +7,7 @@ import pandas as pd
 
 from hlstudy.errors import Problem, StudyError, suggest
 from hlstudy.study.answers import checked_answers
+from hlstudy.study.bad_places import count_from_zero
 from hlstudy.study.cells import as_text, empty_table, typed_table
 from hlstudy.study.check_systems import (
     is_check_system,
@@ -85,11 +86,11 @@ def build_tables(
     if "highlights" in given:
         given["highlights"] = latest_passes(given["highlights"], settings.read, reading)
         tables["assignments"], tables["highlights"], tables["spans"] = resolve_places(
-            "highlights", given.pop("highlights"), "annotator", corpus, settings.min_coverage, reading
+            "highlights", given.pop("highlights"), "annotator", corpus, settings.min_coverage, reading, settings.read
         )
     if "systems" in given:
         tables["system_runs"], tables["systems"], tables["system_spans"] = resolve_places(
-            "systems", given.pop("systems"), "system", corpus, settings.min_coverage, reading
+            "systems", given.pop("systems"), "system", corpus, settings.min_coverage, reading, settings.read
         )
     for name in _ANSWERS:
         if name in given:
@@ -121,6 +122,7 @@ def _typed_tables(reading: Reading, settings: Settings) -> dict[str, pd.DataFram
     given = {name: frame for name in TABLES if (frame := typed_table(name, reading)) is not None}
     unify_float_ids(given)
     refuse_respelt_ids(given, reading)
+    count_from_zero(given, settings.read, reading)
     return given
 
 

@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from hlstudy.readers.context import Context
+from hlstudy.study.bad_places import count_from_zero
 from hlstudy.study.cells import typed_table
 from hlstudy.study.flags import without_unmarked_rows
 from hlstudy.study.places import resolve_places
@@ -41,7 +42,9 @@ class AsShown:
         self._models = context.model_systems
         self._versions: dict[tuple[str, str], Version] = {}
         if systems is not None and systems["document"].isin(self._shown).any():
-            systems = without_unmarked_rows("systems", systems, context.settings, others)
+            given = {"systems": systems}
+            count_from_zero(given, context.settings, others)
+            systems = without_unmarked_rows("systems", given["systems"], context.settings, others)
             self._resolve(systems[systems["document"].isin(self._shown)], context.study.min_coverage)
 
     def ids(self, document: str, positions: list[int]) -> list[str]:
