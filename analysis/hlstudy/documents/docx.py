@@ -150,8 +150,10 @@ class _Walk:
         texts = []
         for how, group in groupby(stretches, key=lambda stretch: stretch[0]):
             text = "".join(text for _, text in group)
-            if how in ("", "superscript", "subscript"):
-                texts.append({"": str, "superscript": raised, "subscript": lowered}[how](text))
+            if not how:
+                texts.append(text)
+            elif how in ("superscript", "subscript"):
+                texts.append(raised(text) if how == "superscript" else lowered(text))
             elif how != _HIDDEN:
                 self._leave_out(how, text)
         return tidy("".join(texts))
