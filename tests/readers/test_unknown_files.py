@@ -60,6 +60,12 @@ def test_a_column_that_another_mapping_reads_is_not_listed(tmp_path):
     assert study.dropped["reason"].tolist() == ["no mapping reads the column 'z'"]
 
 
+def test_a_person_who_is_passed_over_is_not_named(tmp_path):
+    toml = 'anonymize = true\n[[read.tables]]\nfile = "a.csv"\ntable = "ratings"\nmatch = "by {annotator}"\n'
+    study = load(tmp_path, {"a.csv": "doc,model,by Kim,by Lee\nd,s,1,2"}, f'{toml}skip = ["by Lee"]')
+    assert study.dropped["reason"].tolist() == ["no mapping reads the column at position 4"]
+
+
 @pytest.mark.parametrize(
     "files",
     [

@@ -265,7 +265,7 @@ def _read_sheet(sheet: Sheet, context: Context) -> list[Export]:
         with _as_problems(sheet.name, context):
             read |= apply_mapping(mapping, export, context)
     if mappings:
-        list_unread(export, read, context)
+        list_unread(export, mappings, read, context)
     if mappings or export.standard:
         return []
     if not export.defaults and (table := tables.table_of(sheet)):

@@ -65,11 +65,21 @@ def apply_mapping(mapping: TableMapping, export: Export, context: Context) -> se
     return mapper.used
 
 
-def list_unread(export: Export, read: set[str], context: Context) -> None:
+def list_unread(export: Export, mappings: list[TableMapping], read: set[str], context: Context) -> None:
     """Record each column that none of the file's mappings read."""
+    # Where titles name people, one that is passed over gets no pseudonym, so the report must not show it.
+    titles_are_people = context.study.anonymize and any(map(_annotator_from_title, mappings))
+    positions = {column: i for i, column in enumerate(export.sheet.columns, start=1)}
     for column in export.study_columns:
         if column not in read:
-            context.leave_out(export.sheet.name, f"no mapping reads the column {shortened(one_line(column), 80)!r}")
+            name = f"at position {positions[column]}" if titles_are_people else repr(shortened(one_line(column), 80))
+            context.leave_out(export.sheet.name, f"no mapping reads the column {name}")
+
+
+def _annotator_from_title(mapping: TableMapping) -> bool:
+    source = mapping.columns.get("annotator", "annotator")
+    names = (source,) if isinstance(source, str) else source
+    return any(name in ("key", "part") or f"{{{name}}}" in str(mapping.match) for name in names)
 
 
 def _compiled(template: str) -> re.Pattern[str]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from hlstudy.errors import shortened
 from hlstudy.study.cells import NO_NUMBER, as_numbers, as_text
 from hlstudy.study.kinds import JUDGEMENT_TABLES
 from hlstudy.study.reading import Part
@@ -36,7 +37,7 @@ def made_long(part: Part, settings: Settings) -> Part:
     frame = part.frame if ROW in part.frame else part.frame.assign(**{ROW: np.arange(1, len(part.frame) + 1)})
     kept = frame.drop(columns=criteria).reset_index(drop=True)
     each = [kept.assign(criterion=str(c).strip(), **{answer: as_text(frame[c]).array}) for c in criteria]
-    note = f"Each of these columns is a criterion: {', '.join(map(str, criteria))}."
+    note = f"Each of these columns is a criterion: {shortened(', '.join(map(str, criteria)), 300)}."
     return replace(part, frame=pd.concat(each).sort_index(kind="stable"), note=f"{part.note} {note}".strip())
 
 
