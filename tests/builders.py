@@ -1,8 +1,11 @@
 """Small studies for tests."""
 
+import atexit
 import json
+import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -10,8 +13,17 @@ import pandas as pd
 
 import hlstudy as hl
 
-CASES = Path(__file__).parent / "cases"
-"""Small invented studies, each of which was once easy to get wrong."""
+
+def writable_copy(source, target):
+    shutil.copytree(source, target, copy_function=shutil.copyfile, dirs_exist_ok=True)
+    for folder in (target, *filter(Path.is_dir, target.rglob("*"))):
+        folder.chmod(0o755)
+    return target
+
+
+CASES = writable_copy(Path(__file__).parent / "cases", Path(tempfile.mkdtemp(prefix="hlstudy-cases-")))
+"""Small invented studies, each of which was once easy to get wrong. A copy, since loading a study writes to it."""
+atexit.register(shutil.rmtree, CASES, ignore_errors=True)
 
 ODD = ["$5 to $9", "_a_b 50%", "<script>x</script>", "=1+1", "[x] \\ {y} ~ ^ # &", "Добрый 好"]
 """Names that HTML, LaTeX, Matplotlib or a spreadsheet could take for something else."""
@@ -58,6 +70,7 @@ def write(folder, files):
 
 def load(folder, files, toml=""):
     """Load these files as raw/, in English and with real ids unless ``toml`` says otherwise."""
+    (folder / "texts.jsonl").unlink(missing_ok=True)  # Each call is a new study, even in the same folder.
     defaults = [line for line in ('language = "en"', "anonymize = false") if line.split()[0] not in toml]
     write(folder, {"study.toml": "\n".join([*defaults, toml])})
     return hl.load(write(folder / "raw", files).parent)

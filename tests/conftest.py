@@ -11,12 +11,17 @@ settings.load_profile("quick")
 
 
 @pytest.fixture(scope="session")
-def shared():
-    """Other people's real studies and exports, kept beside the checkout."""
+def shared(tmp_path_factory):
+    """Other people's real studies and exports, kept beside the checkout. A copy, since loading writes."""
+    from builders import writable_copy
+
     folder = Path(__file__).resolve().parents[2] / "shared"
     if not (folder / "studies").is_dir():
         pytest.skip("the real studies and exports are not in ../shared")
-    return folder
+    copy = tmp_path_factory.mktemp("shared")
+    for name in ("studies", "exports"):
+        writable_copy(folder / name, copy / name)
+    return copy
 
 
 @pytest.fixture(scope="session")

@@ -15,6 +15,8 @@ from hlstudy.errors import StudyError
 MANIFEST = ".hlstudy.json"
 """Marks a folder as a report, and lists what the last run wrote there."""
 
+TEXTS_FILE = "texts.jsonl"
+_TEXTS_START = b'{"hlstudy": "texts"'
 _NOT_INPUTS = ("report", "notebooks", "study.toml")
 _TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".json", ".jsonl", ".zip", ".sqlite")
 _REPORT_PARTS = ("index.html", "figures", "tables", "notebooks")
@@ -74,6 +76,12 @@ class StudyPaths:
         return self.folder / "study.toml"
 
     @property
+    def texts(self) -> Path | None:
+        """Where the study's texts are stored. None for a single export, or if a table of the user's has that name."""
+        path = self.folder / TEXTS_FILE
+        return None if self.path.is_file() or _is_users_table(path) else path
+
+    @property
     def raw(self) -> Path:
         """The folder that input files are named relative to."""
         if self.path.is_file():
@@ -96,6 +104,7 @@ class StudyPaths:
         if self.path.is_file():
             return {self.path: ""}
         found = self._below_raw() | self._beside_raw()
+        found = {path: reason for path, reason in found.items() if not is_stored_texts(path)}
         return {path: found[path] for path in sorted(found, key=lambda p: (natural_order(p.as_posix()), p))}
 
     def _below_raw(self) -> dict[Path, str]:
@@ -143,6 +152,22 @@ class StudyPaths:
             if path.name == "documents" or any(file.suffix.lower() in _TABLE_SUFFIXES for file in inside):
                 found[path] = "outside raw/, so not read"
         return found
+
+
+def is_stored_texts(path: Path) -> bool:
+    """Whether hlstudy wrote this file to keep a study's texts. It is no input."""
+    if path.name == TEXTS_FILE and path.is_file():
+        with suppress(OSError), path.open("rb") as file:
+            return _TEXTS_START in file.read(100)
+    return False
+
+
+def _is_users_table(path: Path) -> bool:
+    """Whether it starts with a whole record, and not ours. Anything else is our file, if perhaps damaged."""
+    with suppress(OSError, ValueError, RecursionError), path.open("rb") as file:
+        first = next(filter(bytes.strip, file), b"")
+        return isinstance(json.loads(first), dict | list) and not is_stored_texts(path)
+    return False
 
 
 def _is_folder(path: Path) -> bool:

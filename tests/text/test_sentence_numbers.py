@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 import hlstudy as hl
+from hlstudy.migrations import split_as_0_1, split_as_0_2
 from hlstudy.text.blocks import Block, to_cell
-from hlstudy.text.earlier_sentences import split_as_earlier
 from hlstudy.text.language import detect_language
 from hlstudy.text.sentences import split_sentences
 
@@ -48,9 +48,9 @@ def test_both_splitters_are_as_they_were(case):
     """A failure means that stored ids would move. Do not renew the file: see docs/sentences.md."""
     golden = json.loads((CASES / "golden_splits.json").read_text())[case["name"]]
     text, language = case["text"], case["language"]
-    assert list(map(list, split_as_earlier(text, language))) == golden["earlier"]
-    assert list(map(list, split_sentences(text, language))) == golden["new"]
-    assert [" ".join(text[start:end].split()) for start, end in golden["new"]] == case["sentences"]
+    assert list(map(list, split_as_0_1(text, language))) == golden["earlier"]
+    assert list(map(list, split_as_0_2(text, [], language))) == golden["new"]
+    assert [" ".join(text[start:end].split()) for start, end in split_sentences(text, language)] == case["sentences"]
     assert detect_language([text]) == language
 
 

@@ -15,6 +15,8 @@ from hlstudy.readers.load import load
 from hlstudy.study.model import Study
 
 _MOST_ROWS = 40
+_MOST_OMISSIONS = 12
+_WORDS_WIDTH = 60
 
 
 def main(options: Namespace) -> None:
@@ -26,6 +28,8 @@ def main(options: Namespace) -> None:
         print(f"{file}: {note}")
     if study.has("dropped"):
         _print("Left out", left_out(study))
+    if study.has("omitted"):
+        _print_omitted(study.omitted)
     with suppress(MissingData):
         _print_flags(study)
 
@@ -35,6 +39,18 @@ def _print(heading: str, table: pd.DataFrame) -> None:
     print(f"\n{heading}\n{cells.to_string(index=False)}")
     if len(table) > _MOST_ROWS:
         print(f"... and {len(table) - _MOST_ROWS:,} more, which the report's tables list")
+
+
+def _print_omitted(omitted: pd.DataFrame) -> None:
+    """A line for each document and reason. Every document has its first line before any has a second."""
+    lines = omitted.groupby(["document", "reason"], sort=False, as_index=False).agg(words=("words", " | ".join))
+    turn = lines.groupby("document").cumcount().sort_values(kind="stable")
+    print("\nLeft out of the documents' text")
+    for document, reason, words in lines.loc[sorted(turn.index[:_MOST_OMISSIONS])].to_numpy():
+        words = " ".join(words.split())
+        shown = words if len(words) <= _WORDS_WIDTH else f"{words[:_WORDS_WIDTH]}..."
+        print(f"{document}: {reason}: {shown}" if shown else f"{document}: {reason}")
+    print(f"hlstudy.load(...).omitted has the whole list: {len(omitted):,} in all.")
 
 
 def _print_flags(study: Study) -> None:

@@ -9,6 +9,7 @@ import pandas as pd
 from hlstudy.readers.files import Unreadable
 from hlstudy.readers.names import without_labels
 from hlstudy.readers.sheets import EXCEL, Sheet
+from hlstudy.study.kept_texts import KeptTexts
 from hlstudy.study.read_settings import ReadSettings
 from hlstudy.study.reading import Part, Reading
 from hlstudy.study.schema import ROW
@@ -67,6 +68,7 @@ class Context:
     """Mapped judgements whose documents came from the tool."""
     study: Settings = field(default_factory=Settings)
     """All of study.toml, of which ``settings`` is the [read] section."""
+    texts: KeptTexts = field(default_factory=KeptTexts)
 
     def add(self, table: str, frame: pd.DataFrame, file: str, read_as: str, note: str = "") -> None:
         """Add rows to a table."""

@@ -1,17 +1,24 @@
 """Files that are one document each: web pages, Markdown, Word files and PDFs."""
 
+import sqlite3
+from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
+from functools import partial
 
 import pandas as pd
 
+from hlstudy.documents.copies import is_our_copy
 from hlstudy.documents.model import Document, Unusable, check_size
 from hlstudy.errors import Problem
 from hlstudy.readers.context import Context
 from hlstudy.readers.files import File, Unreadable
 from hlstudy.readers.sheets import Sheet
 from hlstudy.readers.tables import add_table
+from hlstudy.readers.tools.collected import copy_store
 from hlstudy.study.cells import typed_table
+from hlstudy.study.kept_texts import Source
+from hlstudy.study.numbering import CITING_TABLES, Citations, citations
 from hlstudy.study.reading import Reading
 from hlstudy.study.schema import ROW
 from hlstudy.text.blocks import to_cell
@@ -58,7 +65,7 @@ def read_document(file: File) -> Document:
     return Document(file.text, [], None)
 
 
-def read_structured(files: list[File], context: Context) -> None:
+def read_structured(files: list[File], stores: list[File], context: Context) -> None:
     """Add each file as a document, unless the study already has a text with its id, which marks may refer to."""
     if not files:
         return
@@ -66,18 +73,23 @@ def read_structured(files: list[File], context: Context) -> None:
     for table in ("documents", "sentences"):
         if (rows := typed_table(table, Reading(context.reading.parts))) is not None:
             given.update(rows["document"])
+    cited, shown = _citations(context), _shown_texts(stores)
     first_with: dict[str, str] = {}
     folders: dict[str, list[tuple[str, str, str | None, str, None]]] = {}
     for file in files:
         name = file.place.stem
-        if name in given:
+        if is_our_copy(file.name, file.data):
+            context.leave_out(file.name, "a copy that `hlstudy highlight` wrote")
+        elif name in given:
             context.leave_out(file.name, f"the study has the text of document {name!r} from another file")
         elif first_with.setdefault(name, file.name) != file.name:
             message = f"{first_with[name]} is also document {name!r}"
             context.reading.problems.append(Problem(file.name, None, message, "Rename or remove one of them."))
         else:
             try:
-                text, blocks, title, _ = read_document(file)
+                source = Source(file.suffix, file.data, partial(read_document, file))
+                own = cited.get(name) or cited.get(f"{name}.0") or Citations()  # as pandas saves an id that is a number
+                text, blocks, title, _ = context.texts.extracted(name, source, own, shown[name])
             except Unreadable as error:
                 context.reading.problems.extend(error.problems)
             else:
@@ -85,3 +97,20 @@ def read_structured(files: list[File], context: Context) -> None:
     for folder, found in folders.items():
         frame = pd.DataFrame(found, columns=["document", "text", "title", "blocks", ROW])
         add_table(Sheet(folder, frame), "documents", context)
+
+
+def _citations(context: Context) -> dict[str, Citations]:
+    others = Reading(context.reading.parts)  # Their faults are reported when the study is built.
+    tables = {name: rows for name in CITING_TABLES if (rows := typed_table(name, others)) is not None}
+    return citations(tables, context.reading)
+
+
+def _shown_texts(stores: list[File]) -> defaultdict[str, set[str]]:
+    """By document, the texts that `hlstudy serve` has shown. A damaged store is reported when its answers are read."""
+    shown = defaultdict(set)
+    for file in stores:
+        with suppress(sqlite3.Error), closing(sqlite3.connect(":memory:")) as store:
+            copy_store(file, store)
+            for document, text in store.execute("SELECT document, text FROM texts"):
+                shown[document].add(text)
+    return shown

@@ -32,6 +32,7 @@ from hlstudy.readers.tools import (
     side_files,
 )
 from hlstudy.readers.unknown import not_understood
+from hlstudy.study.kept_texts import KeptTexts
 from hlstudy.study.kinds import JUDGEMENT_TABLES
 from hlstudy.study.model import Study
 from hlstudy.study.read_settings import TableMapping
@@ -91,7 +92,7 @@ def load_with_real_ids(paths: StudyPaths) -> Study:
 def read_study(paths: StudyPaths, settings: Settings, *, keep_check_systems: bool = False) -> Study:
     if isinstance(settings.embeddings, str) and (model := paths.folder / settings.embeddings).is_dir():
         settings = settings.model_copy(update={"embeddings": str(model)})
-    context = Context(settings.read, tuple(settings.criteria), study=settings)
+    context = Context(settings.read, tuple(settings.criteria), study=settings, texts=KeptTexts.of(paths))
     answers = model_answers.ModelAnswers()
     stores = _read_inputs(paths, context, answers)
     context.model_systems.update(answers.names("highlight"))
@@ -102,6 +103,7 @@ def read_study(paths: StudyPaths, settings: Settings, *, keep_check_systems: boo
             absent = answers.names(task) if task == "highlight" else []
             answers.add(task, _built(paths, _draft(context, absent), stores), context)
     study = _built(paths, context, stores, keep_check_systems=keep_check_systems)
+    context.texts.save()
     return answers.labelled(study)
 
 
@@ -118,6 +120,7 @@ def _draft(context: Context, absent: list[str]) -> Context:
         context,
         reading=Reading(**{name: held.copy() for name, held in vars(reading).items()}),
         catalogue=deepcopy(context.catalogue),
+        texts=context.texts.copy(),
         study=settings.model_copy(update={"exclude": exclude, "checks": checks}),
     )
 
@@ -129,7 +132,7 @@ def _built(paths: StudyPaths, context: Context, stores: list[File], *, keep_chec
     if not context.reading.parts and not context.reading.problems:
         remedy = "Add an export or a table such as highlights.csv; docs/inputs.md lists what hlstudy reads."
         raise StudyError([Problem(paths.raw.name, None, "nothing here is a table or an export", remedy)])
-    return Study.from_reading(context.reading, context.study, keep_check_systems=keep_check_systems)
+    return Study.from_reading(context.reading, context.study, context.texts, keep_check_systems=keep_check_systems)
 
 
 def stores_of(paths: StudyPaths, settings: Settings) -> list[File]:
@@ -177,6 +180,7 @@ def _read_inputs(paths: StudyPaths, context: Context, answers: model_answers.Mod
     from_models = [file for file in files if model_answers.is_answers(file)]
     with _as_problems(paths.raw.name, context):
         answers.read(from_models, context)
+    context.texts.asked.update(saved.item.document for saved in answers.saved)
     files = [file for file in files if file not in from_models]
     # The analyst's own documents come first, so that every export takes their ids.
     stores = [file for file in files if collected.is_store(file)]
@@ -207,7 +211,7 @@ def _read_inputs(paths: StudyPaths, context: Context, answers: model_answers.Mod
             else:
                 context.reading.problems.append(not_understood(export))
     # After the tables and exports, whose own text of a document is the one that their marks refer to.
-    documents.read_structured(structured, context)
+    documents.read_structured(structured, stores, context)
     ticks.split_quotes(context.reading)
     context.reading.problems.extend(unshared_documents(context))
     seen = {label.lower() for label in context.labels_seen}

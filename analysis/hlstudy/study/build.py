@@ -18,12 +18,13 @@ from hlstudy.study.check_systems import (
 from hlstudy.study.criteria import name_criteria
 from hlstudy.study.descriptions import described, marked_if_textless, take_descriptions
 from hlstudy.study.flags import without_unmarked_rows
+from hlstudy.study.kept_texts import KeptTexts, Languages
 from hlstudy.study.keys import is_first, key_codes
 from hlstudy.study.kinds import JUDGEMENT_TABLES
 from hlstudy.study.labels import name_labels
 from hlstudy.study.matching import check_judged_documents, refuse_models_as_people
 from hlstudy.study.memory import release_memory
-from hlstudy.study.numbering import Splitter, cited_by_number, note_earlier_splits
+from hlstudy.study.numbering import citations
 from hlstudy.study.people import EXCLUDED, People, with_a_person_per_row
 from hlstudy.study.places import resolve_places
 from hlstudy.study.privacy import Pseudonyms, may_be_a_platforms
@@ -32,7 +33,7 @@ from hlstudy.study.repeats import latest_passes
 from hlstudy.study.schema import FILE, ID_COLUMNS, STUDY_COLUMNS, TABLES
 from hlstudy.study.settings import SETTINGS_FILE, Settings
 from hlstudy.study.spellings import refuse_respelt_ids, unify_float_ids
-from hlstudy.study.texts import JOINED, blocks_of, build_corpus
+from hlstudy.study.texts import JOINED, blocks_of, build_corpus, omitted_text
 from hlstudy.study.wide import made_long
 from hlstudy.text.language import detect_language
 
@@ -41,7 +42,7 @@ _INPUT_OF = {"assignments": "highlights", "spans": "highlights", "system_runs": 
 
 
 def build_tables(
-    reading: Reading, settings: Settings, *, keep_check_systems: bool = False
+    reading: Reading, settings: Settings, kept: KeptTexts, *, keep_check_systems: bool = False
 ) -> tuple[dict[str, pd.DataFrame], str | None]:
     """The study's non-empty tables, and its language if splitting sentences had to detect it."""
     given = _typed_tables(reading, settings)
@@ -49,7 +50,7 @@ def build_tables(
     pseudonyms = _pseudonyms(given, people, settings, reading)
     owners = _sole_annotators(given, reading)
     name_criteria(given, settings, reading)
-    cited = cited_by_number(given, reading)
+    cited = citations(given, reading)
     refuse_unknown_check_systems(given, settings, reading)
     given = _without_excluded(given, people, settings, reading)
     descriptions = take_descriptions(given, settings.read, reading)
@@ -72,8 +73,8 @@ def build_tables(
     corpus = empty_table("documents").assign(**{JOINED: False}), empty_table("sentences")
     if "documents" in given or "sentences" in given:
         documents, sentences = given.get("documents", corpus[0]), given.get("sentences", corpus[1])
-        corpus = build_corpus(documents, sentences, Splitter(cited, language, earlier_language), reading)
-        note_earlier_splits(corpus[0], reading)
+        languages = Languages(settings.language, language, earlier_language)
+        corpus = build_corpus(documents, sentences, kept, cited, languages, reading)
     tables = {"documents": described(corpus[0], descriptions), "sentences": corpus[1], "descriptions": descriptions}
     for name in given.keys() & {"highlights", "systems"}:
         given[name] = without_unmarked_rows(name, given[name], settings.read, reading)
@@ -104,7 +105,7 @@ def build_tables(
     for name in tables.keys() & {"ratings", "votes", "rankings"}:
         release_memory()
         tables[name]["comparison"] = _comparison_ids(tables[name], pseudonyms)
-    tables |= _accounts(reading) | {"roster": roster}
+    tables |= _accounts(reading) | {"roster": roster, "omitted": omitted_text(kept, corpus[0])}
     tables = {name: _finished(name, frame) for name, frame in tables.items() if len(frame)}
     for name in tables:
         release_memory()

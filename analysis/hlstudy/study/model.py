@@ -15,6 +15,7 @@ from hlstudy.study.build import build_tables
 from hlstudy.study.cells import empty_table
 from hlstudy.study.empty_versions import with_empty_versions
 from hlstudy.study.judged import Judged
+from hlstudy.study.kept_texts import KeptTexts
 from hlstudy.study.kinds import BEST_WORST, KINDS, VIEW, kind_of
 from hlstudy.study.layout import Layout, Unit
 from hlstudy.study.marks import Marks, Text, among, sentence_marks, usual_unit, word_marks
@@ -77,6 +78,7 @@ class Study:
     models = _Table()
     roster = _Table()
     dropped = _Table()
+    omitted = _Table()
     sources = _Table()
     identities = _Table()
 
@@ -115,9 +117,11 @@ class Study:
         return cls.from_reading(Reading(parts), settings)
 
     @classmethod
-    def from_reading(cls, reading: Reading, settings: Settings, *, keep_check_systems: bool = False) -> "Study":
+    def from_reading(
+        cls, reading: Reading, settings: Settings, kept: KeptTexts | None = None, *, keep_check_systems: bool = False
+    ) -> "Study":
         """Build a study from what the readers found."""
-        tables, language = build_tables(reading, settings, keep_check_systems=keep_check_systems)
+        tables, language = build_tables(reading, settings, kept or KeptTexts(), keep_check_systems=keep_check_systems)
         return cls(tables, settings, language)
 
     def has(self, table: str) -> bool:

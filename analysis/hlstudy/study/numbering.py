@@ -1,53 +1,30 @@
-"""Which split a document gets, so that a sentence id has one meaning. docs/sentences.md gives the rule."""
+"""How rows cite documents, and what the form of a sentence id says. docs/sentences.md gives the rule."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import pandas as pd
 
 from hlstudy.study.reading import Reading
 from hlstudy.study.schema import FILE
-from hlstudy.text.blocks import Block
-from hlstudy.text.earlier_sentences import split_as_earlier
-from hlstudy.text.sentences import split_blocks, split_sentences
 
 EARLIER_SPLIT = "earlier_split"
-"""True for a document that keeps the split of hlstudy 0.1.0, where today's would differ."""
-NEW_PREFIX = "s"
-_NAMED_IN_A_NOTE = 5
+"""True for a document that keeps the text or the split of an earlier release, where today's would differ."""
+PLAIN, SECOND, THIRD = "", "s", "t"
+"""What stands before an id's number. Each names the first splitter that gave the document these sentences."""
+PREFIXED_ID = rf"[{SECOND}{THIRD}]\d+"
+CITING_TABLES = ("highlights", "systems", "votes")
 
 
-class Split(NamedTuple):
-    spans: list[tuple[int, int]]
-    prefix: str = ""
-    """What stands before the number in each id."""
-    earlier: bool = False
+@dataclass
+class Citations:
+    """The places in one document that would move if it were read or split otherwise. A quote finds its own words."""
 
-
-@dataclass(frozen=True)
-class Splitter:
-    """The languages are functions, since detecting one is slow and a study with given sentences needs none."""
-
-    cited: set[str]
-    language: Callable[[], str]
-    earlier_language: Callable[[], str]
-
-    def split(self, document: str, text: str, blocks: list[Block]) -> Split:
-        if blocks:  # The earlier splitter never saw such a document.
-            return Split(split_blocks(text, blocks, self.language()))
-        new, earlier = split_sentences(text, self.language()), split_as_earlier(text, self.earlier_language())
-        if new == earlier:
-            return Split(new)
-        if document in self.cited:
-            return Split(earlier, earlier=True)
-        return Split(new, NEW_PREFIX)
-
-    def is_earlier(self, text: str, spans: list[tuple[int, int]]) -> bool:
-        """Whether the earlier splitter gives these sentences, and today's does not."""
-        if spans != split_as_earlier(text, self.earlier_language()):
-            return False
-        return spans != split_sentences(text, self.language())
+    ids: set[str] = field(default_factory=set)
+    offsets: set[tuple[int, int]] = field(default_factory=set)
+    prefixes: set[str] = field(default_factory=set)
+    """Of the ids, and of those on screens that are not answered yet."""
 
 
 def as_numbers(ids: pd.Series) -> pd.Series:
@@ -55,26 +32,36 @@ def as_numbers(ids: pd.Series) -> pd.Series:
     return pd.to_numeric(ids.astype("str").str.normalize("NFKC"), errors="coerce").astype(float)
 
 
-def cited_by_number(given: Mapping[str, pd.DataFrame], reading: Reading) -> set[str]:
-    """The documents that any row cites by a plain number. Rows that are left out count, as they may come back."""
-    tables = [given[name] for name in ("highlights", "systems", "votes") if name in given]
-    tables.append(pd.DataFrame(reading.notes, columns=["document", "sentence"]))
-    cited: set[str] = set()
-    for table in tables:
-        ids = pd.Series(table["sentence"].dropna().unique())
-        cited.update(table.loc[table["sentence"].isin(ids[as_numbers(ids).notna()]), "document"].unique())
-    return cited
+def prefix_of(sentence: str) -> str:
+    return sentence.rstrip("0123456789")
 
 
-def note_earlier_splits(documents: pd.DataFrame, reading: Reading) -> None:
-    """Say, beside the file that they came from, which documents keep the earlier split."""
-    if not documents[EARLIER_SPLIT].any():
-        return
-    kept = documents[documents[EARLIER_SPLIT]].groupby(FILE)["document"].agg(list).to_dict()
-    for place, part in enumerate(reading.parts):
-        if part.table == "documents" and (names := kept.pop(part.file, None)):
-            listed = ", ".join(map(repr, names[:_NAMED_IN_A_NOTE]))
-            if len(names) > _NAMED_IN_A_NOTE:
-                listed += f" and {len(names) - _NAMED_IN_A_NOTE:,} more"
-            note = f"Split into sentences as in hlstudy 0.1.0, so that stored sentence numbers stay right: {listed}."
-            reading.parts[place] = replace(part, note=f"{part.note} {note}".strip())
+def citations(given: Mapping[str, pd.DataFrame], reading: Reading) -> dict[str, Citations]:
+    """By document. Rows that are excluded count, as they may come back."""
+    cited: defaultdict[str, Citations] = defaultdict(Citations)
+    own_sentences = given["sentences"]["document"].unique() if "sentences" in given else []
+    # An export's offsets come with its own text, so they cannot fall out of step with it.
+    exports = {part.file for part in reading.parts if part.table == "documents" and part.read_as != "table"}
+    for table in (given[name] for name in CITING_TABLES if name in given):
+        for document, sentence in _ids(table[~table["document"].isin(own_sentences)]):
+            cited[document].ids.add(sentence)
+            cited[document].prefixes.add(prefix_of(sentence))
+        if "start" in table:
+            rows = table.loc[table["sentence"].isna() & table["quote"].isna() & ~table[FILE].isin(exports)]
+            rows = rows[["document", "start", "end"]].dropna().drop_duplicates()
+            for document, start, end in rows.itertuples(index=False):
+                if 0 <= start <= end < float("inf"):
+                    cited[document].offsets.add((int(start), int(end)))
+    for document, sentence in _ids(pd.DataFrame(reading.notes, columns=["document", "sentence"])):
+        cited[document].prefixes.add(prefix_of(sentence))
+    return dict(cited)
+
+
+def _ids(table: pd.DataFrame) -> list[tuple[str, str]]:
+    """The distinct documents and sentence ids, as we spell them. Ids that we never give are left out."""
+    pairs = table[["document", "sentence"]].dropna().drop_duplicates()
+    given = pd.Series(pairs["sentence"].unique(), dtype="str")
+    spelt = {id_: id_ for id_ in given[given.str.fullmatch(PREFIXED_ID)]}
+    spelt |= {id_: f"{number:.0f}" for id_, number in zip(given, as_numbers(given), strict=True) if pd.notna(number)}
+    rows = zip(pairs["document"].tolist(), pairs["sentence"].tolist(), strict=True)
+    return [(document, spelt[id_]) for document, id_ in rows if id_ in spelt]

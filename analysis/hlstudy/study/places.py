@@ -12,7 +12,7 @@ from hlstudy.stats.arrays import Ints
 from hlstudy.study.bad_places import COUNTED_FROM, BadPlaces
 from hlstudy.study.cells import as_text
 from hlstudy.study.cross_checks import refuse_contradicted_sentences, with_offsets_at_quotes
-from hlstudy.study.numbering import NEW_PREFIX, as_numbers
+from hlstudy.study.numbering import PREFIXED_ID, as_numbers
 from hlstudy.study.read_settings import ReadSettings
 from hlstudy.study.reading import Reading
 from hlstudy.study.schema import AROUND_QUOTE, FILE
@@ -64,13 +64,13 @@ def refuse_unknown_sentences(
     if not wrong.any():
         return frame
     first_id = frame["document"].map(sentences.groupby("document")["sentence"].first())
-    new_among_plain = frame["sentence"].str.fullmatch(rf"{NEW_PREFIX}\d+") & (first_id == "0")
-    plain_among_new = as_numbers(frame["sentence"]).notna() & (first_id == f"{NEW_PREFIX}0")
-    two_splits = (new_among_plain | plain_among_new).to_numpy()
+    is_ours = frame["sentence"].str.fullmatch(PREFIXED_ID) | as_numbers(frame["sentence"]).notna()
+    prefix = frame["sentence"].str[:1].where(as_numbers(frame["sentence"]).isna(), "")
+    two_splits = (is_ours & first_id.isin(["0", "s0", "t0"]) & (first_id != prefix + "0")).to_numpy()
     remedy = (
-        "Where hlstudy splits a document, plain numbers count sentences as version 0.1.0 split it, and s0, s1, ... "
-        "as it is split today. A document has one split in all tables and responses. Use the ids in "
-        "study.sentences, or give the place as a quote."
+        "Where hlstudy splits a document, the ids 0, s0 and t0 belong to the splits of different releases. "
+        "A document has one split in all tables and responses. Use the ids in study.sentences, or give the place as "
+        "a quote."
     )
     bad.reading.refuse(frame, wrong & two_splits, message, remedy)
     remedy = "Use the ids of the sentences table, one per row. Sentences that hlstudy splits count from 0."

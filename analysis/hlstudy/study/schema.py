@@ -85,6 +85,7 @@ STUDY_COLUMNS = {
     "models": ("name", "role", "model", "prompt", "dates", "answered", "invalid", "not_run"),
     "roster": ("system",),
     "dropped": ("table", "file", "row", "annotator", "document", "reason"),
+    "omitted": ("document", "reason", "words"),
     "sources": ("file", "read_as", "table", "rows", "note"),
     "identities": ("annotator", "original"),
 }

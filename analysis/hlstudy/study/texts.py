@@ -1,21 +1,29 @@
 """Documents and their sentences, made consistent with each other."""
 
+from dataclasses import replace
 from typing import get_args
 
 import numpy as np
 import pandas as pd
 
-from hlstudy.study.numbering import EARLIER_SPLIT, Splitter
+from hlstudy.study.kept_texts import KeptTexts, Languages
+from hlstudy.study.numbering import EARLIER_SPLIT, Citations
 from hlstudy.study.reading import Reading
-from hlstudy.study.schema import COLLECTED_HERE, FILE
+from hlstudy.study.schema import COLLECTED_HERE, FILE, STUDY_COLUMNS
 from hlstudy.text.blocks import Block, BlockKind, from_cell
 
 JOINED = "_joined"
 """True for a document whose text we put together from its sentences: outside offsets cannot refer to it."""
+_NAMED_IN_A_NOTE = 5
 
 
 def build_corpus(
-    documents: pd.DataFrame, sentences: pd.DataFrame, splitter: Splitter, reading: Reading
+    documents: pd.DataFrame,
+    sentences: pd.DataFrame,
+    kept: KeptTexts,
+    cited: dict[str, Citations],
+    languages: Languages,
+    reading: Reading,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Every document with a text, and every sentence with a position and offsets, in document order.
 
@@ -36,7 +44,7 @@ def build_corpus(
     bounds = np.searchsorted(np.sort(code), np.arange(len(order) + 1)).tolist()
     pieces, hints = sentences["text"].tolist(), sentences["start"].fillna(0).astype(int).tolist()
     joined = np.zeros(len(order), dtype=bool)
-    earlier = np.zeros(len(order), dtype=bool)
+    releases = {name: entry.read_as_in for name, entry in kept.now.items()}
     as_shown = set(sentences.loc[sentences[COLLECTED_HERE].notna(), "document"] if COLLECTED_HERE in sentences else ())
     offsets: list[tuple[int, int]] = []
     split: list[tuple[str, str, str, int, int]] = []
@@ -48,11 +56,12 @@ def build_corpus(
                 joined[d], texts[d], blocks[d] = True, " ".join(given), []
                 found = _locate(given, [0] * len(given), texts[d]) or []
             elif name in as_shown and not blocks[d]:
-                earlier[d] = splitter.is_earlier(texts[d], found)
+                releases[name] = kept.release_of_shown(name, texts[d], found, languages)
             offsets.extend(found)
         elif text := texts[d]:
-            found, prefix, earlier[d] = splitter.split(name, text, blocks[d])
-            split.extend((name, f"{prefix}{i}", text[start:end], start, end) for i, (start, end) in enumerate(found))
+            entry = kept.split(name, text, blocks[d], cited.get(name, Citations()), languages)
+            releases[name] = entry.read_as_in
+            split.extend((name, id_, text[start:end], start, end) for id_, start, end in entry.sentences or ())
     sentences[["start", "end"]] = np.array(offsets, dtype=np.int64).reshape(-1, 2)
     if split:
         made = pd.DataFrame(split, columns=["document", "sentence", "text", "start", "end"])
@@ -61,7 +70,30 @@ def build_corpus(
     sentences = sentences.astype({"start": np.int64, "end": np.int64}).reset_index(drop=True)
     sentences["position"] = sentences.groupby("document", sort=False).cumcount()
     documents["blocks"] = documents["blocks"].where(np.array(list(map(bool, blocks)), dtype=bool))
+    reading.problems += kept.moved_marks(cited, dict(zip(order.tolist(), documents[FILE].tolist(), strict=True)))
+    release = pd.Series([releases.get(name) for name in order], dtype="str")
+    _note_earlier_rules(documents.assign(_release=release), reading)
+    earlier = release.notna()
     return documents.assign(text=pd.Series(texts, dtype="str"), **{JOINED: joined, EARLIER_SPLIT: earlier}), sentences
+
+
+def omitted_text(kept: KeptTexts, documents: pd.DataFrame) -> pd.DataFrame:
+    """What the files of these documents show, and their texts lack."""
+    entries = (kept.now[name] for name in documents["document"].tolist() if name in kept.now)
+    rows = [(entry.document, *left_out) for entry in entries for left_out in entry.left_out]
+    return pd.DataFrame(rows, columns=STUDY_COLUMNS["omitted"], dtype="str")
+
+
+def _note_earlier_rules(documents: pd.DataFrame, reading: Reading) -> None:
+    """Say, beside the file that they came from, which documents keep the text or split of an earlier release."""
+    places = {part.file: place for place, part in enumerate(reading.parts) if part.table == "documents"}
+    for (file, release), rows in documents.groupby([FILE, "_release"]):
+        listed = ", ".join(map(repr, rows["document"].head(_NAMED_IN_A_NOTE)))
+        if len(rows) > _NAMED_IN_A_NOTE:
+            listed += f" and {len(rows) - _NAMED_IN_A_NOTE:,} more"
+        note = f"Read and split as in hlstudy {release}, so that stored marks stay on their words: {listed}."
+        part = reading.parts[places[file]]
+        reading.parts[places[file]] = replace(part, note=f"{part.note} {note}".strip())
 
 
 def blocks_of(cell: object, text: str) -> list[Block]:

@@ -1,7 +1,4 @@
-"""Which line breaks in plain text the writer meant, and which only wrap a long line.
-
-Sentence ids depend on these rules: see "Changing the splitter" in docs/sentences.md.
-"""
+"""Which line breaks in plain text the writer meant, and which only wrap a long line."""
 
 import re
 from itertools import groupby, pairwise

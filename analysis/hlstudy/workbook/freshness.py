@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from hlstudy.paths import MANIFEST, StudyPaths, is_clutter, package_folder
+from hlstudy.paths import MANIFEST, StudyPaths, is_clutter, is_stored_texts, package_folder
 from hlstudy.workbook.notebooks import Notebook
 
 _LARGEST_HASHED = 2**30
@@ -53,7 +53,7 @@ def raw_digest(paths: StudyPaths, notebooks: list[Notebook]) -> str:
             others += _files_below(paths.folder / "notebooks")
         else:
             others = _files_below(paths.folder)
-        files |= {path for path in others if path.suffix != ".ipynb" and path.is_file()}
+        files |= {path for path in others if path.suffix != ".ipynb" and path.is_file() and not is_stored_texts(path)}
     return digest(str(paths.path), files_digest(files, paths.folder))
 
 

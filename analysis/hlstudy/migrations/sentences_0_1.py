@@ -1,7 +1,4 @@
-"""The splitter of hlstudy 0.1.0, which says what a plain sentence number in a stored table means.
-
-Frozen: any change here, or to the version of sentencex, moves people's marks. So it imports nothing of ours.
-"""
+"""The splitter of hlstudy 0.1.0, which says what a plain sentence number in a stored table means."""
 
 import re
 from itertools import pairwise
@@ -16,7 +13,7 @@ _GAP = re.compile(r"[”’」』\"'»“]*(?=\s|\Z)(?:\s»(?=\s|\Z))?|[”’�
 _WIDEST_WRAP = 130
 
 
-def split_as_earlier(text: str, language: str = "en") -> list[tuple[int, int]]:
+def split_as_0_1(text: str, language: str = "en") -> list[tuple[int, int]]:
     """The start and end of each sentence, in code points, without the space around it.
 
     A hard wrap does not end a sentence. A line break that the writer meant does, as does a full stop inside
