@@ -70,7 +70,7 @@ def build_tables(
         plain = [text for cell, text in cells if not blocks_of(cell, text)]
         return language() if settings.language or len(plain) == len(documents) else detect_language(plain)
 
-    corpus = empty_table("documents").assign(**{JOINED: False}), empty_table("sentences")
+    corpus = empty_table("documents").assign(**{JOINED: False, FILE: ""}), empty_table("sentences")
     if "documents" in given or "sentences" in given:
         documents, sentences = given.get("documents", corpus[0]), given.get("sentences", corpus[1])
         languages = Languages(settings.language, language, earlier_language)
