@@ -210,7 +210,8 @@ def test_a_conll_file_without_spans_was_read(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "cause"), [(b"I-key", b"key", "not a tagged token"), (b".\tX\tO", b"", "the token '")]
+    ("old", "new", "cause"),
+    [(b"I-key", b"key", "not a tagged token"), (b"June", b"", "no token"), (b".\tX\tO", b"", "the token '")],
 )
 def test_faults_in_a_conll_file(tmp_path, old, new, cause):
     files = case("token-per-row-files")

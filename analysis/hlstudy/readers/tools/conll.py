@@ -153,7 +153,9 @@ def _parse(file: File) -> list[_Document]:
             raise Unreadable(file.name, f"{' '.join(row.cells)!r:.80} is not a tagged token", _LAYOUT, row.number)
     token = _titled(titles, _TOKEN_TITLE)
     if token is None:  # columns before the token may count sentences, tokens or characters
-        token = next((c for c in range(tags[0]) if not all(re.fullmatch(r"[\d.-]+", cells[c]) for cells in table)), 0)
+        token = next((c for c in range(tags[0]) if not all(re.fullmatch(r"[\d.-]*", cells[c]) for cells in table)), 0)
+    if blank := next((row for row in body if not row.cells[token]), None):
+        raise Unreadable(file.name, "this row has a tag and no token", _LAYOUT, blank.number)
     documents = _grouped(rows, _titled(titles, _SENTENCE_TITLE))
     return [_document(sentences, token, tags) for sentences in documents]
 
