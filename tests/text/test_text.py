@@ -129,3 +129,24 @@ def test_language_and_direction():
     assert detect_language([PROSE]) == detect_language(["a b c"]) == detect_language([]) == "en"
     assert detect_language(["Der Regen fiel den ganzen Tag auf die kleine Stadt, und niemand ging hinaus."]) == "de"
     assert (direction("BBC: هطل المطر طوال اليوم"), direction(PROSE)) == ("rtl", "ltr")
+
+
+@pytest.mark.parametrize(
+    ("language", "sentences"),
+    [
+        ("en", ['The film "Who Knew?", released in May, failed.', "Her friend said “Yes!”, and walked on."]),
+        ("en", ['"Stop!", she said.', "They sang “Go. Now.”; nobody moved."]),
+        ("fr", ["Il a dit « Non ! », puis il est parti.", "Elle est restée."]),
+        ("ja", ["市長は「橋は古くなっている。来年に直す予定だ」と話した。", "工事は春に始まる。"]),
+        ("ja", ["映画『君の名は。』が公開された。", "「行こう。」", "彼は立った。"]),
+        ("en", ["Yields fell.[1]", "They rose.[2][3]", "They held.[4, 5]"]),
+        ("en", ["Yields fell.1,2", "They rose by 5%.3-5", "They held.¹²", "We left."]),
+        ("de", ["Die Ernte sank.[1]", "Dann stieg sie.2", "Wir gingen."]),
+        ("en", ["He said no.", "Nobody argued.", "She likes art.", "They sat.", "No.", "It was no. 5 on the list."]),
+        ("en", ["See Fig.2 for version 3.1 Beta and Smith et al.[3] for more.", "It costs 4.50 Euros."]),
+        ("ar", ["قال د. سمير إن الجسر مغلق."]),
+        ("ar", ["حضر أ.د. سمير ود. ليلى.", "ثم أغلق الجسر."]),
+    ],
+)
+def test_quotations_notes_and_titles_do_not_mislead(language, sentences):
+    assert split(("" if language == "ja" else " ").join(sentences), language) == sentences

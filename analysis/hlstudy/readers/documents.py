@@ -102,7 +102,12 @@ def read_structured(files: list[File], stores: list[File], context: Context) -> 
 def _citations(context: Context) -> dict[str, Citations]:
     others = Reading(context.reading.parts)  # Their faults are reported when the study is built.
     tables = {name: rows for name in CITING_TABLES if (rows := typed_table(name, others)) is not None}
-    return citations(tables, context.reading)
+    cited = citations(tables, context.reading)
+    for rows in tables.values():
+        if "quote" in rows:
+            for document, quotes in rows.dropna(subset="quote").groupby("document")["quote"]:
+                cited.setdefault(document, Citations()).quotes.update(quotes)
+    return cited
 
 
 def _shown_texts(stores: list[File]) -> defaultdict[str, set[str]]:

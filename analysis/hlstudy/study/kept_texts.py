@@ -19,6 +19,7 @@ from hlstudy.paths import TEXTS_FILE, StudyPaths
 from hlstudy.study.numbering import PLAIN, SECOND, THIRD, Citations, prefix_of
 from hlstudy.study.texts_file import StoredText, add_texts, read_texts
 from hlstudy.text.blocks import Block
+from hlstudy.text.quotes import fold
 from hlstudy.text.sentences import split_blocks, split_sentences
 
 Spans = list[tuple[int, int]]
@@ -74,7 +75,7 @@ class KeptTexts:
             is_old = bool(stored.read_as_in and cited.offsets)
         else:
             is_old = bool(cited.offsets) or name in self.asked
-        may_be_old = is_old or (bool(shown) and not stored)
+        may_be_old = is_old or (bool(shown or cited.quotes) and not stored)
         old = migrations.read_as_0_2(source.suffix, source.data) if may_be_old else None
         is_old = is_old or (old is not None and old.text in shown)
         try:
@@ -86,6 +87,8 @@ class KeptTexts:
         if not may_be_old and migrations.is_quick_to_read(source.suffix, source.data):
             old = migrations.read_as_0_2(source.suffix, source.data)
         self._as_0_2[name] = old
+        if old and today and not (stored or cited.prefixes):
+            is_old = is_old or _has_more_quotes(old.text, today.text, cited.quotes)
 
         keeps_old = is_old and old is not None and (today is None or today[:3] != old[:3])
         document = old if keeps_old else today
@@ -200,8 +203,15 @@ def _has_cited_ids(entry: StoredText, cited: Citations) -> bool:
     return not (entry.sentences and cited.prefixes) or prefix_of(entry.sentences[0][0]) in cited.prefixes
 
 
+def _has_more_quotes(text: str, other: str, quotes: set[str]) -> bool:
+    if not quotes or text == other:
+        return False
+    text, other = fold(text), fold(other)
+    return sum((quote in text) - (quote in other) for quote in map(fold, quotes)) > 0
+
+
 def _words(entry: StoredText, cited: Citations) -> dict[str, str]:
     """The words at each cited place that the text has."""
     places = {f"sentence {id_}": (start, end) for id_, start, end in entry.sentences or () if id_ in cited.ids}
-    places |= {f"the span {a} to {b}": (a, b) for a, b in sorted(cited.offsets) if b <= len(entry.text)}
+    places |= {f"the span {a} to {b}": (a, b) for a, b in sorted(cited.offsets) if a < len(entry.text)}
     return {place: " ".join(entry.text[start:end].split()) for place, (start, end) in places.items()}

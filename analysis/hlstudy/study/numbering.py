@@ -19,12 +19,14 @@ CITING_TABLES = ("highlights", "systems", "votes")
 
 @dataclass
 class Citations:
-    """The places in one document that would move if it were read or split otherwise. A quote finds its own words."""
+    """The places in one document that would move if it were read or split otherwise."""
 
     ids: set[str] = field(default_factory=set)
     offsets: set[tuple[int, int]] = field(default_factory=set)
     prefixes: set[str] = field(default_factory=set)
     """Of the ids, and of those on screens that are not answered yet."""
+    quotes: set[str] = field(default_factory=set)
+    """Only for a document that we extract, since an earlier release may have found other words in its file."""
 
 
 def as_numbers(ids: pd.Series) -> pd.Series:
