@@ -6,6 +6,7 @@ import pytest
 from pypdf import PdfWriter
 from pypdf.generic import ArrayObject, DictionaryObject, NameObject, NumberObject
 
+import hlstudy as hl
 from hlstudy.cli import main
 from hlstudy.documents.copies import GENERATOR, is_our_copy
 
@@ -32,6 +33,16 @@ def test_only_an_unchanged_copy_is_replaced(paper, name):
         out.write_bytes(theirs)
         assert highlight(paper, "--out", out)
         assert out.read_bytes() == theirs
+
+
+def test_copies_are_listed_and_are_not_documents(paper, tmp_path):
+    names = ["paper.highlighted.pdf", "marked.pdf", "page.html", "page.md"]
+    assert not highlight(paper)
+    for name in names[1:]:
+        assert not highlight(paper, "--out", paper.with_name(name))
+    study = hl.load(tmp_path)
+    assert list(study.documents["document"]) == ["paper"]
+    assert {f"documents/{name}" for name in names} <= set(study.dropped["file"])
 
 
 def test_a_page_with_no_digest_is_a_copy_and_a_text_that_quotes_one_is_not(paper):

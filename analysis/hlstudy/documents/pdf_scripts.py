@@ -1,13 +1,11 @@
 """Raised and lowered characters in a PDF, so that 10⁶ does not become 106."""
 
-from itertools import accumulate, groupby
+from itertools import accumulate, groupby, islice
 
 import pypdfium2
 
+from hlstudy.documents.notation import lowered, raised
 from hlstudy.documents.pdf_glyphs import Glyph, baseline, font_size
-
-_RAISED = dict(zip("0123456789+-−–=()n,", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾ⁿ,", strict=True))
-_LOWERED = dict(zip("0123456789+-−–=(),.", "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎,.", strict=True))
 
 
 def with_scripts(glyphs: list[Glyph], text: pypdfium2.PdfTextPage, turns: int) -> list[Glyph]:
@@ -21,12 +19,9 @@ def with_scripts(glyphs: list[Glyph], text: pypdfium2.PdfTextPage, turns: int) -
     found: list[Glyph] = []
     for shift, group in groupby(glyphs, key=lambda glyph: shifts.get(glyph.at, 0)):
         run = list(group)
-        forms = _RAISED if shift > 0 else _LOWERED
-        if shift and all(glyph.text in forms for glyph in run):
-            run = [glyph._replace(text=forms[glyph.text]) for glyph in run]
-        elif shift > 0 and found and _needs_caret(found[-1].text, "".join(glyph.text for glyph in run)):
-            run[0] = run[0]._replace(text="^(" + run[0].text)
-            run[-1] = run[-1]._replace(text=run[-1].text + ")")
+        plain = "".join(glyph.text for glyph in run)
+        if shift and (any(map(str.isdigit, plain)) or (found and found[-1].text.isdigit())):
+            run = _rewritten(run, plain, raised(plain) if shift > 0 else lowered(plain))
         if found and run[0].box[0] - found[-1].box[2] < 0.1 * max(heights):
             run[0] = run[0]._replace(spaced=False)  # PDFium may take the step up or down for a new line
         found += run
@@ -41,10 +36,13 @@ def _near_digits(glyphs: list[Glyph]) -> list[Glyph]:
     return [glyph for word, glyph in zip(word_of, glyphs, strict=True) if word in near]
 
 
-def _needs_caret(before: str, raised: str) -> bool:
-    """Whether it would read as another number. The letters of 1st, 2e and Mme need nothing."""
-    is_ordinal = raised in ("st", "nd", "rd", "th", "e", "er", "re", "ème", "o", "a")
-    return any(map(str.isdigit, raised)) or (before.isdigit() and raised.isalpha() and not is_ordinal)
+def _rewritten(run: list[Glyph], plain: str, written: str) -> list[Glyph]:
+    """Each glyph keeps its place. ``written`` has a character for each of ``plain``, or has it in brackets."""
+    if len(written) == len(plain):
+        characters = iter(written)
+        return [glyph._replace(text="".join(islice(characters, len(glyph.text)))) for glyph in run]
+    run = [run[0]._replace(text=written[: -len(plain) - 1] + run[0].text), *run[1:]]
+    return [*run[:-1], run[-1]._replace(text=run[-1].text + written[-1])]
 
 
 def _shifts(glyphs: list[Glyph], text: pypdfium2.PdfTextPage, turns: int) -> dict[int, int]:
