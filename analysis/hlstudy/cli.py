@@ -71,7 +71,7 @@ def _execute(options: argparse.Namespace) -> int:
 
 def disk_message(error: OSError, place: Path | None = None) -> str:
     """What every command says of a full disk, a read-only folder or a locked file. ``place`` is where it worked."""
-    path = error.filename2 or error.filename or place
+    path = error.filename2 or error.filename or f"{place}, or the temporary folder"
     return f"{path}: {error.strerror or error}. {_REMEDIES.get(error.errno or 0, _ANY_REMEDY)}"
 
 

@@ -44,10 +44,10 @@ class Materials:
         return names.union(*(self._by_text.get(self._texts.get(name, ""), ()) for name in names))
 
     def _seen_in_tables(self) -> dict[str, set[str]]:
-        original = dict(self._study.identities.to_numpy())
+        original = dict(self._study.identities.to_numpy())  # Empty in a report's pilot.
         seen: dict[str, set[str]] = {}
         for table in (*TASK_TABLES, "dropped"):
             pairs = getattr(self._study, table)[["annotator", "document"]].dropna().drop_duplicates()
             for who, document in pairs.to_numpy():
-                seen.setdefault(person_key(original[who]), set()).add(document)
+                seen.setdefault(person_key(original.get(who, who)), set()).add(document)
         return seen
