@@ -3,6 +3,7 @@
 import errno
 import os
 import shutil
+import socket
 import sqlite3
 from pathlib import Path
 
@@ -78,3 +79,19 @@ def test_a_store_that_cannot_be_made_is_named(tmp_path):
     with pytest.raises(OSError) as caught:
         Store(tmp_path / "absent/responses.sqlite")
     assert "absent" in disk_message(caught.value) and "may write to its folder" in disk_message(caught.value)
+
+
+def test_ask_stops_before_any_request_if_it_cannot_save(tmp_path, monkeypatch, capsys):
+    write(tmp_path, {"study.toml": 'language = "en"', "raw/documents/a.txt": "The bridge is closed. It opens in May."})
+    opening = Path.open
+
+    def read_only(path, mode="r", *others, **options):
+        if "a" in mode:
+            raise PermissionError(errno.EACCES, "Permission denied", str(path))
+        return opening(path, mode, *others, **options)
+
+    monkeypatch.setattr(Path, "open", read_only)
+    monkeypatch.setattr(socket.socket, "connect", lambda *_: pytest.fail("a request was sent"))
+    assert main(["ask", str(tmp_path), "--task", "highlight", "--model", "m", "--url", "http://127.0.0.1/v1"]) == 2
+    said = capsys.readouterr().err
+    assert str(tmp_path / "raw") in said and "its folder" in said

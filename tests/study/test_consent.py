@@ -144,6 +144,7 @@ def test_typed_text_reaches_the_report_only_when_asked_for(tmp_path, monkeypatch
     for typed in ("900123", "Yaks", "Zebras"):
         assert typed not in everything_in(folder / "report") + on_disk[1]
     assert not any(who in "".join(on_disk) for who in ("carol77", "mallory31", "dave2024"))
+    assert "(withheld),1" in (folder / "report/tables/uncoded_intentions.csv").read_text()
     counts = pd.read_csv(folder / "report/tables/intentions.csv").set_index("category")["answers"]
     assert counts.to_dict() == {"main point": 1, "facts and details": 1, "uncoded": 1}
 

@@ -97,7 +97,8 @@ def test_plain_papermill_gives_the_same_tables(example, tmp_path):
     parameters = {"study_path": str(example), "output_path": str(tmp_path)}
     papermill.execute_notebook(ROOT / "notebooks/07_surveys.ipynb", None, parameters, progress_bar=False)
     assert len(contents(tmp_path, "tables/*")) > 5
-    assert contents(tmp_path, "tables/*").items() <= contents(example / "report").items()
+    without_words = {name: data for name, data in contents(tmp_path, "tables/*").items() if "coded_" not in name}
+    assert without_words.items() <= contents(example / "report").items()
 
 
 @pytest.mark.xdist_group("example")

@@ -4,6 +4,7 @@ import atexit
 import gc
 import os
 import sys
+from contextlib import suppress
 from importlib import import_module
 
 _SLOW_AND_OPTIONAL = "rfc3987_syntax"
@@ -40,6 +41,7 @@ def _warm_up() -> None:
 atexit.register(os._exit, 0)
 # Imports make many objects and free few, so collecting garbage meanwhile only costs time.
 gc.disable()
-_warm_up()
+with suppress(OSError):  # On a full disk, the run says so itself.
+    _warm_up()
 gc.freeze()
 gc.enable()
