@@ -179,6 +179,7 @@ def test_an_interrupted_run_resumes_even_after_half_a_line(tmp_path, mock):
 def test_only_what_changed_stops_counting_and_is_asked_again(tmp_path, mock):
     ask(make(tmp_path))
     make(tmp_path, ending="new")
+    (tmp_path / "texts.jsonl").unlink()  # or else the edit is refused, for the sake of people's marks
     assert {document for document, _ in picks(tmp_path)} == {"b", "c"}
     assert ask(tmp_path).stdout.startswith("1 request ")
     assert picks(make(tmp_path, ending="new", toml="budget = 0.5")) == []

@@ -40,7 +40,7 @@ def add_person(folder, who, steps, assignment="NULL"):
 
 
 def everything(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file() and path.name != "texts.jsonl"}
 
 
 def test_status(collected, capsys):

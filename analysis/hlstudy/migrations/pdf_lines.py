@@ -13,7 +13,7 @@ import pypdfium2
 from pypdfium2 import raw
 
 from hlstudy.documents.model import Unusable
-from hlstudy.documents.pdf_lines import opened  # for its lock: PDFium is not safe in two threads at once
+from hlstudy.documents.pdf_glyphs import opened  # for its lock: PDFium is not safe in two threads at once
 
 MAX_PAGES = 1000
 MAX_CHARACTERS = 5_000_000
