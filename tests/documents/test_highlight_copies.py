@@ -36,7 +36,7 @@ def test_only_an_unchanged_copy_is_replaced(paper, name):
 
 
 def test_copies_are_listed_and_are_not_documents(paper, tmp_path):
-    names = ["paper.highlighted.pdf", "marked.pdf", "page.html", "page.md"]
+    names = ["paper.highlighted.pdf", "marked.pdf", "page.html", "page.md", "page.txt"]
     assert not highlight(paper)
     for name in names[1:]:
         assert not highlight(paper, "--out", paper.with_name(name))

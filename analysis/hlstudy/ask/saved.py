@@ -8,8 +8,6 @@ import json
 import os
 import re
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal
 
@@ -17,6 +15,7 @@ from pydantic import BaseModel, ValidationError
 
 from hlstudy.ask.questions import Item
 from hlstudy.errors import Problem, StudyError
+from hlstudy.writing import writing_to
 
 ANSWERS_FILE = "model-answers.jsonl"
 FORMAT = 2
@@ -107,22 +106,10 @@ def parse(name: str, data: bytes) -> tuple[list[Saved], list[int]]:
     return answers, damaged
 
 
-@contextmanager
-def saving(path: Path) -> Iterator[None]:
-    """Turn a failure to write into a message with a remedy."""
-    try:
-        yield
-    except OSError as error:
-        raise StudyError(
-            f"{path}: answers cannot be saved ({error.strerror}). Free some space, make the file and its folder "
-            "writable, or close the program that has it open. Then run this again: the saved answers are kept."
-        ) from error
-
-
 def check_room(path: Path, size: int) -> None:
     """Refuse unless ``size`` more bytes can be saved. It writes them, since free space says nothing of quotas."""
     block = bytes(2**12)
-    with saving(path), path.open("ab") as answers, tempfile.TemporaryFile(dir=path.parent, prefix=".") as trial:
+    with writing_to(path), path.open("ab") as answers, tempfile.TemporaryFile(dir=path.parent, prefix=".") as trial:
         trial.seek(answers.tell())  # There may be a limit on the size of one file too.
         trial.writelines(block for _ in range(0, size, len(block)))
         trial.flush()
@@ -131,7 +118,7 @@ def check_room(path: Path, size: int) -> None:
 
 def append(path: Path, answer: Saved) -> None:
     line = json.dumps({_MARKER: FORMAT} | answer.model_dump()).encode() + b"\n"
-    with saving(path), path.open("a+b") as file:
+    with writing_to(path), path.open("a+b") as file:
         if file.tell() > 0:
             file.seek(-1, os.SEEK_END)
             if file.read(1) != b"\n":  # An earlier run was killed in mid-line.

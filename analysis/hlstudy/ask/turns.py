@@ -7,7 +7,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from hlstudy.ask.saved import Respondent, saving
+from hlstudy.ask.saved import Respondent
+from hlstudy.writing import writing_to
 
 
 @contextmanager
@@ -15,7 +16,7 @@ def turn(answers: Path, by: Respondent) -> Iterator[None]:
     """Wait for any other run of this name and task. The operating system frees the lock of a killed one."""
     key = hashlib.sha256(f"{by.task} {by.name}".encode()).hexdigest()[:12]
     lock = FileLock(answers.with_name(f".ask-{key}.lock"))
-    with saving(answers):
+    with writing_to(answers):
         try:
             lock.acquire(blocking=False)
         except Timeout:

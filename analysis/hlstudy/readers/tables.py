@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 
 import pandas as pd
 
+from hlstudy.documents.copies import is_our_copy
 from hlstudy.readers.context import Context
 from hlstudy.readers.files import File
 from hlstudy.readers.sheets import Sheet
@@ -71,6 +72,10 @@ def less_blank_rows(frame: pd.DataFrame, table: str, file: str, context: Context
 def read_texts(files: list[File], context: Context) -> list[File]:
     """Read each ``documents/<id>.txt`` as a document, and return the other files."""
     texts = {f for f in files if f.suffix == ".txt" and f.place.parent.name.lower() == "documents"}
+    copies = [file for file in files if file in texts and is_our_copy(file.name, file.data)]
+    for file in copies:
+        context.leave_out(file.name, "a copy that `hlstudy highlight` wrote")
+    files, texts = [file for file in files if file not in copies], texts.difference(copies)
     for folder in sorted({file.place.parent for file in texts}):
         rows = [(f.place.stem, f.text, None) for f in files if f in texts and f.place.parent == folder]
         add_table(Sheet(f"{folder}/", pd.DataFrame(rows, columns=["document", "text", ROW])), "documents", context)
