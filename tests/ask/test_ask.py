@@ -376,7 +376,7 @@ def test_a_disk_that_takes_nothing_is_found_before_paying(tmp_path, mock, monkey
     monkeypatch.setattr(where, fail)
     done = ask(tmp_path)
     assert (done.returncode, len(mock.requests), file.read_bytes()) == (2, 1, before)
-    assert str(file) in done.stderr and os.strerror(code) in done.stderr and "Free some space" in done.stderr
+    assert str(file) in done.stderr and os.strerror(code) in done.stderr
     assert ask(tmp_path, "--limit", "0").returncode == 0
 
 

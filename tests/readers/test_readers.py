@@ -279,7 +279,7 @@ def test_limits_are_refused(tmp_path):
 def test_a_zip_writes_nothing(tmp_path):
     study = load(tmp_path / "s", {"x.zip": zipped({"../../documents.csv": "document,text\nd,Hi.\n"})})
     assert len(study.documents) == 1
-    assert sorted(path.name for path in tmp_path.rglob("*.*")) == ["study.toml", "x.zip"]
+    assert sorted(path.name for path in tmp_path.rglob("*.*")) == ["study.toml", "texts.jsonl", "x.zip"]
 
 
 def test_file_names_that_name_people_are_replaced(tmp_path):

@@ -81,7 +81,7 @@ def is_on(setting: str | None) -> bool:
 
 def properties(element: Element | None) -> Properties:
     """What a ``pPr`` or an ``rPr`` sets."""
-    found = {}
+    found: Properties = {}
     for part in [] if element is None else element:
         if part.tag == "numPr":
             found |= properties(part)

@@ -10,6 +10,8 @@ from hlstudy.stats.arrays import Bools, Floats, Ints, combined, total
 from hlstudy.stats.caveats import Caveat, worded
 
 _TINY = 1e-20
+_NO_INFORMATION = 1e6
+"""An error this large, for a share. Bounds for repeated looks reach it on one degree of freedom."""
 
 
 class Estimate(NamedTuple):
@@ -154,6 +156,8 @@ def share_interval(share: Estimate, confidence_level: float) -> tuple[float, flo
     n is p (1 - p) over the squared error, and z is Student's t (Korn and Graubard, 1998).
     """
     p = float(np.clip(share.value, 0, 1))
+    if share.error > _NO_INFORMATION:
+        return 0.0, 1.0
     if Caveat.NO_VARIATION in share.caveats or p in (0, 1):
         n = share.df + 1  # the number of clusters
     else:
