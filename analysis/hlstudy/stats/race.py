@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.special import stdtrit
 
-from hlstudy.stats.arrays import Bools, Floats, Ints, total
+from hlstudy.stats.arrays import Bools, Floats, Ints, ratio, total
 from hlstudy.stats.caveats import Caveat
 from hlstudy.stats.fit import Fit
 from hlstudy.stats.power import estimate_variation
@@ -52,7 +53,9 @@ class Race:
         seen = np.minimum(self.seen[a], self.seen[b])
         # Answers that have all been alike so far may yet differ: allow for one that does, by the whole range.
         least = max(np.ptp(self.views.score), self.tolerance) / seen
-        error = np.where(found.caveats[Caveat.NO_VARIATION], least, np.maximum(error, least))
+        # Nor are they surer than their sign test: the error is the one with which Student's t gives the same p.
+        from_sign_test = np.nan_to_num(ratio(np.abs(lead), -stdtrit(found.df, np.maximum(found.p / 2, 1e-100))))
+        error = np.maximum(np.where(found.caveats[Caveat.NO_VARIATION], from_sign_test, error), least)
         # Recruiting must not stop on an assumption about how documents were assigned.
         error[(seen < FEWEST_VIEWS) | found.caveats[Caveat.NO_SHARED_DOCUMENTS]] = np.nan
         difference, errors, df = np.zeros((count, count)), np.full((count, count), np.nan), np.ones((count, count))

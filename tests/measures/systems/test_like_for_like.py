@@ -5,7 +5,7 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
@@ -206,6 +206,8 @@ def uneven_study(seed):
 
 @settings(max_examples=150)
 @given(st.integers(0, 10**6))
+@example(222)  # Every answer is alike, from three raters.
+@example(52703)  # One degree of freedom, under repeated looks.
 def test_order_letters_contenders_race_and_headline_never_contradict_each_other(seed):
     if (study := uneven_study(seed)) is None or len(hl.scores(study)) < 2:
         return
