@@ -9,7 +9,7 @@ import pytest
 
 import hlstudy as hl
 from builders import frame, jsonl, load, rows
-from hlstudy.study.settings import parse_settings
+from hlstudy.study.settings.whole import parse_settings
 
 ROOT = Path(__file__).parents[1]
 PAGES = {path.name: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}

@@ -5,13 +5,13 @@ from dataclasses import replace
 import pandas as pd
 
 from hlstudy.measures.people.intentions import CODED_BY, coded_intentions
+from hlstudy.study.building.people.person_key import person_key
+from hlstudy.study.building.people.privacy import REMOVED, without_anyones_id
+from hlstudy.study.building.people.publishable import is_own_words, stand_ins
 from hlstudy.study.model import Study
-from hlstudy.study.person_key import person_key
-from hlstudy.study.privacy import REMOVED, without_anyones_id
-from hlstudy.study.publishable import is_own_words, stand_ins
 from hlstudy.study.responses import BEST_END, IDENTICAL, SERVED_SCALE
 from hlstudy.study.schema import STUDY_COLUMNS
-from hlstudy.study.settings import Settings
+from hlstudy.study.settings.whole import Settings
 
 _OUR_COLUMNS = (BEST_END, IDENTICAL, SERVED_SCALE, CODED_BY)
 

@@ -12,8 +12,8 @@ from hlstudy.highlighters.registry import METHODS
 from hlstudy.measures.marking.highlight import highlight
 from hlstudy.stats.alpha import binary_alpha
 from hlstudy.stats.arrays import Floats, Ints, mean_by, ranges, rank_within, total
+from hlstudy.study.building.places.places import sentence_rows
 from hlstudy.study.model import Study
-from hlstudy.study.places import sentence_rows
 
 PAPER_SYSTEMS = ("frequency", "coverage", "facts", "crowd", "uncommon")
 _STRONGEST_SIGNAL = 50.0

@@ -7,7 +7,7 @@ import pytest
 from pydantic import ValidationError
 
 from hlstudy.collect.pilot import Pilot
-from hlstudy.study.wording import Wording
+from hlstudy.study.settings.wording import Wording
 
 pytestmark = pytest.mark.xdist_group("browser")
 SENTENCES = [[" ", f"Sentence {s} tells of {'very ' * (s * 7 % 9)}wet weather in the old town."] for s in range(130)]

@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hlstudy.errors import StudyError
-from hlstudy.readers.documents import read_document
-from hlstudy.readers.files import File
+from hlstudy.readers.opening.files import File
+from hlstudy.readers.plain.documents import read_document
 
 CASES = Path(__file__).parents[1] / "cases"
 SPACES = (

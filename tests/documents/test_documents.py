@@ -10,8 +10,8 @@ import hlstudy as hl
 from hlstudy.cli import main
 from hlstudy.collect.task import Task
 from hlstudy.errors import StudyError
-from hlstudy.readers.documents import read_document
-from hlstudy.readers.files import File
+from hlstudy.readers.opening.files import File
+from hlstudy.readers.plain.documents import read_document
 
 PAGE = """<title>Bridge news</title><script>var a = "No.";</script><nav>Home. About.</nav>
 <div class="cookie-banner">We use cookies.</div><ul><li><a href="/">Sport</a></ul>

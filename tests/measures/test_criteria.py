@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import hlstudy as hl
 from builders import CASES, frame, jsonl, load, rows, study_of
 from hlstudy.stats.letters import letter_groups
-from hlstudy.study.scales import far_off
+from hlstudy.study.building.answers.scales import far_off
 from hlstudy.views.words import slug
 
 

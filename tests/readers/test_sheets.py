@@ -11,9 +11,9 @@ import pytest
 import hlstudy as hl
 from builders import CASES, load, rows, write
 from hlstudy.paths import StudyPaths
-from hlstudy.readers import tables
-from hlstudy.readers.files import File
-from hlstudy.readers.sheets import read_sheets
+from hlstudy.readers.opening.files import File
+from hlstudy.readers.opening.sheets import read_sheets
+from hlstudy.readers.plain import tables
 
 HEADER = "annotator,document,system,rating\n"
 PER_FILE = "[read]\nannotator_per_file = true"
@@ -162,7 +162,7 @@ def test_any_text_is_read_or_refused():
 @pytest.mark.parametrize("extra", [1, 4, 9])
 @pytest.mark.parametrize("row", range(2, 9))
 def test_a_long_file_is_read_in_batches_with_its_faults_in_place(tmp_path, monkeypatch, row, extra):
-    monkeypatch.setattr("hlstudy.readers.delimited._CELLS_AT_ONCE", 12)
+    monkeypatch.setattr("hlstudy.readers.opening.delimited._CELLS_AT_ONCE", 12)
     lines = ["annotator,document,system,rating", *(f"p,d{n},x,{n}" for n in range(7))]
     assert load(tmp_path / "clean", {"ratings.csv": "\n".join(lines)}).ratings["rating"].tolist() == list(range(7))
     lines[row - 1] += ",stray" * extra

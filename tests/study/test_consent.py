@@ -16,8 +16,8 @@ from builders import frame, study_of, write
 from hlstudy.cli import main
 from hlstudy.errors import StudyError
 from hlstudy.publishing import publishable
-from hlstudy.study.person_key import person_key
-from hlstudy.study.publishable import RARE, withheld
+from hlstudy.study.building.people.person_key import person_key
+from hlstudy.study.building.people.publishable import RARE, withheld
 from hlstudy.workbook import snapshot
 from running import run_here
 

@@ -13,8 +13,8 @@ from hlstudy.cli import main
 from hlstudy.documents.copies import GENERATOR
 from hlstudy.documents.model import LeftOut, Piece, assemble
 from hlstudy.paths import StudyPaths
-from hlstudy.readers import documents
-from hlstudy.study import kept_texts
+from hlstudy.readers.plain import documents
+from hlstudy.study.building.texts import kept_texts
 
 SETTINGS = 'language = "en"\nanonymize = false'
 TEXT = "Rain fell. He said no. Nobody argued."

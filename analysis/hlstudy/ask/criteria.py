@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from hlstudy.study.kinds import KINDS, Best
 from hlstudy.study.model import Study
-from hlstudy.study.settings import Criterion
+from hlstudy.study.settings.whole import Criterion
 
 OVERALL = "rating"
 

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from hlstudy.ask.criteria import Scale, scales
-from hlstudy.study.check_systems import is_check_system
+from hlstudy.study.building.answers.check_systems import is_check_system
 from hlstudy.study.model import Study
 from hlstudy.study.responses import RETIRED
+from hlstudy.study.settings.wording import Wording
 from hlstudy.study.versions import one_line
-from hlstudy.study.wording import Wording
 
 
 class Item(NamedTuple):

@@ -11,7 +11,7 @@ from hlstudy.collect.materials import Materials
 from hlstudy.collect.store import Store
 from hlstudy.errors import StudyError, toml_key
 from hlstudy.study.model import Study
-from hlstudy.study.settings import Settings
+from hlstudy.study.settings.whole import Settings
 
 Content = dict[str, Any]
 _WIDEST_SCALE = 100

@@ -12,7 +12,7 @@ from hlstudy.collect.materials import Materials
 from hlstudy.collect.screens import outline
 from hlstudy.collect.store import Step, Store
 from hlstudy.measures.systems.progress import views_lacking
-from hlstudy.study.collect_settings import CollectSettings
+from hlstudy.study.settings.collect import CollectSettings
 from hlstudy.text.language import direction
 
 

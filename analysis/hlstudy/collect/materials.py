@@ -3,9 +3,9 @@
 from hlstudy.collect.store import ShownText
 from hlstudy.errors import MissingData
 from hlstudy.measures.systems.entrants import current_documents, sentence_places
+from hlstudy.study.building.people.person_key import person_key
 from hlstudy.study.kinds import TASK_TABLES
 from hlstudy.study.model import Study
-from hlstudy.study.person_key import person_key
 from hlstudy.study.versions import one_line
 from hlstudy.text.blocks import Block, from_cell
 

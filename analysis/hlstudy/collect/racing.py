@@ -21,7 +21,7 @@ from hlstudy.collect.store import Store
 from hlstudy.measures.systems.best import goal_criterion, is_settled, next_pairs, race_so_far
 from hlstudy.paths import StudyPaths
 from hlstudy.readers.load import read_study
-from hlstudy.study.settings import Settings
+from hlstudy.study.settings.whole import Settings
 
 _PAIRS_AHEAD = 60
 _SECONDS_BETWEEN_LOOKS = 0.5

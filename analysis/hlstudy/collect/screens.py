@@ -6,8 +6,8 @@ from typing import Any
 from hlstudy.collect.rules import MAX_TEXT, Refused
 from hlstudy.collect.store import ShownText, Step
 from hlstudy.study.responses import PRIVATE
+from hlstudy.study.settings.wording import Wording
 from hlstudy.study.versions import one_line
-from hlstudy.study.wording import Wording
 from hlstudy.text.blocks import Block
 from hlstudy.text.language import direction
 

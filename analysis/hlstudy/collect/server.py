@@ -20,7 +20,7 @@ from hlstudy.collect.platforms import identify
 from hlstudy.collect.rules import Refused
 from hlstudy.collect.screens import Screen, error_of, page_direction
 from hlstudy.collect.task import Task
-from hlstudy.study.person_key import person_key
+from hlstudy.study.building.people.person_key import person_key
 
 MAX_BODY_BYTES = 64 * 1024
 PER_PERSON, NEWCOMERS_PER_ADDRESS, PER_ADDRESS = 240, 1_000, 20_000

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from hlstudy.errors import StudyError
-from hlstudy.study.person_key import person_key
+from hlstudy.study.building.people.person_key import person_key
 from hlstudy.study.responses import APPLICATION_ID, FORMAT, SCHEMA, VIEWS
 
 _DISK_FAULTS = {

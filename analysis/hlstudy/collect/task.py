@@ -14,8 +14,8 @@ from hlstudy.collect.rules import Refused, checked
 from hlstudy.collect.screens import Screen, own_texts, screen_of
 from hlstudy.collect.store import Step, Store
 from hlstudy.errors import StudyError
+from hlstudy.study.building.people.person_key import person_key
 from hlstudy.study.model import Study
-from hlstudy.study.person_key import person_key
 from hlstudy.study.responses import ADAPTIVE
 from hlstudy.text.language import detect_language
 

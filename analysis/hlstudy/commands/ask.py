@@ -16,8 +16,8 @@ from hlstudy.ask.saved import ANSWERS_FILE, Reply, Respondent, Saved, Usage, app
 from hlstudy.ask.turns import turn
 from hlstudy.errors import StudyError
 from hlstudy.paths import StudyPaths
-from hlstudy.readers.files import read_file
 from hlstudy.readers.load import load, model_answers_of
+from hlstudy.readers.opening.files import read_file
 from hlstudy.study.model import Study
 from hlstudy.views.words import count, listed
 

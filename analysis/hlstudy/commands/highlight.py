@@ -11,8 +11,8 @@ from hlstudy.documents.model import Document
 from hlstudy.errors import StudyError
 from hlstudy.highlighters.registry import FROM_MARKS
 from hlstudy.measures.marking.highlight import highlight
-from hlstudy.readers.documents import read_document, within_limits
-from hlstudy.readers.files import File, read_file
+from hlstudy.readers.opening.files import File, read_file
+from hlstudy.readers.plain.documents import read_document, within_limits
 from hlstudy.study.model import Study
 from hlstudy.text.blocks import to_cell
 from hlstudy.views.passages import Passage

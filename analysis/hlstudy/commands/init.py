@@ -78,7 +78,7 @@ def _source(name: str) -> Path:
 
 
 def _download(source: Path, raw: Path) -> None:
-    from hlstudy.study.settings import read_settings
+    from hlstudy.study.settings.whole import read_settings
 
     download = read_settings(source / "study.toml").download
     if download is None:

@@ -16,9 +16,9 @@ from hlstudy.paths import StudyPaths
 from hlstudy.readers.load import read_study, stores_of
 from hlstudy.readers.tools.prolific import FAILED
 from hlstudy.readers.tools.sessions import TASKS, read_sessions
+from hlstudy.study.building.people.person_key import PROLIFIC_ID, Keys, person_key
 from hlstudy.study.model import Study
-from hlstudy.study.person_key import PROLIFIC_ID, Keys, person_key
-from hlstudy.study.settings import Settings, read_settings
+from hlstudy.study.settings.whole import Settings, read_settings
 from hlstudy.views.tables import not_a_formula
 from hlstudy.views.words import count
 

@@ -15,7 +15,7 @@ from hlstudy.publishing import publishable
 from hlstudy.readers.load import load, read_study
 from hlstudy.study.model import Study
 from hlstudy.study.schema import STUDY_COLUMNS
-from hlstudy.study.settings import SETTINGS_FILE, read_settings
+from hlstudy.study.settings.whole import SETTINGS_FILE, read_settings
 from hlstudy.writing import writing_to
 
 _UNFIT_FOR_CSV = r"^\s*[=+@-]|[\r\x00]"

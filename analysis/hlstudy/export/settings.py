@@ -9,10 +9,10 @@ from hlstudy.errors import toml_key
 from hlstudy.export.tables import Extras
 from hlstudy.measures.systems.best import collection
 from hlstudy.measures.systems.entrants import entrants
-from hlstudy.study.collect_settings import Progress
+from hlstudy.study.building.answers.scales import far_off
 from hlstudy.study.kinds import KINDS
 from hlstudy.study.model import Study
-from hlstudy.study.scales import far_off
+from hlstudy.study.settings.collect import Progress
 
 _KEPT = {"title", "credit", "unit", "budget", "seed", "min_coverage", "simulated", "annotator_ids", "survey", "plan"}
 

@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from hlstudy.study.building.people.publishable import as_rare
+from hlstudy.study.building.places.places import resolve_places
+from hlstudy.study.building.reading import Reading
+from hlstudy.study.building.texts.numbering import EARLIER_SPLIT
+from hlstudy.study.building.texts.texts import JOINED
 from hlstudy.study.model import Study
-from hlstudy.study.numbering import EARLIER_SPLIT
-from hlstudy.study.places import resolve_places
-from hlstudy.study.publishable import as_rare
-from hlstudy.study.reading import Reading
 from hlstudy.study.responses import BEST_END, COLLECTED, IDENTICAL, RETIRED, SERVED_SCALE
 from hlstudy.study.schema import FILE, PART_OF, ROW, STUDY_COLUMNS, TABLES
-from hlstudy.study.texts import JOINED
 
 MARKS = {
     "highlights": ("annotator", "assignments", "spans"),

@@ -19,7 +19,7 @@ from hlstudy.study.kinds import By
 from hlstudy.study.layout import Unit
 from hlstudy.study.memory import remembered
 from hlstudy.study.model import Study
-from hlstudy.study.settings import PlanSettings
+from hlstudy.study.settings.whole import PlanSettings
 
 ASSUMED_ALPHA = 0.16
 ENOUGH_POWER = 0.8

@@ -1,7 +1,7 @@
 """How hlstudy 0.1.0 and 0.2.0 read and split documents, for studies whose marks are older than their texts.jsonl.
 
 Frozen, faults included: any change here, or to the versions of the libraries used here, moves people's marks.
-Only `hlstudy.study.kept_texts` imports this folder.
+Only `hlstudy.study.building.texts.kept_texts` imports this folder.
 """
 
 from hlstudy.migrations.documents import is_quick_to_read, read_as_0_2

@@ -6,14 +6,14 @@ from pathlib import PurePosixPath
 
 import pandas as pd
 
-from hlstudy.readers.files import Unreadable
-from hlstudy.readers.names import without_labels
-from hlstudy.readers.sheets import EXCEL, Sheet
-from hlstudy.study.kept_texts import KeptTexts
-from hlstudy.study.read_settings import ReadSettings
-from hlstudy.study.reading import Part, Reading
+from hlstudy.readers.opening.files import Unreadable
+from hlstudy.readers.opening.sheets import EXCEL, Sheet
+from hlstudy.readers.plain.names import without_labels
+from hlstudy.study.building.reading import Part, Reading
+from hlstudy.study.building.texts.kept_texts import KeptTexts
 from hlstudy.study.schema import ROW
-from hlstudy.study.settings import Settings
+from hlstudy.study.settings.read import ReadSettings
+from hlstudy.study.settings.whole import Settings
 
 UNIDENTIFIED = "(no identity)"
 NO_IDENTITY = "This export names no annotator, so it counts as one person. Agreement needs an identity for each."

@@ -10,11 +10,12 @@ from typing import TypeVar
 from hlstudy.ask.saved import Saved
 from hlstudy.errors import Problem, StudyError, suggest
 from hlstudy.paths import PathOfRun, StudyPaths
-from hlstudy.readers import documents, rating_sheets, tables, ticks
 from hlstudy.readers.context import Context, Export
-from hlstudy.readers.files import File, Unreadable, unpacked
-from hlstudy.readers.mapping import apply_mapping, list_unread, mapped_columns, names_file, unshared_documents
-from hlstudy.readers.sheets import ROW_FORMATS, Sheet, plain, read_sheets
+from hlstudy.readers.opening.files import File, Unreadable, unpacked
+from hlstudy.readers.opening.sheets import ROW_FORMATS, Sheet, plain, read_sheets
+from hlstudy.readers.plain import documents, rating_sheets, tables, ticks
+from hlstudy.readers.plain.mapping import apply_mapping, list_unread, mapped_columns, names_file, unshared_documents
+from hlstudy.readers.plain.unknown import not_understood
 from hlstudy.readers.tools import (
     brat,
     collected,
@@ -31,14 +32,13 @@ from hlstudy.readers.tools import (
     qualtrics,
     side_files,
 )
-from hlstudy.readers.unknown import not_understood
-from hlstudy.study.kept_texts import KeptTexts
+from hlstudy.study.building.reading import Reading
+from hlstudy.study.building.texts.kept_texts import KeptTexts
 from hlstudy.study.kinds import JUDGEMENT_TABLES
 from hlstudy.study.model import Study
-from hlstudy.study.read_settings import TableMapping
-from hlstudy.study.reading import Reading
 from hlstudy.study.schema import TABLES
-from hlstudy.study.settings import SETTINGS_FILE, CheckSystems, Settings, read_settings
+from hlstudy.study.settings.read import TableMapping
+from hlstudy.study.settings.whole import SETTINGS_FILE, CheckSystems, Settings, read_settings
 
 T = TypeVar("T", File, Sheet)
 _FILE_READERS = (

@@ -15,7 +15,7 @@ from hlstudy.stats.scores import Scores
 from hlstudy.study.kinds import Best, Kind
 from hlstudy.study.nesting import independent_units
 from hlstudy.study.responses import IDENTICAL
-from hlstudy.study.settings import Criterion
+from hlstudy.study.settings.whole import Criterion
 
 _HEAPED = 10
 """Where this many answers lie on the highest or lowest one given, that is an end of the scale."""

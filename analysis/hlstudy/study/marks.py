@@ -12,9 +12,9 @@ from hlstudy.stats.alpha import Passes
 from hlstudy.stats.arrays import Bools, Floats, Ints, distinct, ranges, ratio
 from hlstudy.stats.intervals import Clusters
 from hlstudy.stats.position import position_effects
+from hlstudy.study.building.places.places import sentence_rows
 from hlstudy.study.keys import key_codes
 from hlstudy.study.layout import Layout, Unit
-from hlstudy.study.places import sentence_rows
 from hlstudy.text.spans import Stretches, covered_units
 
 _PART_OF_A_SENTENCE = 0.5

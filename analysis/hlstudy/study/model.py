@@ -11,20 +11,20 @@ import pandas as pd
 
 from hlstudy.errors import MissingData, StudyError, suggest
 from hlstudy.stats.arrays import Ints
-from hlstudy.study.build import build_tables
-from hlstudy.study.cells import empty_table
+from hlstudy.study.building.build import build_tables
+from hlstudy.study.building.cells.cells import empty_table
+from hlstudy.study.building.reading import Part, Reading
+from hlstudy.study.building.texts.kept_texts import KeptTexts
 from hlstudy.study.empty_versions import with_empty_versions
 from hlstudy.study.judged import Judged
-from hlstudy.study.kept_texts import KeptTexts
 from hlstudy.study.kinds import BEST_WORST, KINDS, VIEW, kind_of
 from hlstudy.study.layout import Layout, Unit
 from hlstudy.study.marks import Marks, Text, among, sentence_marks, usual_unit, word_marks
 from hlstudy.study.memory import remembered
 from hlstudy.study.nesting import independent_units
-from hlstudy.study.reading import Part, Reading
 from hlstudy.study.responses import SERVED_SCALE
 from hlstudy.study.schema import PART_OF, STUDY_COLUMNS, TABLES
-from hlstudy.study.settings import Criterion, Settings, parse_settings
+from hlstudy.study.settings.whole import Criterion, Settings, parse_settings
 from hlstudy.text.language import detect_language, language_of_summaries
 
 Seed = int | np.random.Generator | None

@@ -12,7 +12,7 @@ import jinja2
 
 from hlstudy import __version__
 from hlstudy.findings.finding import FINDING
-from hlstudy.study.settings import Settings
+from hlstudy.study.settings.whole import Settings
 from hlstudy.workbook.output_keys import FIGURE, HEADLINE, SKIPPED, TABLE
 from hlstudy.workbook.rendering import output_html, prose_html
 

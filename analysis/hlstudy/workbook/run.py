@@ -68,8 +68,8 @@ class Run:
         pool.start_up()
         from hlstudy.publishing import publishable
         from hlstudy.readers.load import load
+        from hlstudy.study.building.people.privacy import Pseudonyms
         from hlstudy.study.memory import release_memory
-        from hlstudy.study.privacy import Pseudonyms
         from hlstudy.workbook.snapshot import save_snapshot
 
         self.say("Reading the study")

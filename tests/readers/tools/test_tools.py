@@ -10,10 +10,10 @@ import pytest
 import hlstudy as hl
 from builders import CASES, jsonl, load, rows
 from hlstudy.readers.context import Context
-from hlstudy.readers.files import File, Unreadable
-from hlstudy.readers.sheets import from_records
+from hlstudy.readers.opening.files import File, Unreadable
+from hlstudy.readers.opening.sheets import from_records
 from hlstudy.readers.tools import doccano, inception, potato, prodigy
-from hlstudy.study.read_settings import ReadSettings
+from hlstudy.study.settings.read import ReadSettings
 
 TEXT = "Rain fell. It stopped. We left."
 

@@ -10,9 +10,9 @@ from hlstudy.highlighters.protocol import Request
 from hlstudy.highlighters.ranking import ranked
 from hlstudy.highlighters.registry import CROWD, FROM_MARKS, Method, highlighter_for
 from hlstudy.stats.arrays import Bools, Floats, Ints, distinct, rank_within
+from hlstudy.study.building.places.places import sentence_rows
 from hlstudy.study.marks import among, covered, marked_sentences, with_label, words_of
 from hlstudy.study.memory import remembered
-from hlstudy.study.places import sentence_rows
 
 OWN, BUILT_IN, FUNCTION = "study", "built-in", "function"
 AS_BUILT_IN = f" ({BUILT_IN})"

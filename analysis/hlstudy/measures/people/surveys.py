@@ -9,9 +9,9 @@ from hlstudy.measures.columns import measure, with_holm, with_interval
 from hlstudy.stats.arrays import Floats
 from hlstudy.stats.caveats import Caveat
 from hlstudy.stats.intervals import sample_mean
+from hlstudy.study.building.people.publishable import RARE, withheld
 from hlstudy.study.kinds import TASK_TABLES
 from hlstudy.study.model import Study
-from hlstudy.study.publishable import RARE, withheld
 from hlstudy.study.responses import BEST_END
 
 _MOST_ANSWERS = 8

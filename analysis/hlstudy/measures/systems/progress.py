@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 
 from hlstudy.measures.systems.entrants import current_documents, pairs_to_ask
-from hlstudy.study.collect_settings import Progress
 from hlstudy.study.kinds import JUDGEMENT_TABLES
 from hlstudy.study.memory import remembered
 from hlstudy.study.model import Study
+from hlstudy.study.settings.collect import Progress
 
 
 def progress(study: Study, *, settled: bool) -> Progress:

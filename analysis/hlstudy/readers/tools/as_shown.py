@@ -9,14 +9,14 @@ from typing import Any
 import pandas as pd
 
 from hlstudy.readers.context import Context
-from hlstudy.study.bad_places import count_from_zero
-from hlstudy.study.cells import typed_table
-from hlstudy.study.flags import without_unmarked_rows
-from hlstudy.study.places import resolve_places
-from hlstudy.study.reading import Reading
+from hlstudy.study.building.cells.cells import typed_table
+from hlstudy.study.building.places.bad_places import count_from_zero
+from hlstudy.study.building.places.flags import without_unmarked_rows
+from hlstudy.study.building.places.places import resolve_places
+from hlstudy.study.building.reading import Reading
+from hlstudy.study.building.texts.texts import JOINED
 from hlstudy.study.responses import COLLECTED, RETIRED
 from hlstudy.study.schema import COLLECTED_HERE, PART_OF
-from hlstudy.study.texts import JOINED
 from hlstudy.study.versions import Version, version_of
 
 Row = dict[str, Any]

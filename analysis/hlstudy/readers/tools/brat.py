@@ -3,9 +3,9 @@
 import re
 
 from hlstudy.readers.context import Context
-from hlstudy.readers.files import File, Unreadable
-from hlstudy.readers.folders import owners_by_folder
-from hlstudy.readers.passes import PassCollector, Span
+from hlstudy.readers.opening.files import File, Unreadable
+from hlstudy.readers.tools.folders import owners_by_folder
+from hlstudy.readers.tools.passes import PassCollector, Span
 
 _SPAN = re.compile(r"T\S*\s+(\S+) (\d{1,11} \d{1,11}(?:;\d{1,11} \d{1,11})*)(?:\s(.*))?", re.DOTALL)
 _OTHER_RECORD = re.compile(r"[REAMN#*](?:\d*\s|\S*\t)")

@@ -13,9 +13,9 @@ import pandas as pd
 
 from hlstudy.errors import Problem, toml_key
 from hlstudy.readers.context import Context
-from hlstudy.readers.files import File, Unreadable
+from hlstudy.readers.opening.files import File, Unreadable
 from hlstudy.readers.tools.as_shown import AsShown, Row
-from hlstudy.study.person_key import person_key
+from hlstudy.study.building.people.person_key import person_key
 from hlstudy.study.responses import (
     ADAPTIVE,
     APPLICATION_ID,
@@ -27,7 +27,7 @@ from hlstudy.study.responses import (
     VIEWS,
 )
 from hlstudy.study.schema import COLLECTED_HERE, ROW
-from hlstudy.study.settings import Criterion, Settings
+from hlstudy.study.settings.whole import Criterion, Settings
 from hlstudy.study.versions import Version
 from hlstudy.writing import writing_to
 

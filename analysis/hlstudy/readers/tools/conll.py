@@ -11,12 +11,12 @@ import pandas as pd
 
 from hlstudy.errors import Problem
 from hlstudy.readers.context import Context
-from hlstudy.readers.files import File, Unreadable
-from hlstudy.readers.folders import owners_by_folder
-from hlstudy.readers.passes import PassCollector, Span
-from hlstudy.readers.sheets import plain
+from hlstudy.readers.opening.files import File, Unreadable
+from hlstudy.readers.opening.sheets import plain
+from hlstudy.readers.tools.folders import owners_by_folder
 from hlstudy.readers.tools.label_studio_fields import mappings_of
 from hlstudy.readers.tools.label_studio_formats import EXPORT_AGAIN
+from hlstudy.readers.tools.passes import PassCollector, Span
 
 _TOOL = "CoNLL"
 _OWN_SUFFIX = re.compile(r"\.(conll\w*|iob\w*|bio\w*)")

@@ -6,9 +6,9 @@ from typing import Any
 import pandas as pd
 
 from hlstudy.readers.context import Context, Export
-from hlstudy.readers.passes import PassCollector, Span, labels_of, span_at
-from hlstudy.readers.shapes import Shape
-from hlstudy.readers.sheets import Sheet
+from hlstudy.readers.opening.shapes import Shape
+from hlstudy.readers.opening.sheets import Sheet
+from hlstudy.readers.tools.passes import PassCollector, Span, labels_of, span_at
 from hlstudy.study.schema import ROW
 from hlstudy.text.countings import counting_of, graphemes, older_graphemes, utf16_units
 

@@ -5,7 +5,7 @@ import re
 import pandas as pd
 
 from hlstudy.readers.context import Context
-from hlstudy.readers.files import File, Unreadable
+from hlstudy.readers.opening.files import File, Unreadable
 from hlstudy.text.offsets import without_markup
 
 _START = re.compile(r"<(DOC>|SUM\s)", re.IGNORECASE)

@@ -7,12 +7,12 @@ import numpy as np
 
 from hlstudy.errors import Problem
 from hlstudy.readers.context import Context
-from hlstudy.readers.files import File, Unreadable
-from hlstudy.readers.folders import owners_by_folder
-from hlstudy.readers.passes import PassCollector, Span
-from hlstudy.readers.shapes import Shape
-from hlstudy.readers.sheets import parse_json
+from hlstudy.readers.opening.files import File, Unreadable
+from hlstudy.readers.opening.shapes import Shape
+from hlstudy.readers.opening.sheets import parse_json
 from hlstudy.readers.tools import uima, webanno_tsv
+from hlstudy.readers.tools.folders import owners_by_folder
+from hlstudy.readers.tools.passes import PassCollector, Span
 
 _TOOL = "INCEpTION"
 _IN_PROJECT = re.compile(r"(|.*/)(annotation|curation|source|annotation_ser|curation_ser)/([^/]+)(?:/(.+))?")

@@ -5,8 +5,8 @@ from dataclasses import replace
 import pandas as pd
 
 from hlstudy.readers.context import Context, Export
-from hlstudy.readers.files import Unreadable
-from hlstudy.readers.sheets import Sheet
+from hlstudy.readers.opening.files import Unreadable
+from hlstudy.readers.opening.sheets import Sheet
 from hlstudy.readers.tools.label_studio_batches import batches_of
 from hlstudy.readers.tools.label_studio_fields import Record, mappings_of, named_document, source_field, text_of
 from hlstudy.readers.tools.label_studio_formats import Project, project_in

@@ -6,8 +6,8 @@ from weakref import WeakKeyDictionary
 import pandas as pd
 
 from hlstudy.readers.context import Catalogue, Context
-from hlstudy.readers.files import Unreadable
-from hlstudy.readers.sheets import plain
+from hlstudy.readers.opening.files import Unreadable
+from hlstudy.readers.opening.sheets import plain
 from hlstudy.readers.tools.label_studio_fields import Record
 from hlstudy.readers.tools.label_studio_formats import Annotation, Project
 from hlstudy.readers.tools.label_studio_spans import is_span

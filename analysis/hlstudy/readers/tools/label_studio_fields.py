@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from hlstudy.readers.context import DOCUMENT_ID_FIELDS, Context
-from hlstudy.readers.mapping import names_file
-from hlstudy.readers.sheets import plain
-from hlstudy.study.read_settings import TableMapping
+from hlstudy.readers.opening.sheets import plain
+from hlstudy.readers.plain.mapping import names_file
+from hlstudy.study.settings.read import TableMapping
 
 Record = dict[str, Any]
 GAP = "\n\n"

@@ -7,8 +7,8 @@ from typing import Any
 import pandas as pd
 
 from hlstudy.readers.context import DOCUMENT_ID_FIELDS, Context
-from hlstudy.readers.files import Unreadable
-from hlstudy.readers.sheets import Sheet, from_records, parse_cell, plain
+from hlstudy.readers.opening.files import Unreadable
+from hlstudy.readers.opening.sheets import Sheet, from_records, parse_cell, plain
 from hlstudy.readers.tools.label_studio_fields import Record, is_prose, names_a_system, text_of
 from hlstudy.study.schema import ROW
 

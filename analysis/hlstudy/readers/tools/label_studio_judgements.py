@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from hlstudy.readers.sheets import plain
+from hlstudy.readers.opening.sheets import plain
 from hlstudy.readers.tools.label_studio_fields import (
     SIDES,
     Record,

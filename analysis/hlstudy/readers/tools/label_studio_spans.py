@@ -6,10 +6,10 @@ from collections import Counter
 from typing import Any
 
 from hlstudy.readers.context import Context
-from hlstudy.readers.files import Unreadable
-from hlstudy.readers.passes import PassCollector, Span, labels_of
+from hlstudy.readers.opening.files import Unreadable
 from hlstudy.readers.tools.label_studio_fields import GAP, Record, is_prose, named_document, paragraphs, text_of
 from hlstudy.readers.tools.label_studio_formats import Annotation, Project
+from hlstudy.readers.tools.passes import PassCollector, Span, labels_of
 from hlstudy.text.html import WebPage
 from hlstudy.text.quotes import fold
 

@@ -13,10 +13,10 @@ from hlstudy.ask.questions import Question, questions
 from hlstudy.ask.saved import Respondent, Saved, holds_answers, parse
 from hlstudy.errors import Problem
 from hlstudy.readers.context import Context
-from hlstudy.readers.files import File
-from hlstudy.study.cells import typed_table
+from hlstudy.readers.opening.files import File
+from hlstudy.study.building.cells.cells import typed_table
+from hlstudy.study.building.reading import Reading
 from hlstudy.study.model import Study
-from hlstudy.study.reading import Reading
 
 READ_AS = "model answers"
 Row = dict[str, Any]

@@ -9,9 +9,9 @@ import pandas as pd
 
 from hlstudy.errors import Problem
 from hlstudy.readers.context import DOCUMENT_ID_FIELDS, Context, Export
-from hlstudy.readers.passes import passes_filter
-from hlstudy.readers.sheets import Sheet, parse_cell
+from hlstudy.readers.opening.sheets import Sheet, parse_cell
 from hlstudy.readers.tools.label_studio_fields import mappings_of, named_document, source_field, system_fields
+from hlstudy.readers.tools.passes import passes_filter
 from hlstudy.study.kinds import JUDGEMENT_TABLES
 from hlstudy.study.schema import FILE, ROW
 

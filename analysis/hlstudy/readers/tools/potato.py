@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from hlstudy.readers.context import Context, Export
-from hlstudy.readers.files import Unreadable
-from hlstudy.readers.passes import PassCollector, Span, labels_of, passes_filter
-from hlstudy.readers.shapes import Shape
-from hlstudy.readers.sheets import Sheet
+from hlstudy.readers.opening.files import Unreadable
+from hlstudy.readers.opening.shapes import Shape
+from hlstudy.readers.opening.sheets import Sheet
+from hlstudy.readers.tools.passes import PassCollector, Span, labels_of, passes_filter
 from hlstudy.readers.tools.potato_display import as_saved, displayed
 from hlstudy.study.schema import ROW
 from hlstudy.text.countings import code_points, counting_of, utf16_units

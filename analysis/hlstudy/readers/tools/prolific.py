@@ -3,9 +3,9 @@
 import pandas as pd
 
 from hlstudy.readers.context import Context, Export
-from hlstudy.readers.files import Unreadable
-from hlstudy.readers.sheets import Sheet, plain
-from hlstudy.study.person_key import person_key
+from hlstudy.readers.opening.files import Unreadable
+from hlstudy.readers.opening.sheets import Sheet, plain
+from hlstudy.study.building.people.person_key import person_key
 from hlstudy.study.schema import ROW
 
 VOCABULARY = ("Participant id", "Submission id", "Status")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 import pandas as pd
 
 from hlstudy.readers.context import Context, Export
-from hlstudy.readers.sheets import Sheet, plain
+from hlstudy.readers.opening.sheets import Sheet, plain
 from hlstudy.study.schema import ROW
 
 VOCABULARY = ("ResponseId", "StartDate", "EndDate", "V1", "V2")

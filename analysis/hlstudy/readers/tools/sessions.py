@@ -9,9 +9,9 @@ from typing import Any
 
 import pandas as pd
 
-from hlstudy.readers.files import File
+from hlstudy.readers.opening.files import File
 from hlstudy.readers.tools import collected
-from hlstudy.study.person_key import PROLIFIC_ID, person_key
+from hlstudy.study.building.people.person_key import PROLIFIC_ID, person_key
 
 TASKS = ("highlight", "compare")
 _MTURK_WORKER, _MTURK_ASSIGNMENT = re.compile(r"A[0-9A-Z]+"), re.compile(r"[0-9A-Z]{30}")

@@ -2,8 +2,8 @@
 
 from hlstudy.errors import Problem
 from hlstudy.readers.context import Context
-from hlstudy.readers.files import File
-from hlstudy.readers.sheets import ROW_FORMATS
+from hlstudy.readers.opening.files import File
+from hlstudy.readers.opening.sheets import ROW_FORMATS
 
 _POTATO_ANNOTATIONS = ("annotated_instances.jsonl", "user_state.json")
 _POTATO_OTHERS = (

@@ -5,10 +5,10 @@ import re
 import warnings
 from typing import Any
 
-from hlstudy.readers.files import File, Unreadable
-from hlstudy.readers.passes import Span
-from hlstudy.readers.shapes import Shape
-from hlstudy.readers.sheets import parse_json
+from hlstudy.readers.opening.files import File, Unreadable
+from hlstudy.readers.opening.shapes import Shape
+from hlstudy.readers.opening.sheets import parse_json
+from hlstudy.readers.tools.passes import Span
 
 EXPORT_AGAIN = (
     "In INCEpTION, open Settings, Export, and make a backup archive with UIMA CAS JSON as its secondary format."

@@ -2,8 +2,8 @@
 
 import re
 
-from hlstudy.readers.files import File, Unreadable
-from hlstudy.readers.passes import Span
+from hlstudy.readers.opening.files import File, Unreadable
+from hlstudy.readers.tools.passes import Span
 from hlstudy.readers.tools.uima import EXPORT_AGAIN, labels_in
 from hlstudy.text.quotes import fold
 

@@ -1,0 +1,1 @@
+"""From a path to bytes, text and rows, whatever the file holds."""

@@ -1,0 +1,1 @@
+"""Files that no annotation tool wrote: our own tables, rating sheets, mappings and documents."""

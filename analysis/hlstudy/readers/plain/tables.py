@@ -1,0 +1,97 @@
+"""Files that are already one of hlstudy's tables, and ``documents/<id>.txt``."""
+
+import re
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+import pandas as pd
+
+from hlstudy.documents.copies import is_our_copy
+from hlstudy.readers.context import Context
+from hlstudy.readers.opening.files import File
+from hlstudy.readers.opening.sheets import Sheet
+from hlstudy.study.building.cells.cells import as_text
+from hlstudy.study.building.texts.descriptions import less_blank_texts
+from hlstudy.study.schema import PART_OF, ROW, TABLES
+
+
+def table_named(name: str) -> str | None:
+    """The table that a file, sheet or folder is named after: ``ratings.csv``, ``ratings-2.csv``, ``ratings/``."""
+    for part in reversed(PurePosixPath(name.lower()).parts[-2:]):
+        if (word := re.split(r"[^a-z]", part)[0]) in TABLES:
+            return word
+    return None
+
+
+def table_of(sheet: Sheet) -> str | None:
+    """The table that the sheet is named after, or else the only one that its columns fit best."""
+    fitting = {name: len(table.required) for name, table in TABLES.items() if _fits(sheet, name)}
+    named = table_named(sheet.name)
+    if named in fitting or (named and PurePosixPath(sheet.name).stem.lower() == named):
+        return named
+    if not fitting and _only_describes(sheet, named):
+        return "documents"
+    if "highlights" in fitting and sheet.find("system"):
+        del fitting["highlights"]
+    if "documents" in fitting and len(fitting) > 2:
+        del fitting["documents"], fitting["references"]
+    best = [name for name, size in fitting.items() if size == max(fitting.values())]
+    return best[0] if len(best) == 1 and best[0] != "intentions" else None
+
+
+def add_table(sheet: Sheet, table: str, context: Context, note: str = "", annotator: str | None = None) -> None:
+    """Add a sheet that has the table's own columns, or all but the ``annotator`` of its every row."""
+    if table == "documents":
+        sheet = replace(sheet, frame=less_blank_texts(sheet.frame))
+    if table == "documents" and _fits(sheet, table):
+        for name, text in zip(sheet.cells("document"), sheet.frame[sheet.find("text")], strict=True):
+            context.catalogue.id_of("table", name, str(text), name)
+    frame = less_blank_rows(sheet.frame, table, sheet.name, context)
+    if table == "ratings" and (rating := sheet.find("rating")):
+        cells = frame[rating]
+        if (numbers := context.ratings(cells)) is not cells:
+            frame = frame.assign(**{rating: numbers})
+    context.add(table, frame.assign(annotator=annotator) if annotator else frame, sheet.name, "table", note)
+
+
+def less_blank_rows(frame: pd.DataFrame, table: str, file: str, context: Context) -> pd.DataFrame:
+    """The rows that fill some column of the table. The others, such as a note below it, are listed."""
+    columns = [column for column in frame.columns if str(column).strip().lower() in TABLES[table].columns]
+    blank = frame
+    for column in columns:
+        is_blank = as_text(blank[column]).array.isna()
+        if not is_blank.any():
+            return frame
+        blank = blank[is_blank]
+    if not columns:
+        return frame
+    context.reading.drop(table, blank[[ROW]], "blank in every column of the table", file=file)
+    return frame.drop(blank.index)
+
+
+def read_texts(files: list[File], context: Context) -> list[File]:
+    """Read each ``documents/<id>.txt`` as a document, and return the other files."""
+    texts = {f for f in files if f.suffix == ".txt" and f.place.parent.name.lower() == "documents"}
+    copies = [file for file in files if file in texts and is_our_copy(file.name, file.data)]
+    for file in copies:
+        context.leave_out(file.name, "a copy that `hlstudy highlight` wrote")
+    files, texts = [file for file in files if file not in copies], texts.difference(copies)
+    for folder in sorted({file.place.parent for file in texts}):
+        rows = [(f.place.stem, f.text, None) for f in files if f in texts and f.place.parent == folder]
+        add_table(Sheet(f"{folder}/", pd.DataFrame(rows, columns=["document", "text", ROW])), "documents", context)
+    return [file for file in files if file not in texts]
+
+
+def _only_describes(sheet: Sheet, named: str | None) -> bool:
+    """Whether the sheet is a documents table without texts: by its name, or since it has only that table's columns."""
+    if not sheet.find("document"):
+        return False
+    if named:
+        return named == "documents"
+    ours = {sheet.find(column) for column in TABLES["documents"].columns}
+    return bool(sheet.find(PART_OF)) and ours.issuperset(sheet.columns)
+
+
+def _fits(sheet: Sheet, table: str) -> bool:
+    placed = "quote" not in TABLES[table].optional or sheet.find("sentence", "quote", "start")
+    return bool(placed) and all(sheet.find(column) for column in TABLES[table].required)

@@ -1,0 +1,1 @@
+"""Which judgements count, and on what criterion and scale."""

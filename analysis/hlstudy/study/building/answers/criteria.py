@@ -1,0 +1,52 @@
+"""Which criterion each judgement is about."""
+
+import pandas as pd
+
+from hlstudy.errors import Problem, suggest
+from hlstudy.study.building.reading import Reading
+from hlstudy.study.kinds import KINDS
+from hlstudy.study.schema import COLLECTED_HERE, FILE
+from hlstudy.study.settings.whole import SETTINGS_FILE, Settings
+
+
+def name_criteria(given: dict[str, pd.DataFrame], settings: Settings, reading: Reading) -> None:
+    """Fill in each table's ``criterion``, with one spelling for each. An unnamed one is named after its kind."""
+    spellings = {name.casefold(): name for name in settings.criteria}
+    for kind in KINDS.values():
+        if kind.table not in given:
+            continue
+        frame = given[kind.table]
+        blank = frame["criterion"].isna()
+        if blank.all():
+            given[kind.table] = frame.assign(criterion=spellings.get(kind.name, kind.name))
+            continue
+        frame = reading.refuse(
+            frame,
+            blank & frame[FILE].isin(frame.loc[~blank, FILE].unique()),
+            lambda _: "no criterion, though other rows have one",
+            "Fill it in, or delete the row.",
+        )
+        names = frame["criterion"].fillna(kind.name)
+        spelt = {name: spellings.setdefault(name.casefold(), name) for name in sorted(names.unique())}
+        respelt = {name: usual for name, usual in spelt.items() if name != usual}
+        given[kind.table] = frame.assign(criterion=names.replace(respelt))
+    if "metrics" in given:
+        names = given["metrics"]["criterion"]
+        spelt = {name: spellings.setdefault(name.casefold(), name) for name in names.dropna().unique()}
+        given["metrics"] = given["metrics"].assign(criterion=names.map(spelt).astype("str"))
+    _refuse_unused(given, settings, reading)
+
+
+def _refuse_unused(given: dict[str, pd.DataFrame], settings: Settings, reading: Reading) -> None:
+    """A misspelt ``[criteria.x]`` would lose its ``best = "low"``, and crown the worst system."""
+    tables = [given[kind.table] for kind in KINDS.values() if kind.table in given]
+    used = {name for table in tables for name in table["criterion"].unique()}
+    # Our own server stores a criterion under the name that it was asked by, so that cannot be the misspelt one.
+    theirs = [table[table[COLLECTED_HERE].isna()] if COLLECTED_HERE in table else table for table in tables]
+    unset = sorted({name for table in theirs for name in table["criterion"].unique()} - set(settings.criteria))
+    for name, criterion in settings.criteria.items():
+        remedy = suggest(name, unset)
+        yet_to_be_asked = criterion.question and not remedy.startswith("Did")
+        if name not in used and unset and not yet_to_be_asked:
+            message = f"[criteria.{name}]: no judgement has this criterion"
+            reading.problems.append(Problem(SETTINGS_FILE, None, message, remedy))

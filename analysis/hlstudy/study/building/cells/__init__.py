@@ -1,0 +1,1 @@
+"""Each cell becomes an id, a text, a number or a time."""

@@ -1,0 +1,65 @@
+"""Judgement tables with a column for each criterion, made long."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from hlstudy.errors import shortened
+from hlstudy.study.building.cells.cells import NO_NUMBER, as_numbers, as_text
+from hlstudy.study.building.reading import Part
+from hlstudy.study.kinds import JUDGEMENT_TABLES
+from hlstudy.study.schema import ROW, TABLES
+from hlstudy.study.settings.whole import Settings
+
+_SCALE_TOPS = (10, 100)
+"""Columns are on one scale if the same one of these is the first to hold each of them."""
+_ENOUGH_COMPARISONS = 8
+
+
+def made_long(part: Part, settings: Settings) -> Part:
+    """The part with a row for each criterion, if it has no column of answers and its criteria are clear."""
+    if part.table not in JUDGEMENT_TABLES:
+        return part
+    schema = TABLES[part.table]
+    (answer,) = schema.present
+    names = {column: str(column).strip().casefold() for column in part.frame.columns if column != ROW}
+    if {answer, "criterion"} & set(names.values()) or part.frame.columns.has_duplicates:
+        return part
+    own = [column for column, name in names.items() if name not in schema.columns]
+    stated = {name.casefold() for name in settings.criteria}
+    criteria = [column for column in own if names[column] in stated]
+    if part.table == "ratings" and _are_ratings(part.frame, own, settings):
+        # A section may be there only to give one criterion's scale, so it does not hide the others.
+        criteria = own
+    if not criteria:
+        return part
+    frame = part.frame if ROW in part.frame else part.frame.assign(**{ROW: np.arange(1, len(part.frame) + 1)})
+    kept = frame.drop(columns=criteria).reset_index(drop=True)
+    each = [kept.assign(criterion=str(c).strip(), **{answer: as_text(frame[c]).array}) for c in criteria]
+    note = f"Each of these columns is a criterion: {shortened(', '.join(map(str, criteria)), 300)}."
+    return replace(part, frame=pd.concat(each).sort_index(kind="stable"), note=f"{part.note} {note}".strip())
+
+
+def _are_ratings(frame: pd.DataFrame, columns: list[str], settings: Settings) -> bool:
+    """Whether the columns are all numbers on one scale, and none merely describes a rater or a document."""
+    sizes, ranges, values = set(), [], {}
+    for column in columns:
+        cells = as_text(frame[column])
+        cells = cells.mask(cells.str.lower().isin(NO_NUMBER) | settings.read.is_missing(cells))
+        numbers = values[column] = as_numbers(cells)
+        if numbers.isna().all() or (numbers.isna() & cells.notna()).any():
+            return False
+        # Not the maximum: one stray code should be refused as such, and not change how the file is read.
+        sizes.add(int(np.searchsorted(_SCALE_TOPS, numbers.abs().quantile(0.9, interpolation="lower"))))
+        ranges.append((numbers.min(), numbers.max()))
+    if len(sizes) != 1 or len(_SCALE_TOPS) in sizes:
+        return False
+    key = [frame[column] for column in frame if str(column).strip().lower() in ("annotator", "document")]
+    if not key:
+        return True
+    comparisons = pd.DataFrame(values).groupby(key, sort=False)
+    if (comparisons.size() > 1).sum() < _ENOUGH_COMPARISONS:
+        return True
+    tells_systems_apart = (comparisons.nunique() > 1).any()
+    return all(tells_systems_apart[c] or low == high for c, (low, high) in zip(columns, ranges, strict=True))

@@ -1,0 +1,1 @@
+"""Who is who, who is left out, and what may be published."""

@@ -1,0 +1,1 @@
+"""Where each mark lies in its text."""

@@ -1,0 +1,1 @@
+"""Each document's text, sentences and attributes."""

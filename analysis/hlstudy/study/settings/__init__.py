@@ -1,0 +1,1 @@
+"""study.toml: each section, checked."""
