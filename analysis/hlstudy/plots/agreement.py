@@ -12,9 +12,10 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from hlstudy.errors import MissingData
+from hlstudy.plots.drawing import plot
 from hlstudy.plots.layout import canvas, legend, matrix_canvas
 from hlstudy.plots.rows import as_percent, dots, labelled_rows, reference
-from hlstudy.plots.style import BLUE, GREY, INK, ORANGE, plot, short
+from hlstudy.plots.style import BLUE, GREY, INK, ORANGE, short
 from hlstudy.views.words import interval_name, percent, unit_of
 
 _MOST_ROWS = 30
@@ -24,7 +25,12 @@ _UNMARKED, _MARKED = "#e3edf6", "#b2182b"
 _ALPHA = "Krippendorff's α"
 
 
-@plot
+@plot(
+    lambda table: (
+        f"Who marked which {unit_of(table)} of one document. "
+        f"Vertical stripes are {unit_of(table)}s that most people chose."
+    )
+)
 def highlight_map(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """The paper's Figure 2: a row for each annotator of one document, a column for each sentence."""
     marks = table.pivot(index="annotator", columns="position", values="marked")
@@ -59,7 +65,7 @@ def highlight_map(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
-@plot
+@plot(lambda table: f"Agreement on {unit_of(table)}s, document by document.")
 def alpha_by_document(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """Each document's alpha with its interval; for many documents, their histogram."""
     defined = table.dropna(subset="alpha").sort_values("alpha", ascending=False, kind="stable")
@@ -80,7 +86,7 @@ def alpha_by_document(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
-@plot
+@plot("Alpha among fewer annotators. The band closes at the full panel by construction.", name="alpha_convergence")
 def convergence(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """The paper's Figure 3: alpha against the number of annotators, for documents and on average."""
     ax = canvas(ax)
@@ -102,7 +108,7 @@ def convergence(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
-@plot
+@plot(lambda table: f"How often a {unit_of(table)} is marked, from the start of a document to its end.")
 def position_profile(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """The share of annotators who mark a sentence, along the document."""
     ax = canvas(ax)
@@ -115,7 +121,7 @@ def position_profile(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
-@plot
+@plot("Agreement of people who share an intention or a profile answer, and of those who do not.")
 def group_agreement(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """Agreement within and between groups, for each way of grouping."""
     groupings = table["by"].unique().tolist()
@@ -128,7 +134,7 @@ def group_agreement(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
-@plot
+@plot("Agreement on what to mark, on which label to give, and on each label.")
 def label_agreement(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """Alpha on what to mark, on which label to give, and on each label."""
     names = table["label"].where(table["label"] != "", table["question"].str.capitalize() + "?")
@@ -139,7 +145,7 @@ def label_agreement(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
-@plot
+@plot(lambda table: f"For each label that one person gave, the labels that others gave to the same {unit_of(table)}.")
 def label_confusion(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """For each label that one person gave, what a second person who marked the same place gave."""
     labels = table["label"].unique()

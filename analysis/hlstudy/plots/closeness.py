@@ -6,16 +6,18 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from hlstudy.errors import MissingData
+from hlstudy.plots.drawing import first, plot
 from hlstudy.plots.layout import legend
 from hlstudy.plots.panels import per_criterion
 from hlstudy.plots.rows import as_percent, boxes, dots, labelled_rows, reference, system_dots
-from hlstudy.plots.style import BLUE, GREY, INK, ORANGE, colours, in_order, plot
+from hlstudy.plots.style import BLUE, GREY, INK, ORANGE, colours, in_order
 from hlstudy.views.words import interval_name, metric_label, unit_of
 
 _MOST_FEATURES = 14
+_USUAL_METRIC, _USUAL_MEASURE = "rouge1", "f1"
 
 
-@plot
+@plot(lambda table: f"How many of the crowd's top {unit_of(table)}s each system picked too.")
 def crowd_overlap(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """The paper's section 4.3.1: each system's share of the crowd's sentences, beside chance."""
     table = table.dropna(subset="crowd_overlap").sort_values(["comparable", "crowd_overlap"], ascending=False)
@@ -33,7 +35,11 @@ def crowd_overlap(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
-@plot
+@plot(
+    lambda table: (
+        f"The share of annotators who marked a {unit_of(table)} that each system picked, as a mean over documents."
+    )
+)
 def leaderboard(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """Hit rates, best first, between chance and the two human lines. Built-in methods stand apart."""
     lines = table[table["source"] == "reference"]
@@ -55,7 +61,7 @@ def leaderboard(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
-@plot
+@plot("Each system's score minus that of a person, against the same annotators.")
 def versus_people(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """Each system's hit rate or F1 minus a held-out person's, against the margin."""
     name = "F1" if "f1" in table else "Hit rate at equal picks"
@@ -68,7 +74,7 @@ def versus_people(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
-@plot
+@plot("The features of a sentence that go most with being marked.")
 def drivers(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """The strongest measurements and words of the learned highlighter."""
     top = table.groupby("kind").head(_MOST_FEATURES // 2).sort_values(["kind", "weight"], ascending=[True, False])
@@ -80,8 +86,14 @@ def drivers(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
-@plot
-def rouge(table: pd.DataFrame, *, metric: str = "rouge1", measure: str = "f1", ax: Axes | None = None) -> Axes:
+def _rouge_caption(table: pd.DataFrame, metric: str = _USUAL_METRIC, measure: str = _USUAL_MEASURE) -> str:
+    return f"Each system's {metric_label(metric, measure)} against the references, over the documents."
+
+
+@plot(_rouge_caption, name=lambda table, metric=_USUAL_METRIC, **_: metric)
+def rouge(
+    table: pd.DataFrame, *, metric: str = _USUAL_METRIC, measure: str = _USUAL_MEASURE, ax: Axes | None = None
+) -> Axes:
     """The paper's Figures 12 and 13: each system's scores over the documents."""
     chosen = table[table["metric"] == metric]
     if chosen.empty:
@@ -89,7 +101,7 @@ def rouge(table: pd.DataFrame, *, metric: str = "rouge1", measure: str = "f1", a
     return boxes(chosen, "system", measure, f"{metric_label(metric, measure)} of one document (◇ mean)", ax)
 
 
-@plot
+@plot(lambda table: f"How closely each metric follows people's {first(table, 'by')}s.")
 @per_criterion
 def metric_agreement(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """Each metric's correlation with people, over systems and within documents."""
@@ -105,7 +117,9 @@ def metric_agreement(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
-@plot
+@plot(
+    lambda table: f"How well each system's {unit_of(table)}s match a person's, beside one person's match with another."
+)
 def span_scores(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """Each system's F1 against the annotators, beside one person's and that of as many random picks."""
     people, systems = table[table["source"] == "reference"], table[table["source"] != "reference"]

@@ -1,6 +1,7 @@
 """Figures of ratings, votes and preferences."""
 
 import unicodedata
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -9,10 +10,11 @@ import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from hlstudy.plots.drawing import first, plot
 from hlstudy.plots.layout import legend, matrix_canvas
 from hlstudy.plots.panels import per_criterion
 from hlstudy.plots.rows import as_percent, boxes, dots, labelled_rows, reference, system_dots
-from hlstudy.plots.style import BLUE, GREY, INK, by_mean, colours, in_order, plot, short
+from hlstudy.plots.style import BLUE, GREY, INK, by_mean, colours, in_order, short
 from hlstudy.text.language import RIGHT_TO_LEFT
 from hlstudy.views.words import decimals_for, differ_as_percent, interval_name
 
@@ -39,7 +41,31 @@ def _mean(table: pd.DataFrame) -> str:
     return f"{name}, low is best" if table["best"].iloc[0] == "low" else name
 
 
-@plot
+def _for_whom(table: pd.DataFrame) -> str:
+    return ", for these raters only" if first(table, "raters") == "fixed" else ""
+
+
+def _named_by_raters(stem: str) -> Callable[[pd.DataFrame], str]:
+    return lambda table: f"{stem}_fixed" if first(table, "raters") == "fixed" else stem
+
+
+def named_by_kind(stem: str) -> Callable[[pd.DataFrame], str]:
+    """Names such as ``scores_rating`` and ``scores_rating_fixed``."""
+    return lambda table: _named_by_raters(f"{stem}_{first(table, 'by')}")(table)
+
+
+def scores_caption(table: pd.DataFrame) -> str:
+    like = ", like for like" if ((table["mean"] - table["estimate"]).abs() > 1e-9).any() else ""
+    letters = " Systems that share a letter are not separated." if "group" in table else ""
+    return f"Each system's {first(table, 'score_name')}{like}{_for_whom(table)}, best first.{letters}"
+
+
+def _views_caption(table: pd.DataFrame) -> str:
+    score = "Up votes minus down votes" if "net_votes" in table else f"The {_score(table)}"
+    return f"{score} each time that someone judged a system."
+
+
+@plot(_views_caption)
 @per_criterion
 def vote_boxplots(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """The paper's Figure 7, from `view_scores`: up votes minus down votes of each view, or else its score."""
@@ -50,7 +76,7 @@ def vote_boxplots(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
-@plot
+@plot(scores_caption, name=named_by_kind("scores"))
 @per_criterion
 def scores(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """Each system's estimate, from `scores`, or from `results` with its letters. A ring marks a mean that differs."""
@@ -67,7 +93,10 @@ def scores(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
-@plot
+@plot(
+    lambda table: f"The difference in {first(table, 'score_name')} between each two systems{_for_whom(table)}.",
+    name=named_by_kind("compare"),
+)
 @per_criterion
 def compare(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """The difference within each pair of systems; for many systems, as a matrix."""
@@ -111,7 +140,10 @@ def _difference_matrix(table: pd.DataFrame, ax: Axes | None) -> Axes:
     return ax
 
 
-@plot
+@plot(
+    lambda table: f"The share of its pairs that each system won, by {first(table, 'by')}.",
+    name=_named_by_raters("win_rates"),
+)
 @per_criterion
 def win_rates(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """The paper's Figure 8: the share of its pairs that each system won."""
@@ -134,7 +166,7 @@ def win_rates(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
-@plot
+@plot(lambda table: f"By how much each system won when it did, by {first(table, 'by')}.")
 @per_criterion
 def win_deltas(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """The paper's Figure 11: the margins of each system's wins."""
@@ -155,7 +187,10 @@ def win_deltas(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
-@plot
+@plot(
+    lambda table: f"Each system's strength by {first(table, 'by')}, allowing for its opponents and sides.",
+    name=named_by_kind("rank"),
+)
 @per_criterion
 def rank(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """Bradley-Terry strengths."""

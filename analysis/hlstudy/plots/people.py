@@ -11,9 +11,10 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from hlstudy.errors import MissingData
+from hlstudy.plots.drawing import plot
 from hlstudy.plots.layout import canvas, legend
 from hlstudy.plots.rows import as_percent, labelled_rows
-from hlstudy.plots.style import BLUE, GREY, INK, ORANGE, PALE, plot, short
+from hlstudy.plots.style import BLUE, GREY, INK, ORANGE, PALE, short
 from hlstudy.stats.careless import Status
 
 _MOST_ROWS = 40
@@ -27,7 +28,7 @@ _EVIDENCE = {
 }
 
 
-@plot
+@plot("Each person's main evidence of care, and who is flagged.")
 def annotator_quality(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """The spread of the main evidence in `screen`, by status."""
     column = next((name for name in _EVIDENCE if name in table and table[name].notna().any()), None)
@@ -60,7 +61,7 @@ def _share_bars(
     return ax
 
 
-@plot
+@plot("The reasons that people gave, by category.")
 def intentions(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """The paper's Figure 4: answers in each category, with the uncoded ones in grey."""
     uncoded = table["category"] == "uncoded"
@@ -69,7 +70,7 @@ def intentions(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     return _share_bars(table["category"].tolist(), table, "answers", colour, "Share of answers", ax)
 
 
-@plot
+@plot("The profile of the people who took part.")
 def participants(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """Who took part: the answers to each profile item, as far as they fit."""
     table = table[table["item"].isin(table["item"].head(_MOST_ROWS))]
@@ -78,7 +79,7 @@ def participants(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     return _share_bars(labels, table, "people", colour, "Share of people", ax)
 
 
-@plot
+@plot("Answers to each survey item before and after the task.")
 def survey_shift(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """The paper's Figures 9 and 10, from `survey_answers`: each item's answers before and after."""
     few = table.groupby("item")["answer"].transform("nunique") <= _MOST_ANSWERS

@@ -7,14 +7,15 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from hlstudy.errors import MissingData
+from hlstudy.plots.drawing import plot
 from hlstudy.plots.layout import canvas, legend
 from hlstudy.plots.panels import per_criterion
 from hlstudy.plots.rows import as_percent
-from hlstudy.plots.style import BLUE, INK, plot
+from hlstudy.plots.style import BLUE, INK
 from hlstudy.views.words import interval_name, unit_of
 
 
-@plot
+@plot("Annotators per document for each reliability of their consensus.")
 def annotators_needed(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """Annotators per document for each reliability of the consensus."""
     if not np.isfinite(table["annotators"]).all():
@@ -33,7 +34,9 @@ def annotators_needed(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
-@plot
+@plot(
+    lambda table: f"How many top {unit_of(table)}s two separate groups of annotators share, by the size of the groups."
+)
 def split_half(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """How far two disjoint groups of annotators agree on the top sentences."""
     ax = canvas(ax)
@@ -55,7 +58,7 @@ def split_half(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
-@plot
+@plot("The chance of finding a real gap with each mix of documents and raters, and its cost at your prices.")
 @per_criterion
 def power(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """From `plan`: the power of each mix of documents and raters, with its cost."""

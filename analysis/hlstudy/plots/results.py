@@ -4,15 +4,22 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from hlstudy.plots.judgements import scores
+from hlstudy.plots.drawing import first, plot
+from hlstudy.plots.judgements import named_by_kind, scores, scores_caption
 from hlstudy.plots.layout import matrix_canvas
-from hlstudy.plots.style import INK, plot, short
+from hlstudy.plots.style import INK, short
 from hlstudy.views.words import decimals_for
 
 _MOST_SYSTEMS = 25
 
 
-@plot
+def _caption(table: pd.DataFrame) -> str:
+    if table["criterion"].nunique() == 1:
+        return scores_caption(table)
+    return scores_caption(table).replace("best first", f"in their order on {first(table, 'criterion')}")
+
+
+@plot(_caption, name=named_by_kind("results"))
 def results(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """Estimates and letters, darker where better within each criterion. With one criterion, this is `scores`."""
     if table["criterion"].nunique() == 1:

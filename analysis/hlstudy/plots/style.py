@@ -1,21 +1,11 @@
 """The look of every figure. It applies while a plot is drawn, and changes no global setting."""
 
-import textwrap
-from collections.abc import Callable
-from functools import cache, wraps
-from typing import Any, Concatenate, ParamSpec
+from functools import cache
+from typing import Any
 
-import matplotlib.pyplot as plt
 import pandas as pd
 from matplotlib import font_manager
-from matplotlib.axes import Axes
-from matplotlib.text import Text
 
-from hlstudy.errors import MissingData
-from hlstudy.views.provenance import provenance
-from hlstudy.watching import announce
-
-P = ParamSpec("P")
 INK, GREY, PALE = "#222222", "#767676", "#d9d9d9"
 BLUE, ORANGE = "#0072b2", "#d55e00"
 PALETTE = (BLUE, "#e69f00", "#009e73", "#cc79a7", ORANGE, "#56b4e9", "#882255", "#999933")
@@ -50,26 +40,6 @@ def settings() -> dict[Any, Any]:
         "text.usetex": False,
         "pdf.fonttype": 42,
     }
-
-
-def plot(draw: Callable[Concatenate[pd.DataFrame, P], Axes]) -> Callable[Concatenate[pd.DataFrame, P], Axes]:
-    """Draw in the house style, keep users' text from being read as maths, and label simulated data."""
-
-    @wraps(draw)
-    def styled(table: pd.DataFrame, /, *args: P.args, **kwargs: P.kwargs) -> Axes:
-        if table.empty:
-            raise MissingData("There is nothing to draw.")
-        with plt.rc_context(settings()):
-            ax = draw(table, *args, **kwargs)
-            if notes := provenance(table):
-                ax.set_title(textwrap.fill(". ".join(notes), 62), loc="right", fontsize=8, color=ORANGE)
-            ours = ax if kwargs.get("ax") else ax.figure
-            for text in ours.findobj(Text):
-                text.set_parse_math(False)
-        announce(draw.__name__, (table, *args), kwargs, ax)
-        return ax
-
-    return styled
 
 
 def short(label: object, longest: int = _LONGEST_LABEL) -> str:

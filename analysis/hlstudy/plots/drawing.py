@@ -1,0 +1,79 @@
+"""What every plot does: it draws in the house style, and says what its figure is."""
+
+import textwrap
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec
+
+import matplotlib.pyplot as plt
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.text import Text
+
+from hlstudy.errors import MissingData
+from hlstudy.plots.style import ORANGE, settings
+from hlstudy.views.provenance import provenance
+from hlstudy.views.words import slug
+from hlstudy.watching import announce
+
+P = ParamSpec("P")
+Plot = Callable[Concatenate[pd.DataFrame, P], Axes]
+Words = str | Callable[..., str]
+"""Text, or a function that makes it from the plot's table and options."""
+
+
+@dataclass(frozen=True, eq=False)
+class Drawn:
+    """What a figure shows. A figure that one of our plots made carries it as ``figure.hlstudy``."""
+
+    name: str
+    """The stem of its files."""
+    caption: str
+    table: pd.DataFrame
+    """A copy of the table as it was drawn."""
+    by: str
+    """Its kind of judgement, or "". This tells apart two figures of one name."""
+
+
+def plot(caption: Words, *, name: Words | None = None) -> Callable[[Plot[P]], Plot[P]]:
+    """Make a plot of a function that draws a table. Without ``name``, its files are named after the function."""
+
+    def decorate(draw: Plot[P]) -> Plot[P]:
+        @wraps(draw)
+        def styled(table: pd.DataFrame, /, *args: P.args, **kwargs: P.kwargs) -> Axes:
+            if table.empty:
+                raise MissingData("There is nothing to draw.")
+            # A backend starts on first use, and Jupyter's then turns on the setting that shows figures.
+            # It must start out here, because leaving the style's context puts every setting back.
+            plt.switch_backend(plt.get_backend())
+            with plt.style.context(settings(), after_reset=True):
+                ax = draw(table, *args, **kwargs)
+                if notes := provenance(table):
+                    ax.set_title(textwrap.fill(". ".join(notes), 62), loc="right", fontsize=8, color=ORANGE)
+                if kwargs.get("ax") is None:
+                    options = {key: value for key, value in kwargs.items() if key != "ax"}
+                    drawn = _described(table, options, name or draw.__name__, caption)
+                    ax.figure.hlstudy = drawn  # type: ignore[union-attr]
+                else:
+                    for text in ax.findobj(Text):  # Made before the style applied, so "$" would start a formula.
+                        text.set_parse_math(False)
+            announce(draw.__name__, (table, *args), kwargs, ax)
+            return ax
+
+        return styled
+
+    return decorate
+
+
+def first(table: pd.DataFrame, column: str) -> str:
+    """A setting that every row repeats, or "" if the table has none."""
+    return str(table[column].iloc[0] if column in table else table.attrs.get(column, ""))
+
+
+def _described(table: pd.DataFrame, options: dict[str, Any], name: Words, caption: Words) -> Drawn:
+    name, caption = (words if isinstance(words, str) else words(table, **options) for words in (name, caption))
+    if table.attrs.get("one_of_several") and "criterion" in table and table["criterion"].nunique() == 1:
+        name = f"{name}_{slug(first(table, 'criterion'))}"
+        caption = f"{caption} Criterion: {first(table, 'criterion')}."
+    return Drawn(name, caption, table.copy(), first(table, "by"))
