@@ -5,6 +5,7 @@ import pandas as pd
 
 from hlstudy.findings.claims import Claim
 from hlstudy.findings.finding import Clauses, Finding, Interval, Sentence, finding
+from hlstudy.findings.tables import worded_from
 from hlstudy.stats.caveats import Caveat
 from hlstudy.views.words import unit_of
 
@@ -20,6 +21,7 @@ def _strength(lowest: float, highest: float) -> Claim:
     return Claim.AGREE_PARTLY if highest >= PARTLY else Claim.AGREE_A_LITTLE
 
 
+@worded_from("mean_agreement")
 def agreement(mean: pd.DataFrame, unit: str | None = None) -> Sentence:
     """From `mean_agreement`."""
     row = mean.iloc[0]
@@ -48,6 +50,7 @@ def agreement(mean: pd.DataFrame, unit: str | None = None) -> Sentence:
     return Sentence(sentences, "agreement", "agree")
 
 
+@worded_from("mean_agreement")
 def position(mean: pd.DataFrame) -> Sentence:
     """From `mean_agreement`."""
     row = mean.iloc[0]
@@ -56,6 +59,7 @@ def position(mean: pd.DataFrame) -> Sentence:
     return Sentence([finding(Claim.POSITION, position=row["position_alpha"], alpha=row["alpha"])], "position")
 
 
+@worded_from("group_agreement")
 def group_agreement(table: pd.DataFrame) -> Sentence:
     gaps = table[table["pairs"] == "within - between"]
     clear = gaps["p_adjusted"] < 1 - gaps["confidence_level"]
@@ -68,6 +72,7 @@ def group_agreement(table: pd.DataFrame) -> Sentence:
     return Sentence(sentences, "group_agreement")
 
 
+@worded_from("label_agreement")
 def label_agreement(table: pd.DataFrame) -> Sentence:
     row = table[table["question"] == "which label"].iloc[0]
     if np.isnan(row["alpha"]):
@@ -81,6 +86,7 @@ def label_agreement(table: pd.DataFrame) -> Sentence:
     return Sentence(sentences, "label_agreement", "agree" if np.isfinite(row["alpha"]) else "")
 
 
+@worded_from("label_confusion")
 def label_confusion(table: pd.DataFrame) -> Sentence:
     mixed = table[(table["label"] != table["other"]) & (table["pairs"] > 0)]
     if mixed.empty:
@@ -93,6 +99,7 @@ def _judgements(row: pd.Series) -> str:
     return f"{row['by']}s" if row["criterion"] == row["by"] else f"{row['criterion']} {row['by']}s"
 
 
+@worded_from("rater_agreement")
 def rater_agreement(table: pd.DataFrame) -> Sentence:
     """The first sentence is about the first kind of judgement that has an alpha."""
     sentences: list[Clauses] = []
@@ -136,6 +143,7 @@ def _raters_verdict(ascending: pd.DataFrame) -> list[Finding]:
     return [finding(verdict), finding(Claim.ALPHA_RANGE, **ends)]
 
 
+@worded_from("rater_agreement")
 def at_chance(table: pd.DataFrame) -> Sentence:
     """From `rater_agreement`: a warning to put before all results, or an empty sentence if none is called for."""
     chance = table[table["at_chance"]]

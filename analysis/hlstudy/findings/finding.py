@@ -7,6 +7,7 @@ from html import escape
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+import pandas as pd
 
 from hlstudy.findings.claims import Claim
 from hlstudy.views.words import count, listed, percent
@@ -75,6 +76,8 @@ class Sentence(str):
     """The function that made it."""
     answers: str
     """The report's question that its first sentence answers, if any: agree, best, rouge, trust or warning."""
+    tables: tuple[pd.DataFrame, ...] = ()
+    """The tables that it was worded from."""
     _first: str
     html: str
 

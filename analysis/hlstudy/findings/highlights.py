@@ -6,6 +6,7 @@ from hlstudy.findings.ahead import first_place, uneven_documents
 from hlstudy.findings.claims import Claim
 from hlstudy.findings.finding import Clauses, Interval, Sentence, finding
 from hlstudy.findings.standing import model_labelled, tied_at_top
+from hlstudy.findings.tables import worded_from
 from hlstudy.highlighters.registry import FROM_MARKS
 from hlstudy.measures.marking.picks import AS_BUILT_IN
 from hlstudy.views.words import unit_of
@@ -40,6 +41,7 @@ def _standings(table: pd.DataFrame, column: str, name: str, spec: str) -> tuple[
     return [*sentences, *model_labelled(table)], "best"
 
 
+@worded_from("leaderboard")
 def leaderboard(table: pd.DataFrame) -> Sentence:
     sentences, answers = _standings(table, "hit_rate", "hit rate", ".0%")
     sentences.append(finding(Claim.HIT_RATE, unit=unit_of(table)))
@@ -50,6 +52,7 @@ def leaderboard(table: pd.DataFrame) -> Sentence:
     return Sentence(sentences, "leaderboard", answers)
 
 
+@worded_from("span_scores")
 def span_scores(table: pd.DataFrame) -> Sentence:
     sentences, answers = _standings(table, "f1", "F1", ".2f")
     for _, person in table[table["source"] == "reference"].dropna(subset="f1").iterrows():
@@ -58,6 +61,7 @@ def span_scores(table: pd.DataFrame) -> Sentence:
     return Sentence(sentences, "span_scores", answers)
 
 
+@worded_from("overlap")
 def overlap(table: pd.DataFrame) -> Sentence:
     others = table[~_named(table, "crowd") & table["comparable"]].dropna(subset="crowd_overlap")
     if others.empty:
@@ -70,6 +74,7 @@ def overlap(table: pd.DataFrame) -> Sentence:
     return Sentence([lead], "overlap")
 
 
+@worded_from("versus_people")
 def versus_people(table: pd.DataFrame) -> Sentence:
     claims = {
         "better": Claim.BETTER,

@@ -7,6 +7,7 @@ from hlstudy.findings.ahead import first_place, uneven_documents
 from hlstudy.findings.claims import Claim
 from hlstudy.findings.finding import Clauses, Finding, Interval, Sentence, finding
 from hlstudy.findings.standing import each_criterion, model_labelled
+from hlstudy.findings.tables import worded_from
 from hlstudy.views.words import listed, metric_label
 
 CLOSE, FAINT = 0.8, 0.3
@@ -14,6 +15,7 @@ CLOSE, FAINT = 0.8, 0.3
 _HOW_WELL = {Claim.TRACKS_YES: "closely", Claim.TRACKS_PARTLY: "partly", Claim.TRACKS_NO: "hardly, if at all,"}
 
 
+@worded_from("rouge_means", "rouge_tests")
 def rouge(means: pd.DataFrame, tests: pd.DataFrame | None = None) -> Sentence:
     """From `rouge_means` and `rouge_tests`, for the first metric. F1 decides; precision and recall may differ."""
     metric = means["metric"].iloc[0]
@@ -30,11 +32,13 @@ def rouge(means: pd.DataFrame, tests: pd.DataFrame | None = None) -> Sentence:
     return Sentence([*sentences, *model_labelled(means)], "rouge")
 
 
+@worded_from("rouge_check")
 def rouge_check(table: pd.DataFrame) -> Sentence:
     largest = table["difference"].abs().max()
     return Sentence([finding(Claim.ROUGE_CHECK, scores=len(table), largest=largest)], "rouge_check")
 
 
+@worded_from("metric_agreement")
 def metric_agreement(table: pd.DataFrame) -> Sentence:
     """The verdict is on ROUGE-1 F1, chosen in advance. The closest of all metrics follows, as one of many."""
     rouge1 = table[(table["metric"] == "rouge1") & (table["measure"] == "f1")]
@@ -86,6 +90,7 @@ def _closest(table: pd.DataFrame) -> list[Clauses]:
     return sentences or [finding(Claim.NO_CORRELATION)]
 
 
+@worded_from("compare_metrics")
 def compare_metrics(table: pd.DataFrame) -> Sentence:
     return Sentence([*each_criterion(table, _really_closer), *model_labelled(table)], "compare_metrics")
 
@@ -105,6 +110,7 @@ def _really_closer(table: pd.DataFrame) -> list[Clauses]:
     return sentences
 
 
+@worded_from("alt_test")
 def alt_test(table: pd.DataFrame) -> Sentence:
     tested = table.dropna(subset="winning_rate").replace({"criterion": {"all": "all criteria together"}})
     return Sentence([*each_criterion(tested, _stand_ins), *model_labelled(table)], "alt_test")

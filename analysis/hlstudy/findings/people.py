@@ -5,6 +5,7 @@ import pandas as pd
 
 from hlstudy.findings.claims import Claim
 from hlstudy.findings.finding import Finding, Interval, Sentence, finding
+from hlstudy.findings.tables import worded_from
 from hlstudy.measures.judgements import judged_by
 from hlstudy.study.model import Study
 from hlstudy.views.words import count
@@ -63,6 +64,7 @@ def _work(study: Study) -> list[Finding]:
     return sentences
 
 
+@worded_from("intentions")
 def intentions(table: pd.DataFrame) -> Sentence:
     coded, answers = table[table["category"] != "uncoded"], table["answers"].sum()
     if coded.empty:
@@ -72,6 +74,7 @@ def intentions(table: pd.DataFrame) -> Sentence:
     return Sentence([finding(Claim.REASONS, answers=answers, top=top), *uncoded], "intentions")
 
 
+@worded_from("survey_shift")
 def survey_shift(table: pd.DataFrame) -> Sentence:
     moved = table[~table["direction"].isin(["no clear change", "not tested"])]
     sentences = [

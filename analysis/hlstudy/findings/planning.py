@@ -6,10 +6,12 @@ import pandas as pd
 from hlstudy.findings.claims import Claim
 from hlstudy.findings.finding import Clauses, Sentence, finding
 from hlstudy.findings.standing import each_criterion
+from hlstudy.findings.tables import worded_from
 from hlstudy.measures.planning import ENOUGH_POWER
 from hlstudy.views.words import interval_name
 
 
+@worded_from("annotators_needed")
 def annotators_needed(table: pd.DataFrame) -> Sentence:
     row = table.loc[(table["reliability"] - 0.8).abs().idxmin()]
     about = {"basis": "this study’s" if row["source"] == "this study" else "an assumed", "alpha": row["alpha"]}
@@ -22,6 +24,7 @@ def annotators_needed(table: pd.DataFrame) -> Sentence:
     return Sentence([clauses], "annotators_needed")
 
 
+@worded_from("plan")
 def plan(table: pd.DataFrame) -> Sentence:
     """Power is that under the correction for all pairs, which the report will apply."""
     return Sentence(each_criterion(table, _plan) if "criterion" in table else _plan(table), "plan")

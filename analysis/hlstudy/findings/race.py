@@ -5,9 +5,11 @@ import pandas as pd
 from hlstudy.findings.claims import Claim
 from hlstudy.findings.finding import Clauses, Sentence, finding
 from hlstudy.findings.standing import each_criterion, model_labelled
+from hlstudy.findings.tables import worded_from
 from hlstudy.views.words import count
 
 
+@worded_from("best")
 def best(table: pd.DataFrame) -> Sentence:
     return Sentence([*each_criterion(table, _best), *model_labelled(table)], "best")
 
@@ -28,6 +30,7 @@ def _best(table: pd.DataFrame) -> list[Clauses]:
     return sentences
 
 
+@worded_from("collection")
 def collection(table: pd.DataFrame) -> Sentence:
     """An empty sentence once collection is closed."""
     row = table.iloc[0]

@@ -5,6 +5,7 @@ import pandas as pd
 
 from hlstudy.findings.claims import Claim
 from hlstudy.findings.finding import Clauses, Finding, Sentence, finding
+from hlstudy.findings.tables import worded_from
 from hlstudy.stats.careless import Status
 from hlstudy.study.kinds import KINDS
 from hlstudy.views.words import count
@@ -18,6 +19,7 @@ FEW_FLAGGED = 0.1
 _MOST_CLAUSES = 6
 
 
+@worded_from("screen")
 def screen(table: pd.DataFrame) -> Sentence:
     flagged, statuses, people = table[table["flagged"]], table["status"].value_counts(), len(table)
     per_document = "annotator_ids" in table and table["annotator_ids"].iloc[0] == "per_document"
@@ -48,6 +50,7 @@ def screen(table: pd.DataFrame) -> Sentence:
     return Sentence(sentences, "screen", "trust")
 
 
+@worded_from("with_and_without")
 def with_and_without(table: pd.DataFrame) -> Sentence:
     parts = [part for _, part in table.groupby(["measure", "criterion"], sort=False)]
     changes = [_change(part, table["sample"].unique()[0]) for part in parts]

@@ -8,6 +8,7 @@ import pandas as pd
 from hlstudy.findings.claims import Claim
 from hlstudy.findings.finding import Clauses, Finding, Sentence, finding
 from hlstudy.findings.standing import among_the_best, each_criterion, model_labelled
+from hlstudy.findings.tables import worded_from
 from hlstudy.stats.caveats import Caveat
 from hlstudy.views.words import decimals_for, p_value
 
@@ -31,6 +32,7 @@ class _Standing(NamedTuple):
     """Whether one system is separated from all the others."""
 
 
+@worded_from("scores", "compare")
 def compare(means: pd.DataFrame, tests: pd.DataFrame) -> Sentence:
     """From `scores` or `results`, and `compare`. With several criteria, it starts with who leads on which."""
     details = each_criterion(means, lambda part: _compare(part, _tests_of(part, tests)))
@@ -197,6 +199,7 @@ def _over_criteria(means: pd.DataFrame, tests: pd.DataFrame) -> list[Finding]:
     return [*clauses, *_if_at_random(tests)]
 
 
+@worded_from("paper_tests")
 def paper_tests(table: pd.DataFrame) -> Sentence:
     def find(part: pd.DataFrame) -> list[Clauses]:
         omnibus, pairs = part.iloc[0], part.iloc[1:]

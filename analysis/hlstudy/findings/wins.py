@@ -5,9 +5,11 @@ import pandas as pd
 from hlstudy.findings.claims import Claim
 from hlstudy.findings.finding import Clauses, Interval, Sentence, finding
 from hlstudy.findings.standing import each_criterion, tied_at_top
+from hlstudy.findings.tables import worded_from
 from hlstudy.views.words import differ_as_percent
 
 
+@worded_from("wins")
 def wins(table: pd.DataFrame) -> Sentence:
     return Sentence(each_criterion(table, _wins), "wins")
 
@@ -38,6 +40,7 @@ def _wins(table: pd.DataFrame) -> list[Clauses]:
     return [*sentences, *_unless_first(table, leaders)]
 
 
+@worded_from("rank")
 def rank(table: pd.DataFrame) -> Sentence:
     def find(part: pd.DataFrame) -> list[Clauses]:
         part = part.dropna(subset="strength")
@@ -62,6 +65,7 @@ def _unless_first(table: pd.DataFrame, leaders: list[str]) -> list[Clauses]:
     return [finding(Claim.FIRST_IN_RESULTS, first)]
 
 
+@worded_from("side_bias")
 def side_bias(table: pd.DataFrame) -> Sentence:
     def find(part: pd.DataFrame) -> list[Clauses]:
         row = part.iloc[0]

@@ -1,0 +1,105 @@
+"""Which tables a finding is worded from, and what it says when it is given others."""
+
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from typing import ParamSpec
+
+import pandas as pd
+
+from hlstudy.errors import StudyError
+from hlstudy.findings.finding import Sentence
+from hlstudy.study.model import Study
+
+P = ParamSpec("P")
+
+_TELLING_COLUMNS = {
+    "agreement": "document alpha",
+    "alt_test": "winning_rate passed advantage",
+    "annotators_needed": "reliability annotators",
+    "best": "status may_lead_by",
+    "collection": "open serving",
+    "compare": "system_a separated limited_by",
+    "compare_metrics": "metric_a separated",
+    "group_agreement": "pairs alpha p_adjusted",
+    "intentions": "category answers share",
+    "label_agreement": "question label alpha",
+    "label_confusion": "label other pairs",
+    "leaderboard": "hit_rate crowd_overlap may_be_best",
+    "mean_agreement": "alpha undefined position_alpha",
+    "metric_agreement": "metric level pearson",
+    "overlap": "hit_rate crowd_overlap may_be_best",
+    "paper_tests": "test statistic p",
+    "plan": "power_all_pairs cost",
+    "rank": "strength component",
+    "rater_agreement": "alpha at_chance",
+    "rouge": "document metric precision recall",
+    "rouge_check": "rouge_score_f1 difference",
+    "rouge_means": "metric measure mean may_be_best",
+    "rouge_tests": "metric system_a separated",
+    "scores": "estimate had may_be_best",
+    "screen": "status flagged reasons",
+    "side_bias": "left_wins",
+    "span_scores": "f1 f1_chance may_be_best",
+    "survey_shift": "item change direction",
+    "versus_people": "people margin verdict",
+    "wins": "wins estimate component",
+    "with_and_without": "measure sample value",
+}
+"""A measure's table is known by its columns, since a copy that was read from a file has nothing else."""
+_NAMES = ("system", "system_a", "system_b", "metric", "metric_a", "metric_b", "criterion", "label", "other", "item")
+_TEXT_COLUMNS = (*_NAMES, "note", "had", "reasons")
+
+
+def worded_from(*measures: str) -> Callable[[Callable[P, Sentence]], Callable[P, Sentence]]:
+    """Make a finding of a function whose first arguments are the tables of these measures."""
+
+    def decorate(word: Callable[P, Sentence]) -> Callable[P, Sentence]:
+        signature = inspect.signature(word)
+        parameters = list(signature.parameters.values())[: len(measures)]
+        wanted = " and ".join(f"hl.{measure}" for measure in measures)
+        wants = f"findings.{word.__name__} wants the {'tables' if len(measures) > 1 else 'table'} of {wanted}"
+
+        @wraps(word)
+        def checked(*args: P.args, **kwargs: P.kwargs) -> Sentence:
+            call, tables = signature.bind_partial(*args, **kwargs), []
+            for parameter, measure in zip(parameters, measures, strict=True):
+                given = call.arguments.get(parameter.name)
+                if given is None and parameter.default is None:
+                    continue
+                if given is None:
+                    raise StudyError(f"{wants}; that of hl.{measure} is missing.")
+                if measure not in _measures_of(given):
+                    order = ", in that order" if set(measures) & set(_measures_of(given)) else ""
+                    raise StudyError(f"{wants}{order}; this is {described(given)}.")
+                tables.append(given)
+                call.arguments[parameter.name] = _with_text(given)
+            sentence = Sentence() if tables[0].empty else word(*call.args, **call.kwargs)
+            sentence.topic, sentence.tables = word.__name__, tuple(tables)
+            return sentence
+
+        return checked
+
+    return decorate
+
+
+def described(given: object) -> str:
+    """What a finding was given, as its error names it."""
+    if isinstance(given, Study):
+        return "the study itself"
+    if not isinstance(given, pd.DataFrame):
+        return f"a {type(given).__name__}"
+    if measures := _measures_of(given):
+        return "the table of " + " or ".join(f"hl.{measure}" for measure in measures)
+    return "another table, or one that has lost columns"
+
+
+def _measures_of(given: object) -> list[str]:
+    columns = set(given.columns) if isinstance(given, pd.DataFrame) else set()
+    return [measure for measure, telling in _TELLING_COLUMNS.items() if columns.issuperset(telling.split())]
+
+
+def _with_text(table: pd.DataFrame) -> pd.DataFrame:
+    """Read from a CSV file, an empty note is NaN, and a system called "1" is a number."""
+    text = {name: table[name].astype("string").fillna("").astype(str) for name in _TEXT_COLUMNS if name in table}
+    return table.assign(**text)
