@@ -1,20 +1,27 @@
 """What the readers of one study share: its settings, its account, and its documents' ids."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
+from typing import TypeVar
 
 import pandas as pd
 
-from hlstudy.readers.opening.files import Unreadable
+from hlstudy.errors import Problem, StudyError
+from hlstudy.readers.opening.files import File, Unreadable, names_file
 from hlstudy.readers.opening.sheets import EXCEL, Sheet
 from hlstudy.readers.plain.names import without_labels
 from hlstudy.study.building.reading import Part, Reading
 from hlstudy.study.building.texts.kept_texts import KeptTexts
 from hlstudy.study.schema import ROW
-from hlstudy.study.settings.read import ReadSettings
+from hlstudy.study.settings.read import ReadSettings, TableMapping
 from hlstudy.study.settings.whole import Settings
 
+Input = TypeVar("Input", File, Sheet)
+Result = TypeVar("Result")
+
+_ENOUGH_PROBLEMS = 20
 UNIDENTIFIED = "(no identity)"
 NO_IDENTITY = "This export names no annotator, so it counts as one person. Agreement needs an identity for each."
 DOCUMENT_ID_FIELDS = ("document", "document_id", "doc_id")
@@ -81,6 +88,31 @@ class Context:
     ) -> None:
         """Record one file or row as left out. ``who`` may give its annotator and document."""
         self.reading.notes.append({"table": table, "file": file, "row": row, **who, "reason": reason})
+
+    @contextmanager
+    def problems_of(self, file: str) -> Iterator[None]:
+        """Turn a file's failure into a problem, so that the other files are still checked."""
+        try:
+            yield
+        except StudyError as error:
+            self.reading.problems.extend(error.problems or [Problem(file, None, str(error).rstrip("."), "")])
+        except Exception as error:
+            if not hasattr(error, "__notes__"):
+                error.add_note(f"This is a bug in hlstudy, met while reading {file}. Please report it.")
+            raise
+
+    def read_past_faults(self, read: Callable[[list[Input], "Context"], Result], inputs: list[Input]) -> Result | None:
+        """Call a reader of several files. After a fault, it goes on without that file, to find the others' faults."""
+        while inputs:
+            before = len(self.reading.problems)
+            with self.problems_of(f"{inputs[0].name} or a file after it"):
+                return read(inputs, self)
+            faulty = {problem.file for problem in self.reading.problems[before:]}
+            inputs = [one for one in inputs if one.name not in faulty] if before < _ENOUGH_PROBLEMS else []
+        return None
+
+    def mappings_of(self, file: str) -> list[TableMapping]:
+        return [mapping for mapping in self.settings.tables if names_file(mapping.file, file)]
 
     def keep(self, sheet: Sheet, unwanted: pd.Series, annotators: pd.Series, reason: str) -> Sheet:
         """The sheet less its unwanted rows, which are recorded as left out."""

@@ -5,6 +5,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
@@ -121,3 +122,10 @@ class _Unpacker:
         if self._bytes > MAX_UNPACKED_BYTES or self._members > MAX_ZIP_MEMBERS:
             message = f"unpacks to more than the limit of 1 GiB or {MAX_ZIP_MEMBERS:,} files"
             raise Unreadable(file.name, message, "Put only the annotation files in raw/.")
+
+
+def names_file(pattern: str, name: str) -> bool:
+    """Whether a pattern such as ``batch*.csv`` names this file, or a folder, zip or workbook that holds it."""
+    pattern, name = pattern.lower().removeprefix("raw/").rstrip("/"), name.lower()
+    shapes = (pattern, f"*/{pattern}", f"{pattern}/*", f"*/{pattern}/*")
+    return pattern == name or any(fnmatchcase(name, shape) for shape in shapes)

@@ -1,1 +1,1 @@
-"""Files that no annotation tool wrote: our own tables, rating sheets, mappings and documents."""
+"""Files that no annotation tool wrote: our own tables, rating sheets and documents."""

@@ -14,12 +14,17 @@ from hlstudy.study.building.cells.cells import as_text
 from hlstudy.study.building.texts.descriptions import less_blank_texts
 from hlstudy.study.schema import PART_OF, ROW, TABLES
 
+_TABLE_NAME = re.compile(
+    "|".join(name.replace("_", "[^a-z]") + "(?![a-z])" for name in sorted(TABLES, key=len, reverse=True))
+)
+"""A table's name as whole words. The longest is tried first, since one name may start with another."""
+
 
 def table_named(name: str) -> str | None:
     """The table that a file, sheet or folder is named after: ``ratings.csv``, ``ratings-2.csv``, ``ratings/``."""
     for part in reversed(PurePosixPath(name.lower()).parts[-2:]):
-        if (word := re.split(r"[^a-z]", part)[0]) in TABLES:
-            return word
+        if found := _TABLE_NAME.match(part):
+            return re.sub("[^a-z]", "_", found[0])
     return None
 
 
@@ -69,17 +74,21 @@ def less_blank_rows(frame: pd.DataFrame, table: str, file: str, context: Context
     return frame.drop(blank.index)
 
 
-def read_texts(files: list[File], context: Context) -> list[File]:
-    """Read each ``documents/<id>.txt`` as a document, and return the other files."""
-    texts = {f for f in files if f.suffix == ".txt" and f.place.parent.name.lower() == "documents"}
-    copies = [file for file in files if file in texts and is_our_copy(file.name, file.data)]
-    for file in copies:
-        context.leave_out(file.name, "a copy that `hlstudy highlight` wrote")
-    files, texts = [file for file in files if file not in copies], texts.difference(copies)
-    for folder in sorted({file.place.parent for file in texts}):
-        rows = [(f.place.stem, f.text, None) for f in files if f in texts and f.place.parent == folder]
+def claim_texts(files: list[File], context: Context) -> list[File]:
+    return [file for file in files if file.suffix == ".txt" and file.place.parent.name.lower() == "documents"]
+
+
+def read_texts(files: list[File], context: Context) -> None:
+    """Read each ``documents/<id>.txt`` as a document."""
+    by_folder: dict[PurePosixPath, list[File]] = {}
+    for file in files:
+        if is_our_copy(file.name, file.data):
+            context.leave_out(file.name, "a copy that `hlstudy highlight` wrote")
+        else:
+            by_folder.setdefault(file.place.parent, []).append(file)
+    for folder in sorted(by_folder):
+        rows = [(file.place.stem, file.text, None) for file in by_folder[folder]]
         add_table(Sheet(f"{folder}/", pd.DataFrame(rows, columns=["document", "text", ROW])), "documents", context)
-    return [file for file in files if file not in texts]
 
 
 def _only_describes(sheet: Sheet, named: str | None) -> bool:

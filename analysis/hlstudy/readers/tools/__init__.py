@@ -1,1 +1,1 @@
-"""Each tool's own format. The machinery that they share is one level up."""
+"""Each tool's own format, and what the tools share. `formats.py` and `rows.py`, one level up, list their readers."""

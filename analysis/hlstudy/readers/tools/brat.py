@@ -12,11 +12,14 @@ _OTHER_RECORD = re.compile(r"[REAMN#*](?:\d*\s|\S*\t)")
 _LINE_END = re.compile(r"\r\n|\r|\n")
 
 
-def read(files: list[File], context: Context) -> list[File]:
-    """Read brat's files, and return the others."""
-    by_name = {file.name.lower(): file for file in files}
-    annotations = [file for file in files if file.suffix == ".ann"]
-    sources = {file: by_name.get(str(file.place.with_suffix(".txt")).lower()) for file in annotations}
+def claim(files: list[File], context: Context) -> list[File]:
+    """The .ann files and their texts."""
+    sources = _sources(files)
+    return [*sources, *filter(None, sources.values())]
+
+
+def read(files: list[File], context: Context) -> None:
+    sources = _sources(files)
     has_texts = any(sources.values())
     texts, spans = {}, {}
     for file, source in sources.items():
@@ -37,8 +40,13 @@ def read(files: list[File], context: Context) -> list[File]:
         document = context.catalogue.id_of("brat", (name, texts[file]), texts[file], name)
         passes.add(None, annotator, (document, texts[file]), spans[file], empty_means="unmarked")
         passes.finish()
-    used = {*sources, *sources.values()}
-    return [file for file in files if file not in used]
+
+
+def _sources(files: list[File]) -> dict[File, File | None]:
+    """Each .ann file, with the .txt file of its name."""
+    by_name = {file.name.lower(): file for file in files}
+    annotations = [file for file in files if file.suffix == ".ann"]
+    return {file: by_name.get(str(file.place.with_suffix(".txt")).lower()) for file in annotations}
 
 
 def _spans(file: File, text: str, context: Context) -> list[Span]:

@@ -14,7 +14,6 @@ from hlstudy.readers.context import Context
 from hlstudy.readers.opening.files import File, Unreadable
 from hlstudy.readers.opening.sheets import plain
 from hlstudy.readers.tools.folders import owners_by_folder
-from hlstudy.readers.tools.label_studio_fields import mappings_of
 from hlstudy.readers.tools.label_studio_formats import EXPORT_AGAIN
 from hlstudy.readers.tools.passes import PassCollector, Span
 
@@ -46,11 +45,14 @@ class _Document(NamedTuple):
     spans: list[Span]
 
 
-def read(files: list[File], context: Context) -> list[File]:
-    """Read the files that hold tagged tokens, and return the others."""
-    found = [file for file in files if _has_tagged_tokens(file) and not mappings_of(file.name, context)]
+def claim(files: list[File], context: Context) -> list[File]:
+    """The files that hold tagged tokens, unless a mapping says how to read them."""
+    return [file for file in files if _has_tagged_tokens(file) and not context.mappings_of(file.name)]
+
+
+def read(files: list[File], context: Context) -> None:
     parsed = {}
-    for file in found:
+    for file in files:
         try:
             parsed[file] = _parse(file)
         except Unreadable as error:
@@ -71,8 +73,6 @@ def read(files: list[File], context: Context) -> list[File]:
         if sentences:
             frame = pd.DataFrame(sentences, columns=["document", "sentence", "text"])
             context.add("sentences", frame, file.name, _TOOL)
-    used = set(found)
-    return [file for file in files if file not in used]
 
 
 def _has_tagged_tokens(file: File) -> bool:

@@ -11,10 +11,13 @@ from hlstudy.text.offsets import without_markup
 _START = re.compile(r"<(DOC>|SUM\s)", re.IGNORECASE)
 
 
-def read(files: list[File], context: Context) -> list[File]:
-    """Read articles as documents and summaries as references, and return the other files."""
-    others = [file for file in files if not _START.match(file.head)]
-    for file in (file for file in files if _START.match(file.head)):
+def claim(files: list[File], context: Context) -> list[File]:
+    return [file for file in files if _START.match(file.head)]
+
+
+def read(files: list[File], context: Context) -> None:
+    """Read articles as documents and summaries as references."""
+    for file in files:
         articles, summaries = [], []
         for _, body in _elements("DOC", file.text):
             if not (number := _content("DOCNO", body)):
@@ -34,7 +37,6 @@ def read(files: list[File], context: Context) -> list[File]:
             context.add("documents", pd.DataFrame(articles, columns=["document", "text", "title"]), file.name, "DUC")
         if summaries:
             context.add("references", pd.DataFrame(summaries, columns=["document", "text"]), file.name, "DUC")
-    return others
 
 
 def _elements(names: str, source: str) -> list[tuple[str, str]]:

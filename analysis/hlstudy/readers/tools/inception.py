@@ -1,6 +1,7 @@
 """INCEpTION and WebAnno projects: who annotated what, from the paths of their CAS and TSV files."""
 
 import re
+from collections.abc import Container
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from hlstudy.readers.tools.passes import PassCollector, Span
 _TOOL = "INCEpTION"
 _IN_PROJECT = re.compile(r"(|.*/)(annotation|curation|source|annotation_ser|curation_ser)/([^/]+)(?:/(.+))?")
 _PROJECT_FILE = re.compile(r"(|.*/)exportedproject[^/]*\.json")
+_PART_OF_PROJECT = re.compile(r"exportedproject|(source|log|annotation\w*|curation\w*|kb)/")
 _NOT_ANNOTATORS = ("INITIAL_CAS", "CURATION_USER", "CORRECTION_USER")
 _TEMPORARY_ZIP = re.compile(r"(webanno|inception)\D*\d+", re.IGNORECASE)
 _UNFINISHED = ("NEW", "IN_PROGRESS", "INPROGRESS")  # from INCEpTION's AnnotationDocumentState
@@ -32,15 +34,25 @@ class _Place(NamedTuple):
     user: str
 
 
-def read(files: list[File], context: Context) -> list[File]:
-    """Read the annotation files, and return those that are no part of a project."""
+def claim(files: list[File], context: Context) -> list[File]:
+    """The annotation files, their type systems, and whatever else belongs to a project."""
+    found = {file for file in files if _is_tsv(file) or _is_cas(file)}
+    roots = _roots(files, found)
+    if not found and not roots:
+        return []
+
+    def is_in_a_project(file: File) -> bool:
+        return any(file.name.startswith(root) and _PART_OF_PROJECT.match(file.name, len(root)) for root in roots)
+
+    return [file for file in files if file in found or _is_typesystem(file) or is_in_a_project(file)]
+
+
+def read(files: list[File], context: Context) -> None:
+    """Read the annotators' files, and list the rest of their projects."""
     found = dict.fromkeys(file for file in files if _is_tsv(file) or _is_cas(file))
     places = {file: place for file in files if (place := _place(file))}
-    projects = {at[1]: file for file in files if (at := _PROJECT_FILE.fullmatch(file.name))}
-    roots = {*projects, *(place.root for file, place in places.items() if file in found or _is_other_format(file))}
-    if not found and not roots:
-        return files
-    typesystems = {file.place.parent: file for file in files if file.place.name.lower() == "typesystem.xml"}
+    projects, roots = _projects(files), _roots(files, found)
+    typesystems = {file.place.parent: file for file in files if _is_typesystem(file)}
 
     theirs = [file for file in found if _is_an_annotators(file, places.get(file))]
     for root in sorted(roots - {places[file].root for file in theirs if file in places}):
@@ -92,16 +104,27 @@ def read(files: list[File], context: Context) -> list[File]:
         passes.finish(note)
 
     used = {*theirs, *typesystems.values()}
-    others = []
     for file in (file for file in files if file not in used):
-        inside_roots = [file.name.removeprefix(root) for root in roots if file.name.startswith(root)]
         if file in found:
             context.leave_out(file.name, "the initial or curated version, not an annotator's")
-        elif any(re.match(r"exportedproject|(source|log|annotation\w*|curation\w*|kb)/", n) for n in inside_roots):
+        elif not _is_typesystem(file):
             context.leave_out(file.name, "a project file that holds no annotations in a form that is read")
-        else:
-            others.append(file)
-    return others
+
+
+def _is_typesystem(file: File) -> bool:
+    return file.place.name.lower() == "typesystem.xml"
+
+
+def _projects(files: list[File]) -> dict[str, File]:
+    """Each project's own description, by the project's folder."""
+    return {at[1]: file for file in files if (at := _PROJECT_FILE.fullmatch(file.name))}
+
+
+def _roots(files: list[File], annotations: Container[File]) -> set[str]:
+    """The folders that are projects."""
+    places = {file: place for file in files if (place := _place(file))}
+    roots = {place.root for file, place in places.items() if file in annotations or _is_other_format(file)}
+    return roots.union(_projects(files))
 
 
 def _refuse_layers_over_everything(parsed: dict[File, tuple[str, list[Span]]], context: Context) -> None:

@@ -8,7 +8,7 @@ from hlstudy.readers.context import Context, Export
 from hlstudy.readers.opening.files import Unreadable
 from hlstudy.readers.opening.sheets import Sheet
 from hlstudy.readers.tools.label_studio_batches import batches_of
-from hlstudy.readers.tools.label_studio_fields import Record, mappings_of, named_document, source_field, text_of
+from hlstudy.readers.tools.label_studio_fields import Record, named_document, source_field, text_of
 from hlstudy.readers.tools.label_studio_formats import Project, project_in
 from hlstudy.readers.tools.label_studio_judgements import Judgements
 from hlstudy.readers.tools.label_studio_rankings import Rankings, is_list_of_items
@@ -33,7 +33,7 @@ def read(sheet: Sheet, context: Context) -> Export | None:
         "modified": sheet.cells("updated_at").fillna(sheet.cells("created_at")),
     }
     rows: list[Record] = pd.DataFrame({ROW: sheet.frame[ROW], **defaults}).to_dict("records")
-    names_people = any("annotator" in (*m.columns, *m.constants) for m in mappings_of(sheet.name, context))
+    names_people = any("annotator" in (*m.columns, *m.constants) for m in context.mappings_of(sheet.name))
     if context.settings.repeats is None and not names_people:
         batches_of(context).check_users(project, rows)
 
@@ -70,7 +70,7 @@ def _judged_documents(project: Project, context: Context) -> list[str]:
 def _add_tables(project: Project, marks: ProjectSpans, rows: list[Record], context: Context) -> None:
     """Read each control whose meaning is clear and whose table has no mapping, and list the others."""
     file, judgements, rankings = project.sheet.name, Judgements(project), Rankings(project)
-    mappings = mappings_of(file, context)
+    mappings = context.mappings_of(file)
     if not (marks.controls or judgements.tables or rankings.controls or mappings):
         raise _not_understood(project, judgements, rankings)
     mapped = {mapping.table for mapping in mappings}

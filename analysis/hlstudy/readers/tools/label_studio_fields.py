@@ -5,10 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from hlstudy.readers.context import DOCUMENT_ID_FIELDS, Context
+from hlstudy.readers.context import DOCUMENT_ID_FIELDS
 from hlstudy.readers.opening.sheets import plain
-from hlstudy.readers.plain.mapping import names_file
-from hlstudy.study.settings.read import TableMapping
 
 Record = dict[str, Any]
 GAP = "\n\n"
@@ -20,10 +18,6 @@ _NOT_A_SOURCE = re.compile(
 )
 _WORSE = re.compile(r"wors[et]|least|less|loser|reject(ed)?|weake(r|st)|poore(r|st)|errors?|mistakes?")
 _LONGEST_NAME = 100
-
-
-def mappings_of(file: str, context: Context) -> list[TableMapping]:
-    return [mapping for mapping in context.settings.tables if names_file(mapping.file, file)]
 
 
 def words_of(name: str) -> list[str]:

@@ -10,7 +10,7 @@ import pandas as pd
 from hlstudy.errors import Problem
 from hlstudy.readers.context import DOCUMENT_ID_FIELDS, Context, Export
 from hlstudy.readers.opening.sheets import Sheet, parse_cell
-from hlstudy.readers.tools.label_studio_fields import mappings_of, named_document, source_field, system_fields
+from hlstudy.readers.tools.label_studio_fields import named_document, source_field, system_fields
 from hlstudy.readers.tools.passes import passes_filter
 from hlstudy.study.kinds import JUDGEMENT_TABLES
 from hlstudy.study.schema import FILE, ROW
@@ -39,7 +39,7 @@ def read(sheet: Sheet, context: Context) -> Export | None:
     rejected = status == "rejected"
     sheet = context.keep(sheet, rejected, workers, "rejected")
     spans = _spans(sheet, answers, context)
-    tables = {mapping.table for mapping in mappings_of(sheet.name, context)}
+    tables = {mapping.table for mapping in context.mappings_of(sheet.name)}
     only_judged = spans is None and bool(tables) and tables <= {*JUDGEMENT_TABLES, "survey"}
     documents = _shared_sources(sheet, inputs, context) if only_judged else None
     texts = pd.DataFrame(columns=["document", "text"])

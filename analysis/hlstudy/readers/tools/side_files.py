@@ -12,8 +12,8 @@ _POTATO_OTHERS = (
 )
 
 
-def read(files: list[File], context: Context) -> list[File]:
-    """List or refuse such files, and return the others."""
+def without(files: list[File], context: Context) -> list[File]:
+    """The files less such ones, which are listed or refused."""
     has_potato = any(file.place.name in _POTATO_ANNOTATIONS for file in files)
     has_rows = any(file.suffix in ROW_FORMATS for file in files)
     has_lines = any(file.suffix == ".jsonl" and file.head for file in files)

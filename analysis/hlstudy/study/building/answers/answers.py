@@ -34,6 +34,8 @@ def checked_answers(
     table: str, frame: pd.DataFrame, sentences: pd.DataFrame, settings: Settings, reading: Reading
 ) -> pd.DataFrame:
     """A table with one answer column, less blank and repeated answers, with its values in standard form."""
+    if not TABLES[table].present:  # It only lists things, and has no answer to check.
+        return frame
     (answer,) = TABLES[table].present
     if table == "summaries":
         frame = reading.without(table, frame, frame.duplicated(["system", "document", "text"]), "repeated")

@@ -1,19 +1,16 @@
-"""Applying a ``[[read.tables]]`` mapping. Paths into cells are JMESPath, which runs no code."""
+"""Unfolding each row of a file into rows of a table, as a mapping says."""
 
-import re
 from collections.abc import Iterator
-from fnmatch import fnmatchcase
 from typing import Any
 
-import jmespath
 import pandas as pd
-from jmespath.exceptions import JMESPathError
 
-from hlstudy.errors import Problem, shortened, suggest
+from hlstudy.errors import suggest
 from hlstudy.readers.context import Context, Export
-from hlstudy.readers.opening.files import Unreadable
+from hlstudy.readers.mappings.fields import ITEM_FIELDS, Fields, Row
+from hlstudy.readers.mappings.patterns import compiled
 from hlstudy.readers.opening.sheets import parse_cell
-from hlstudy.readers.plain.names import FILL_IN, abridged, one_line
+from hlstudy.readers.plain.names import one_line
 from hlstudy.readers.plain.rating_sheets import common_name
 from hlstudy.readers.plain.tables import less_blank_rows
 from hlstudy.readers.plain.ticks import SEPARATOR
@@ -22,142 +19,25 @@ from hlstudy.study.building.cells.cells import as_text
 from hlstudy.study.kinds import JUDGEMENT_TABLES
 from hlstudy.study.schema import PLACE, ROW, TABLES
 from hlstudy.study.settings.read import TableMapping
-from hlstudy.study.settings.whole import SETTINGS_FILE
 
 _UNMARKED = ("false", "0", "0.0", "no", "off", "n", "unchecked")
-_ITEM_FIELDS = ("item", "index", "key", "value", "part")
-_OUTER_FIELD = re.compile(r"(item|index|key|value)[1-9]")
-"""What each level of a nested ``each`` found, numbered from the outside."""
-_MOST_BLANKS = 4
 _MARKS = ("highlights", "systems")
 
-Row = dict[str, Any]
 
-
-def names_file(pattern: str, name: str) -> bool:
-    """Whether a pattern such as ``batch*.csv`` names this file, or a folder, zip or workbook that holds it."""
-    pattern, name = pattern.lower().removeprefix("raw/").rstrip("/"), name.lower()
-    shapes = (pattern, f"*/{pattern}", f"{pattern}/*", f"*/{pattern}/*")
-    return pattern == name or any(fnmatchcase(name, shape) for shape in shapes)
-
-
-def mapped_columns(mapping: TableMapping) -> Iterator[str]:
-    """Names that the mapping may expect in the header."""
-    for source in mapping.columns.values():
-        for name in (source,) if isinstance(source, str) else source:
-            yield from (name.replace("{part}", part) for part in mapping.parts or [""])
-
-
-def apply_mapping(mapping: TableMapping, export: Export, context: Context) -> set[str]:
-    """Add the export's rows to the mapping's table. Returns the columns that it read."""
-    _refuse_placeholders(mapping)
-    try:
-        mapper = _Mapper(mapping, export, context)
-        frame = mapper.frame()
-    except (JMESPathError, RecursionError) as error:
-        remedy = "Give a column of the file, or a JMESPath in which names with dots or spaces are in double quotes."
-        message = f"in the mapping for {mapping.table}: {' '.join(str(error).split())}"
-        raise Unreadable(SETTINGS_FILE, message, remedy) from None
-    context.add(mapping.table, frame, export.sheet.name, f"{export.tool}, by mapping", " ".join(mapper.notes))
-    _record_own_columns(mapping.table, export, mapper.used, context)
-    if mapper.has_default_document and mapping.table in JUDGEMENT_TABLES:
-        context.default_documents.append((context.reading.parts[-1], export))
-    return mapper.used
-
-
-def list_unread(export: Export, mappings: list[TableMapping], read: set[str], context: Context) -> None:
-    """Record each column that none of the file's mappings read."""
-    # Where titles name people, one that is passed over gets no pseudonym, so the report must not show it.
-    titles_are_people = context.study.anonymize and any(map(_annotator_from_title, mappings))
-    positions = {column: i for i, column in enumerate(export.sheet.columns, start=1)}
-    for column in export.study_columns:
-        if column not in read:
-            name = f"at position {positions[column]}" if titles_are_people else repr(shortened(one_line(column), 80))
-            context.leave_out(export.sheet.name, f"no mapping reads the column {name}")
-
-
-def _annotator_from_title(mapping: TableMapping) -> bool:
-    source = mapping.columns.get("annotator", "annotator")
-    names = (source,) if isinstance(source, str) else source
-    return any(name in ("key", "part") or f"{{{name}}}" in str(mapping.match) for name in names)
-
-
-def _compiled(template: str) -> re.Pattern[str]:
-    """``Answer.{sentence}.on`` as a regular expression. ``*`` matches anything, and a space any spaces or breaks."""
-    pieces = re.split(r"\{([A-Za-z]\w*)\}", template, flags=re.ASCII)
-    names = pieces[1::2]
-    if len(set(names)) < len(names) or len(names) + template.count("*") > _MOST_BLANKS:
-        raise Unreadable(SETTINGS_FILE, f"match = {template!r} has too many blanks", "Use up to four, each once.")
-    parts = (f"(?P<{piece}>.+?)" if i % 2 else _literal(piece) for i, piece in enumerate(pieces))
-    return re.compile("".join(parts), re.IGNORECASE | re.DOTALL)
-
-
-def _literal(text: str) -> str:
-    return r"\s+".join(re.escape(word).replace(r"\*", ".*") for word in re.split(r"\s+", text))
-
-
-def unshared_documents(context: Context) -> Iterator[Problem]:
-    """A tool's default document may be one task, and so one system's output. Systems then never meet."""
-    for table in JUDGEMENT_TABLES:
-        mapped = [(part, export) for part, export in context.default_documents if part.table == table]
-        if not mapped:
-            continue
-        frame = pd.concat([part.frame for part, _ in mapped], ignore_index=True)
-        shown = [as_text(frame[column]) for column in ("system", "left", "right") if column in frame]
-        if not shown:
-            continue
-        systems, documents = pd.concat(shown), pd.concat([as_text(frame["document"])] * len(shown))
-        if systems.nunique() > 1 and systems.groupby(documents.to_numpy()).nunique().max() == 1:
-            fault = "no two systems share a document"
-        elif systems.nunique() > 1 and documents.isin(systems).all():
-            fault = "each document is named after a system"
-        else:
-            continue
-        part, export = mapped[0]
-        columns = export.own_columns or [c for c in export.sheet.columns if c.startswith("Input.")]
-        remedy = (
-            'In the mapping, name the column that says what the systems worked on, as columns.document = "...". '
-            f"The file has {abridged(columns or export.sheet.columns)}."
-        )
-        yield Problem(part.file, None, f"{fault}, as {export.tool} gives the documents of {table}", remedy)
-
-
-def _refuse_placeholders(mapping: TableMapping) -> None:
-    given = {"match": mapping.match, **{f"values.{k}": v for k, v in mapping.values.items()}}
-    given |= {f"constants.{k}": v for k, v in mapping.constants.items()}
-    left = [key for key, value in given.items() if FILL_IN in str(value)]
-    left += [f"columns.{key}" for key, value in mapping.columns.items() if value in (FILL_IN, "?")]
-    if left:
-        message = f"the mapping for {mapping.file} still has a placeholder in {', '.join(left)}"
-        raise Unreadable(SETTINGS_FILE, message, f"Replace each {FILL_IN} with a name from the file.")
-
-
-def _record_own_columns(table: str, export: Export, used: set[str], context: Context) -> None:
-    """Keep the user's own columns that no mapping of this file to this table has used."""
-    sheet, own = export.sheet, export.own_columns
-    if own is None:
-        own = () if export.defaults else tuple(sheet.columns)
-    earlier = context.reading.own_columns.get((sheet.name, table))
-    unused = [c for c in own if c in sheet.frame and c not in used and (earlier is None or c in earlier)]
-    cells = sheet.frame[[ROW, *unused]].drop_duplicates(ROW).set_index(ROW)
-    context.reading.own_columns[sheet.name, table] = cells
-
-
-class _Mapper:
+class Mapper:
     def __init__(self, mapping: TableMapping, export: Export, context: Context) -> None:
         self._mapping, self._sheet, self._context = mapping, export.sheet, context
         self._schema = TABLES[mapping.table]
-        self.used: set[str] = set()
         self.notes: list[str] = []
-        self._columns = {one_line(column): column for column in self._sheet.columns}
         self._defaults = {k: v.tolist() for k, v in export.defaults.items() if k in self._schema.columns}
         patterns = (mapping.match,) if isinstance(mapping.match, str) else mapping.match
-        self._patterns = [_compiled(pattern) for pattern in patterns]
+        self._patterns = [compiled(pattern) for pattern in patterns]
         self._captures = [name for pattern in self._patterns for name in pattern.groupindex]
         self._matches: dict[str, dict[str, str] | None] = {}
-        self._parsed: set[str] = set()
-        self._each = list(map(self._getter, (mapping.each,) if isinstance(mapping.each, str) else mapping.each))
-        self._where = self._getter(mapping.where) if mapping.where else None
+        self._fields = Fields(mapping, self._sheet, self._captures)
+        self.used = self._fields.used
+        self._each = list(map(self._fields.getter, (mapping.each,) if isinstance(mapping.each, str) else mapping.each))
+        self._where = self._fields.getter(mapping.where) if mapping.where else None
         sources = dict(mapping.columns)
         for column in self._schema.columns:
             given = column in (*sources, *mapping.constants, *self._defaults)
@@ -173,7 +53,7 @@ class _Mapper:
         self.has_default_document = "document" in self._defaults and "document" not in (*sources, *mapping.constants)
         self._take_common_names(sources)
         self._getters = {
-            part: {column: self._joined(source, part) for column, source in sources.items()}
+            part: {column: self._fields.joined(source, part) for column, source in sources.items()}
             for part in mapping.parts or [""]
         }
         self._value_is_place = any(sources.get(column) in ("value", "item") for column in PLACE)
@@ -182,11 +62,11 @@ class _Mapper:
         if mapping.table in JUDGEMENT_TABLES and not self._each:
             # A column that says who or what was judged is not also an answer.
             described = (source for column, source in sources.items() if column not in self._schema.present)
-            found = (self._column(source) for source in described if isinstance(source, str))
+            found = (self._fields.column(source) for source in described if isinstance(source, str))
             self._skipped |= {one_line(column) for column in found if column in self.used and column}
         for title, numbered in self._sheet.repeated.items():
             if self._patterns and self._match(title) is not None and self._match(numbered[0]) is None:
-                raise self._repeated(title)
+                raise self._fields.repeated(title)
 
     def _take_common_names(self, sources: dict[str, Any]) -> None:
         for column in self._schema.filled:
@@ -216,7 +96,7 @@ class _Mapper:
         rows: list[Row] = []
         for index, record in enumerate(self._sheet.records()):
             base = {ROW: record[ROW], **{k: v[index] for k, v in self._defaults.items()}, **self._mapping.constants}
-            fields = record | {name: parse_cell(record[name]) for name in self._parsed if name in record}
+            fields = record | {name: parse_cell(record[name]) for name in self._fields.parsed if name in record}
             if self._where and not self._where(fields):
                 self._context.leave_out(self._sheet.name, "not selected by `where`", record[ROW], self._mapping.table)
                 continue
@@ -226,9 +106,9 @@ class _Mapper:
                 self._context.leave_out(self._sheet.name, reason, record[ROW], self._mapping.table)
             rows += found
         if self._patterns and len(self._sheet.frame) and not any(m is not None for m in self._matches.values()):
-            raise self._error(f"match = {self._mapping.match!r} fits nothing", suggest("", self._matches))
+            raise self._fields.error(f"match = {self._mapping.match!r} fits nothing", suggest("", self._matches))
         if self._each and len(self._sheet.frame) and not any("_item" in row for row in rows):
-            raise self._error(f"each = {self._mapping.each!r} finds nothing in any row", "Check the path.")
+            raise self._fields.error(f"each = {self._mapping.each!r} finds nothing in any row", "Check the path.")
         frame = pd.DataFrame(rows, dtype=object) if rows else pd.DataFrame(columns=[*self._schema.columns, ROW])
         frame = self._translated(frame.drop(columns="_item", errors="ignore"))
         frame = less_blank_rows(frame, self._mapping.table, self._sheet.name, self._context)
@@ -284,7 +164,9 @@ class _Mapper:
                 'Under [read], put empty = "unmarked" if everyone was shown every document, '
                 'or empty = "unseen" if a blank means that it was not shown.'
             )
-            raise self._error(f"nothing is marked in {unmarked[0]['key']!r}, which may be unread", remedy, record)
+            raise self._fields.error(
+                f"nothing is marked in {unmarked[0]['key']!r}, which may be unread", remedy, record
+            )
         if filled:
             reason = "a document with nothing marked, taken as unseen"
             self._context.leave_out(self._sheet.name, reason, record[ROW], self._mapping.table)
@@ -304,12 +186,14 @@ class _Mapper:
         """Follow the paths of ``each`` from this level inwards. A path starts from what the one before it found."""
         found = parse_cell(self._each[level](fields | outer))
         if isinstance(found, str):
-            raise self._error(f"each = {self._mapping.each!r} is not a list or an object", "Check the cell.", record)
+            raise self._fields.error(
+                f"each = {self._mapping.each!r} is not a list or an object", "Check the cell.", record
+            )
         innermost = level == len(self._each) - 1
         for element in self._elements(found, matching=innermost):
             numbered = {f"{name}{level + 1}": element.get(name) for name in ("item", "index", "key", "value")}
             if innermost:
-                yield {name: value for name, value in outer.items() if name not in _ITEM_FIELDS} | numbered | element
+                yield {name: value for name, value in outer.items() if name not in ITEM_FIELDS} | numbered | element
             else:
                 yield from self._descend(record, fields, outer | numbered | element, level + 1)
 
@@ -347,46 +231,6 @@ class _Mapper:
             return word in map(str.lower, self._mapping.marked)
         return word not in ("", *map(str.lower, self._mapping.unmarked or _UNMARKED))
 
-    def _joined(self, source: str | tuple[str, ...], part: str) -> Any:
-        if isinstance(source, str):
-            return self._getter(source.replace("{part}", part))
-        getters = [self._getter(name.replace("{part}", part)) for name in source]
-        return lambda fields: "|".join(_id_part(get(fields)) for get in getters)
-
-    def _getter(self, source: str) -> Any:
-        """A function from a row's fields to the value that a column name or a JMESPath gives."""
-        if source in self._captures or (self._is_item_field(source) and source not in self._sheet.columns):
-            return lambda fields: fields.get(source)
-        for title in self._sheet.repeated:
-            if one_line(title) == one_line(source):
-                raise self._repeated(title)
-        if column := self._column(source):
-            self.used.add(column)
-            return lambda fields: fields.get(column)
-        path = jmespath.compile(source)
-        for root in _roots(path.parsed):
-            if root not in (*self._sheet.columns, *self._captures) and not self._is_item_field(root):
-                raise self._error(f"no column {source!r}", suggest(source, self._sheet.columns))
-            self._parsed.add(root)
-            self.used.add(root)
-        return path.search
-
-    def _column(self, source: str) -> str | None:
-        """The column that ``source`` names. One that may be a JMESPath must be spelt out, but for line breaks."""
-        if source in self._sheet.frame:
-            return source
-        may_be_path = "'" in source or "[" in source
-        return self._columns.get(one_line(source)) or (None if may_be_path else self._sheet.find(source))
-
-    def _repeated(self, title: str) -> Unreadable:
-        first, second = map(one_line, self._sheet.repeated[title][:2])
-        remedy = f'Name each by its position, as "{first}" and "{second}", or end a pattern in " #{{document}}".'
-        return self._error(f"two columns are named {title!r}", remedy)
-
-    def _is_item_field(self, name: str) -> bool:
-        nested = not isinstance(self._mapping.each, str) and len(self._mapping.each) > 0
-        return name in _ITEM_FIELDS or bool(nested and _OUTER_FIELD.fullmatch(name))
-
     def _translated(self, frame: pd.DataFrame) -> pd.DataFrame:
         for column, separator in self._mapping.split.items():
             if column == "quote" and column in frame and column not in self._mapping.values:
@@ -400,24 +244,3 @@ class _Mapper:
                 table = {key.strip().lower(): value for key, value in values.items()}
                 frame[column] = cells.str.lower().map(table).fillna(cells)
         return frame
-
-    def _error(self, message: str, remedy: str, record: Row | None = None) -> Unreadable:
-        message = f"{message}, in study.toml's mapping for {self._mapping.table}"
-        return Unreadable(self._sheet.name, message, remedy, record[ROW] if record else None)
-
-
-def _id_part(value: Any) -> str:
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
-    return "" if value is None else str(value).strip()
-
-
-def _roots(node: dict[str, Any]) -> Iterator[str]:
-    """The fields of the row itself that a parsed JMESPath starts from."""
-    if node["type"] == "field":
-        yield node["value"]
-    elif node["type"] != "expref":
-        chained = node["type"] in ("subexpression", "index_expression", "pipe") or "projection" in node["type"]
-        for child in node["children"][: 1 if chained else None]:
-            if isinstance(child, dict):
-                yield from _roots(child)
