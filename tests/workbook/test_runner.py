@@ -1,6 +1,5 @@
 """Copies, duplicates, edits and outputs of notebooks."""
 
-import json
 import re
 from pathlib import Path
 
@@ -12,9 +11,6 @@ from nbformat.v4 import new_code_cell, new_notebook
 
 import hlstudy as hl
 from builders import frame, write
-from hlstudy.cli import main
-from hlstudy.workbook import copies
-from hlstudy.workbook.notebooks import Notebook
 from hlstudy.workbook.rendering import output_html, prose_html
 from running import run_here
 
@@ -34,27 +30,6 @@ def run(study, *arguments):
 def notebook(*cells):
     parameters = new_code_cell("study_path = None\noutput_path = None", metadata={"tags": ["parameters"]})
     return nbformat.writes(new_notebook(cells=[parameters, *map(new_code_cell, cells)]))
-
-
-def test_an_old_copy_is_renewed_with_its_values_unless_it_was_edited(tmp_path):
-    saved = nbformat.reads(OLD_COPY.replace("stem = False", "stem = True"), 4)
-    saved.cells[2].update(execution_count=2, outputs=[nbformat.v4.new_output("stream", text="ran")])
-    saved.cells.append(new_code_cell())
-    path = write(tmp_path, {"notebooks/06_rouge.ipynb": nbformat.writes(saved)}) / "notebooks/06_rouge.ipynb"
-    before = path.read_bytes()
-    assert not Notebook(path).is_edited
-    assert main(["init", str(tmp_path)]) == main(["init", str(tmp_path)]) == 0
-    assert [old.read_bytes() for old in tmp_path.glob("notebooks/earlier/*")] == [before]
-    assert all(text in path.read_text("utf-8") for text in ("hl.record", "stem = True", "study_path = '..'"))
-
-    later = copies.read(ROOT / "notebooks/06_rouge.ipynb")
-    later["cells"][0]["source"] = "# Later"
-    later["cells"][1]["source"] = later["cells"][1]["source"].replace("stopwords = True", "stopwords = 0")
-    renewed = json.dumps(copies.renewed(copies.read(path), later, path.stem))
-    assert all(text in renewed for text in ("# Later", "stem = True", "stopwords = 0"))
-    for edit in (("import hlstudy", "import os, hlstudy"), ("stem = False", "stem = False; print(1)")):
-        path.write_text(OLD_COPY.replace(*edit), "utf-8")
-        assert Notebook(path).renewed is None
 
 
 def test_changed_parameters_reach_the_methods_and_the_report(tmp_path):

@@ -50,7 +50,7 @@ def copy_notebooks(paths: StudyPaths) -> None:
     relative = json.dumps(Path("..", paths.path.relative_to(paths.folder)).as_posix(), ensure_ascii=False)
     for original in sorted(bundled("notebooks").glob("*.ipynb")):
         copy = folder / original.name
-        content = _renew(copy) if copy.exists() else copies.copy_of(copies.read(original), {"study_path": relative})
+        content = _renew(copy) if copy.exists() else copies.copy_of(copies.read(original), relative)
         if content:
             write_atomically(copy, (json.dumps(content, indent=1) + "\n").encode())
 
@@ -65,7 +65,7 @@ def _renew(copy: Path) -> copies.Content | None:
         aside = free_name(copy.parent / "earlier" / copy.name)
         aside.parent.mkdir(exist_ok=True)
         write_atomically(aside, copy.read_bytes())
-        print(f"Renewed {copy.name}, with your parameter values. The old copy is {aside}.")
+        print(f"Renewed {copy.name}. The old copy is {aside}.")
     return content
 
 

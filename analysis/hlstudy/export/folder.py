@@ -16,10 +16,8 @@ from hlstudy.readers.load import load, read_study
 from hlstudy.study.model import Study
 from hlstudy.study.schema import STUDY_COLUMNS
 from hlstudy.study.settings.whole import SETTINGS_FILE, read_settings
+from hlstudy.views.tables import not_a_formula
 from hlstudy.writing import writing_to
-
-_UNFIT_FOR_CSV = r"^\s*[=+@-]|[\r\x00]"
-"""A spreadsheet would run it as a formula, or a reader would change it and so move every offset."""
 
 
 def export(paths: StudyPaths, folder: Path, extras: Extras) -> None:
@@ -60,13 +58,18 @@ def _write_table(frame: pd.DataFrame, stem: Path) -> str:
     frame = frame.astype({column: "Int64" for column in whole if not numbers[column].abs().max() > 2**53})
     words = [frame[column].dropna().astype("str") for column in frame.select_dtypes(exclude=["number", "bool"])]
     cells = pd.concat([pd.Series(frame.columns, dtype="str"), *words]).drop_duplicates()
-    if pd.to_numeric(cells[cells.str.contains(_UNFIT_FOR_CSV)], errors="coerce").notna().all():
+    if all(map(_is_kept_by_csv, cells.tolist())):
         frame.to_csv(stem.with_suffix(".csv"), index=False, lineterminator="\n")
         return f"{stem.name}.csv"
     with stem.with_suffix(".jsonl").open("w", encoding="utf-8", newline="\n") as file:
         for row in frame.astype(object).where(frame.notna(), None).to_dict("records"):
             file.write(json.dumps(row, ensure_ascii=False, default=str) + "\n")
     return f"{stem.name}.jsonl"
+
+
+def _is_kept_by_csv(cell: str) -> bool:
+    """Not if it would need guarding from a spreadsheet, or if a reader would change it and so move every offset."""
+    return not_a_formula(cell) == cell and "\r" not in cell and "\0" not in cell
 
 
 def _refuse_if_changed(study: Study, draft: Path, names: list[str]) -> None:

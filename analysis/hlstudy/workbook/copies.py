@@ -3,6 +3,7 @@
 import ast
 import hashlib
 import json
+import re
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +11,7 @@ from hlstudy.errors import StudyError
 
 Content = dict[str, Any]
 
-# Version 0.1.0 stamped no copy. These are the stamps that its copies would have.
-_UNSTAMPED = json.loads(Path(__file__).with_name("unstamped.json").read_bytes())
+_STUDY_PATH = re.compile(r"^study_path = .*$", re.MULTILINE)
 
 
 def read(path: Path) -> Content:
@@ -33,29 +33,25 @@ def stamp(content: Content) -> dict[str, Any]:
     return {"cells": digest, "parameters": _parameters(content)}
 
 
-def copy_of(original: Content, values: dict[str, str]) -> Content:
-    """A stamped copy, in which these parameters are set to these Python expressions."""
+def copy_of(original: Content, study_path: str) -> Content:
+    """A stamped copy that opens the study at this path, which is given as a Python expression."""
     copy: Content = json.loads(json.dumps(original))
     copy["metadata"].setdefault("hlstudy", {})["copied"] = stamp(original)
     for cell in _parameter_cells(copy):
-        for name, node in reversed(_assignments(cell["source"]) or []):
-            if name in values:
-                lines = cell["source"].encode().splitlines(keepends=True)  # ast counts columns in bytes
-                before = b"".join(lines[: node.lineno - 1]) + lines[node.lineno - 1][: node.col_offset]
-                after = b"".join(lines[(node.end_lineno or node.lineno) - 1 :])[node.end_col_offset :]
-                cell["source"] = before.decode() + values[name] + after.decode()
+        cell["source"] = _STUDY_PATH.sub(lambda _: f"study_path = {study_path}", cell["source"])
     return copy
 
 
-def renewed(copy: Content, original: Content, name: str) -> Content | None:
-    """Today's notebook with the copy's own parameter values. None if the copy is edited, or is today's already."""
-    then, now, today = _about(copy).get("copied") or _UNSTAMPED.get(name), stamp(copy), stamp(original)
-    if not then or then == today or now["cells"] != then["cells"] or now["parameters"] is None:
+def renewed(copy: Content, original: Content, name: str = "") -> Content | None:
+    """A copy of today's notebook, for the same study. None if the copy is edited, unstamped, or today's already."""
+    then, now = _about(copy).get("copied"), stamp(copy)
+    if not then or then == stamp(original) or now["cells"] != then["cells"]:
         return None
-    values = {key: value for key, value in now["parameters"].items() if value != then["parameters"].get(key)}
-    if now["parameters"].keys() != then["parameters"].keys() or not values.keys() <= today["parameters"].keys():
+    # The stamp is the original's, and copying sets the study's path.
+    study_path = (now["parameters"] or {}).get("study_path")
+    if study_path is None or now["parameters"] != then["parameters"] | {"study_path": study_path}:
         return None
-    return copy_of(original, values)
+    return copy_of(original, study_path)
 
 
 def _about(content: Content) -> dict[str, Any]:
@@ -71,23 +67,18 @@ def _parameter_cells(content: Content) -> list[dict[str, Any]]:
 
 
 def _parameters(content: Content) -> dict[str, str] | None:
-    found = _assignments("\n".join(cell["source"] for cell in _parameter_cells(content)))
-    return None if found is None else {name: ast.unparse(value) for name, value in found}
-
-
-def _assignments(source: str) -> list[tuple[str, ast.expr]] | None:
-    """Each name with its value. None if the source does more than assign, or calls anything."""
+    """Each parameter's value, as source. None if their cells do more than assign, or call anything."""
     try:
-        tree = ast.parse(source)
+        tree = ast.parse("\n".join(cell["source"] for cell in _parameter_cells(content)))
     except SyntaxError:
         return None
     if any(isinstance(node, ast.Call) for node in ast.walk(tree)):
         return None
-    found = []
+    found = {}
     for line in tree.body:
         match line:
             case ast.Assign(targets=[ast.Name(id=name)], value=value):
-                found.append((name, value))
+                found[name] = ast.unparse(value)
             case _:
                 return None
     return found

@@ -14,7 +14,6 @@ from hlstudy.study.schema import PART_OF, TABLES
 
 _BY_COLUMNS = ("votes", "preferences", "rankings", "ratings", "highlights")
 """The tables that a file of any name may be, the most particular first."""
-_NOT_CRITERIA = ("id", "index", "row", "no", "order", "trial", "batch", "age", "round")
 
 
 @dataclass(frozen=True)
@@ -96,9 +95,9 @@ def _as_table(sheet: Sheet, table: str, context: Context) -> Understood | None:
     wide = replace(sheet, frame=sheet.frame.assign(**{c: context.ratings(sheet.frame[c]) for c in numeric}))
     criteria = _criteria(wide, table, context)
     score = common_name(sheet, schema.present[0])
-    if score and all(c == score or plain(c) in _NOT_CRITERIA for c in criteria):
+    if score and criteria in ([], [score]):
         return _with_answer(Understood(table, sheet, taken), score)
-    if criteria and not any(plain(c) in _NOT_CRITERIA for c in criteria):
+    if criteria:
         return Understood(table, wide, taken)
     return None
 

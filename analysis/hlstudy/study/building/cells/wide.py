@@ -1,5 +1,6 @@
 """Judgement tables with a column for each criterion, made long."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -15,6 +16,12 @@ from hlstudy.study.settings.whole import Settings
 _SCALE_TOPS = (10, 100)
 """Columns are on one scale if the same one of these is the first to hold each of them."""
 _ENOUGH_COMPARISONS = 8
+_STEP = "trial|row|round|batch|block|session|page|screen|sequence|seq"
+_NUMBERED = f"{_STEP}|presentation|presented|display|shown|item|task|question|pair|response"
+_NUMBER = "order|position|pos|index|idx|number|num|no|nr"
+_BOOKKEEPING = re.compile(rf"{_STEP}|({_NUMBERED})?({_NUMBER}|id)|order(shown|presented)|age|unnamed0|column1")
+"""Columns that number the rows or describe the rater, by their letters and digits. "Word order" is not one.
+The last two are what an index without a title is called."""
 
 
 def made_long(part: Part, settings: Settings) -> Part:
@@ -29,16 +36,28 @@ def made_long(part: Part, settings: Settings) -> Part:
     own = [column for column, name in names.items() if name not in schema.columns]
     stated = {name.casefold() for name in settings.criteria}
     criteria = [column for column in own if names[column] in stated]
-    if part.table == "ratings" and _are_ratings(part.frame, own, settings):
+    passed_over = []
+    if part.table == "ratings":
+        bookkeeping = [column for column in own if column not in criteria and _is_bookkeeping(column)]
+        candidates = [column for column in own if column not in bookkeeping]
         # A section may be there only to give one criterion's scale, so it does not hide the others.
-        criteria = own
+        if _are_ratings(part.frame, candidates, settings):
+            criteria, passed_over = candidates, bookkeeping
     if not criteria:
         return part
     frame = part.frame if ROW in part.frame else part.frame.assign(**{ROW: np.arange(1, len(part.frame) + 1)})
     kept = frame.drop(columns=criteria).reset_index(drop=True)
     each = [kept.assign(criterion=str(c).strip(), **{answer: as_text(frame[c]).array}) for c in criteria]
     note = f"Each of these columns is a criterion: {shortened(', '.join(map(str, criteria)), 300)}."
+    if passed_over:
+        note += f" Not a criterion, unless study.toml gives it a section: {', '.join(map(str, passed_over))}."
     return replace(part, frame=pd.concat(each).sort_index(kind="stable"), note=f"{part.note} {note}".strip())
+
+
+def _is_bookkeeping(column: str) -> bool:
+    if re.search(r"[\W_]id$", str(column).strip().casefold()):
+        return True
+    return _BOOKKEEPING.fullmatch(re.sub(r"[\W_]+", "", str(column)).casefold()) is not None
 
 
 def _are_ratings(frame: pd.DataFrame, columns: list[str], settings: Settings) -> bool:
