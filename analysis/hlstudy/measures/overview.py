@@ -3,14 +3,14 @@
 import pandas as pd
 
 from hlstudy.errors import first_few
-from hlstudy.measures.columns import measure
+from hlstudy.measures.measure import measure
 from hlstudy.study.model import Study
 from hlstudy.study.schema import TABLES
 
 _ROWS_LISTED = 5
 
 
-@measure
+@measure()
 def overview(study: Study) -> pd.DataFrame:
     """The size of each table that the study has.
 
@@ -33,7 +33,7 @@ def overview(study: Study) -> pd.DataFrame:
     return table.astype(dict.fromkeys(table.columns[1:], "Int64"))
 
 
-@measure
+@measure()
 def left_out(study: Study) -> pd.DataFrame:
     """``study.dropped`` counted by file and reason.
 

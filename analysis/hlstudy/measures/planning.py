@@ -10,8 +10,7 @@ import numpy as np
 import pandas as pd
 
 from hlstudy.errors import MissingData, StudyError
-from hlstudy.measures.columns import measure
-from hlstudy.measures.judgements import judged_by, one_criterion, per_criterion
+from hlstudy.measures.measure import measure
 from hlstudy.measures.people.agreement import mean_alpha
 from hlstudy.stats.power import Variation, estimate_variation, power
 from hlstudy.study.judged import Judged
@@ -32,7 +31,7 @@ _DEFAULT_GAP = 0.25
 """In standard deviations of one score."""
 
 
-@measure
+@measure()
 def annotators_needed(
     study: Study | None = None,
     *,
@@ -71,7 +70,7 @@ def annotators_needed(
 
 def variation(study: Study, *, by: By | None = None, criterion: str | None = None) -> Variation:
     """The standard deviations that make up the study's scores. A part that its design cannot show is 0."""
-    return _variation(study, one_criterion(study, by, criterion))
+    return _variation(study, study.where(by=by, criterion=criterion).judgement)
 
 
 @remembered
@@ -79,7 +78,7 @@ def _variation(study: Study, judged: Judged) -> Variation:
     return estimate_variation(judged.views)
 
 
-@measure
+@measure(each="criterion", study_optional=True)
 def plan(
     study: Study | None = None,
     *,
@@ -152,19 +151,17 @@ def plan(
             )
         return pd.DataFrame(rows).assign(gap=sought, systems=count, source=source)
 
-    if study is None or not (by or criterion or judged_by(study)):
+    if study is None or not study.kinds:
         return table(assume or Variation(), "assumed", systems or _ASSUMED_SYSTEMS)
 
-    def from_judgements(judged: Judged) -> pd.DataFrame:
-        count = systems or max(len(judged.systems), 2)
-        if assume:
-            return table(assume, "assumed", count)
-        parts = variation(study, by=judged.kind.name, criterion=judged.criterion)
-        if judged.kind.relative:
-            parts = _as_if_independent(parts, judged)
-        return table(parts, f"this study's {judged.kind.table}", count)
-
-    return per_criterion(study, by, criterion, from_judgements)
+    judged = study.judgement
+    count = systems or max(len(judged.systems), 2)
+    if assume:
+        return table(assume, "assumed", count)
+    parts = _variation(study, judged)
+    if judged.kind.relative:
+        parts = _as_if_independent(parts, judged)
+    return table(parts, f"this study's {judged.kind.table}", count)
 
 
 def _fewest_raters(power_of: Callable[[int], float]) -> list[int]:

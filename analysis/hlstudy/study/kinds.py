@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from hlstudy.stats.arrays import total
+from hlstudy.stats.coded_alpha import Level
 from hlstudy.study.keys import is_first, key_codes
 
 By = Literal["rating", "vote", "preference", "ranking"]
@@ -24,6 +25,8 @@ class Kind:
     """From rows of its table to a row for each view, with a ``score``."""
     mean: str
     """What a system's mean score is called."""
+    level: Level
+    """The level of measurement of its answers, for Krippendorff's alpha."""
     best: Best = "high"
     bounds: tuple[float, float] | None = None
     """The range of a score, where the kind itself fixes it."""
@@ -66,12 +69,12 @@ def _best_minus_worst(rankings: pd.DataFrame) -> pd.DataFrame:
 
 
 KINDS: dict[str, Kind] = {
-    "rating": Kind("rating", _ratings, "mean rating"),
-    "vote": Kind("vote", _mean_votes, "mean vote", bounds=(-1, 1)),
-    "preference": Kind("preference", _shares_of_a_win, "share of preferences", bounds=(0, 1), relative=True),
-    "ranking": Kind("ranking", _ranks, "mean rank", best="low", relative=True),
+    "rating": Kind("rating", _ratings, "mean rating", "interval"),
+    "vote": Kind("vote", _mean_votes, "mean vote", "nominal", bounds=(-1, 1)),
+    "preference": Kind("preference", _shares_of_a_win, "share of preferences", "nominal", bounds=(0, 1), relative=True),
+    "ranking": Kind("ranking", _ranks, "mean rank", "ordinal", best="low", relative=True),
 }
-BEST_WORST = Kind("ranking", _best_minus_worst, "best-worst score", bounds=(-1, 1), relative=True)
+BEST_WORST = Kind("ranking", _best_minus_worst, "best-worst score", "ordinal", bounds=(-1, 1), relative=True)
 """Stands in for ranks on a criterion of the rankings table whose answers are "best", "worst" and blank."""
 
 JUDGEMENT_TABLES = tuple(kind.table for kind in KINDS.values())

@@ -14,16 +14,23 @@ def remembered(function: Callable[P, T]) -> Callable[P, T]:
     """Like `functools.cache`, but the results live and die with the study. Callers must not change them.
 
     The first argument is the study, or something with a ``study``. All arguments must be hashable.
+    Given a slice by kind or criterion, the function gets the whole study, so that all slices share one result. One that
+    is about a criterion therefore takes its `Judged` as an argument.
     """
+
+    compute: Callable[..., T] = function
 
     @wraps(function)
     def once(*args: P.args, **kwargs: P.kwargs) -> T:
         first: Any = args[0]
-        study = getattr(first, "study", first)
-        # A key that held the study would keep it alive until the next garbage collection.
-        key = (function, args[1:] if first is study else args, tuple(kwargs.items()))
+        if hasattr(first, "study"):
+            study, known_by = first.study, tuple(args)
+        else:  # A key that held the study would keep it alive until the next garbage collection.
+            first = study = first.whole
+            known_by = args[1:]
+        key = (function, known_by, tuple(kwargs.items()))
         if key not in study.memory:
-            study.memory[key] = function(*args, **kwargs)
+            study.memory[key] = compute(first, *args[1:], **kwargs)
         result: T = study.memory[key]
         return result
 

@@ -1,10 +1,10 @@
 """The Study."""
 
 import json
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,7 @@ from hlstudy.study.building.reading import Part, Reading
 from hlstudy.study.building.texts.kept_texts import KeptTexts
 from hlstudy.study.empty_versions import with_empty_versions
 from hlstudy.study.judged import Judged
-from hlstudy.study.kinds import BEST_WORST, KINDS, VIEW, kind_of
+from hlstudy.study.kinds import BEST_WORST, KINDS, VIEW, By, kind_of
 from hlstudy.study.layout import Layout, Unit
 from hlstudy.study.marks import Marks, Text, among, sentence_marks, usual_unit, word_marks
 from hlstudy.study.memory import remembered
@@ -25,9 +25,12 @@ from hlstudy.study.nesting import independent_units
 from hlstudy.study.responses import SERVED_SCALE
 from hlstudy.study.schema import PART_OF, STUDY_COLUMNS, TABLES
 from hlstudy.study.settings.whole import Criterion, Settings, parse_settings
+from hlstudy.study.slices import Scope, SomeRows
 from hlstudy.text.language import detect_language, language_of_summaries
 
 Seed = int | np.random.Generator | None
+_ENOUGH_TO_RECUR = 20
+"""With this many documents or answers, ids that never recur are taken to number answers, and not people."""
 
 
 class _Table:
@@ -55,6 +58,10 @@ class Study:
     settings: Settings
     known_language: str | None = None
     memory: dict[object, Any] = field(default_factory=dict, init=False)
+    scope: Scope = field(default_factory=Scope, init=False)
+    """What `where` chose."""
+    _parent: "Study | None" = field(default=None, init=False)
+    """The study that `where` chose from."""
 
     descriptions = _Table()
     sentences = _Table()
@@ -197,9 +204,14 @@ class Study:
         self.require("highlights")
         if unit not in (None, "sentence", "word"):
             raise StudyError(f"unit is 'sentence' or 'word', not {unit!r}.")
+        self._check_label(label)
+        if self._parent is not None:
+            return self._parent.marks(unit=unit, label=self.scope.label if label is None else label)
+        return self._marks(unit or self.unit, label)
+
+    def _check_label(self, label: str | None) -> None:
         if label is not None and label not in self.labels:
             raise StudyError(f"Nobody gave the label {label!r}. {suggest(str(label), self.labels)}")
-        return self._marks(unit or self.unit, label)
 
     @remembered
     def _marks(self, unit: Unit, label: str | None) -> Marks:
@@ -216,9 +228,29 @@ class Study:
         frames = [one.frame.assign(kind=by)[columns] for by in KINDS for one in self.judged(by).values()]
         return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame(columns=columns)
 
-    @remembered
+    @cached_property
+    def kinds(self) -> tuple[By, ...]:
+        """The kinds of judgement that the study has."""
+        if self.whole is not self:
+            return tuple(by for by in self.whole.kinds if self.judged(by))
+        return tuple(kind.name for kind in KINDS.values() if self.has(kind.table))
+
+    @cached_property
+    def judgement(self) -> Judged:
+        """The one criterion of the study's first kind: what a measure of judgements is written for."""
+        found = self.judged(self._some_kinds()[0])
+        if len(found) > 1:
+            raise StudyError(f"The study has several criteria. Give criterion= one of: {', '.join(found)}.")
+        return next(iter(found.values()))
+
     def judged(self, by: str) -> dict[str, Judged]:
         """One kind's judgements, by criterion: in the order of study.toml, then in alphabetical order."""
+        if self.scope.by not in (None, by):
+            return {}
+        return {name: one for name, one in self._judged(by).items() if self.scope.criterion in (None, name)}
+
+    @remembered
+    def _judged(self, by: str) -> dict[str, Judged]:
         answers = getattr(self, KINDS[by].table)
         found = sorted(answers["criterion"].unique())
         judged = {}
@@ -266,37 +298,98 @@ class Study:
         """A generator from ``rng``, or from the study's seed if that is None."""
         return np.random.default_rng(self.settings.seed if rng is None else rng)
 
+    @cached_property
+    def annotator_count(self) -> int | None:
+        """How many people highlighted. None if the ids do not tell.
+
+        Many published sets number their anonymous annotators anew in each document, so that no id recurs.
+        """
+        passes = self.assignments
+        never_recur = passes["document"].nunique() >= _ENOUGH_TO_RECUR and passes["annotator"].is_unique
+        return None if self.settings.ids_per_document or never_recur else int(passes["annotator"].nunique())
+
+    @cached_property
+    def rater_count(self) -> int | None:
+        """How many people judged systems. None if the ids do not tell, as where each answer has its own."""
+        ids = [getattr(self, KINDS[by].table)["annotator"] for by in self.kinds]
+        raters = len({rater for column in ids for rater in column.unique()})
+        never_recur = raters == sum(map(len, ids)) >= _ENOUGH_TO_RECUR
+        return None if self.settings.ids_per_document or never_recur else raters
+
+    def where(self, *, by: By | None = None, criterion: str | None = None, label: str | None = None) -> "Study":
+        """The study with only this kind of judgement, this criterion, or the marks with this label.
+
+        Raises
+        ------
+        StudyError
+            If it has no such thing.
+        """
+        if label is not None:
+            self.require("highlights")
+            self._check_label(label)
+            labelled = self.whole._slice(Scope(label=label))
+            # Which unit people marked is a fact about all their marks.
+            vars(labelled).update(unit=self.unit, labels=(label,))
+            return labelled.where(by=self.scope.by, criterion=self.scope.criterion).where(by=by, criterion=criterion)
+        if by is None and criterion is None:
+            return self
+        if by is not None and by not in KINDS:
+            raise StudyError(f"by cannot be {by!r}. {suggest(str(by), KINDS)}")
+        if by is not None and by not in self.kinds:
+            self.require(KINDS[by].table)
+        kinds = (by,) if by else self._some_kinds()
+        if criterion is not None and not any(criterion in self.judged(kind) for kind in kinds):
+            hint = suggest(str(criterion), self.judged(kinds[0]))
+            raise StudyError(f"The {kinds[0]}s have no criterion {criterion!r}. {hint}")
+        criterion = self.scope.criterion if criterion is None else criterion
+        return self.whole._slice(Scope(by or self.scope.by, criterion, self.scope.label))
+
+    def split(self, name: Literal["by", "criterion", "label"]) -> list["Study"]:
+        """A slice for each kind of judgement, each criterion of the first kind, or each label."""
+        if name == "label":
+            return [self.where(label=label) for label in self.labels]
+        kinds = self._some_kinds()
+        if name == "by":
+            return [self.where(by=by) for by in kinds]
+        return [self.where(by=kinds[0], criterion=criterion) for criterion in self.judged(kinds[0])]
+
+    @property
+    def whole(self) -> "Study":
+        """The study with all its kinds and criteria. Their slices share its `Judged` objects and its memory."""
+        if self._parent is not None and (self.scope.by or self.scope.criterion is not None):
+            return self._parent
+        return self
+
     def without(self, annotators: Collection[str]) -> "Study":
         """The same study less these people, named as in its tables."""
-        rest = replace(self, tables=_Without(self.tables, list(annotators)))
+        if self._parent is not None:
+            return self._parent.without(annotators).where(**self.scope._asdict())
+        names = list(annotators)
+
+        def of_the_others(table: str, frame: pd.DataFrame) -> pd.DataFrame:
+            if "annotator" in STUDY_COLUMNS[table] and table not in ("dropped", "identities"):
+                return frame[~frame["annotator"].isin(names)]
+            return frame
+
+        return self._with_rows(of_the_others)
+
+    def _slice(self, scope: Scope) -> "Study":
+        part = self._with_rows(scope.rows)
+        vars(part).update(scope=scope, _parent=self)
+        return part
+
+    def _with_rows(self, rows: Callable[[str, pd.DataFrame], pd.DataFrame]) -> "Study":
+        part = replace(self, tables=SomeRows(self.tables, rows))
         # The texts stay as they are, so what has been worked out from them serves both.
-        vars(rest).update({name: vars(self)[name] for name in ("layout", "words") if name in vars(self)})
-        return rest
+        vars(part).update({name: vars(self)[name] for name in ("layout", "words", "language") if name in vars(self)})
+        return part
+
+    def _some_kinds(self) -> tuple[By, ...]:
+        if not self.kinds:
+            *others, last = (kind.table for kind in KINDS.values())
+            raise MissingData(f"The study has no {', '.join(others)} or {last} table.")
+        return self.kinds
 
     def __repr__(self) -> str:
         sizes = ", ".join(f"{len(getattr(self, name)):,} {name}" for name in TABLES if self.has(name))
         return f"<Study (simulated): {sizes}>" if self.settings.simulated else f"<Study: {sizes}>"
-
-
-class _Without(Mapping[str, pd.DataFrame]):
-    """Tables less some people. Each is filtered when first used, so the others stay unread."""
-
-    def __init__(self, tables: Mapping[str, pd.DataFrame], annotators: list[str]) -> None:
-        self._all, self._annotators = tables, annotators
-        self._kept: dict[str, pd.DataFrame] = {}
-
-    def __getitem__(self, name: str) -> pd.DataFrame:
-        if name not in self._kept:
-            frame = self._all[name]
-            if "annotator" in STUDY_COLUMNS[name] and name not in ("dropped", "identities"):
-                frame = frame[~frame["annotator"].isin(self._annotators)].reset_index(drop=True)
-            self._kept[name] = frame
-        if self._kept[name].empty:
-            raise KeyError(name)
-        return self._kept[name]
-
-    def __iter__(self) -> Iterator[str]:
-        return (name for name in self._all if name in self)
-
-    def __len__(self) -> int:
-        return sum(1 for _ in self)

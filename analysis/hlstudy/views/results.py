@@ -3,11 +3,13 @@
 import numpy as np
 import pandas as pd
 
-from hlstudy.measures.columns import measure
+from hlstudy.measures.measure import measure
 from hlstudy.views.words import decimals_for
 
 
-@measure
+@measure(
+    named_by="by", caption="Means by {by}, with {interval}s{raters}. Systems that share a letter are not separated."
+)
 def side_by_side(results: pd.DataFrame) -> pd.DataFrame:
     """A row for each system and a column for each criterion, whose cells read ``4.18 [4.02, 4.33] ab``.
 

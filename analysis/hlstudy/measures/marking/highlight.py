@@ -10,7 +10,7 @@ from hlstudy.highlighters.ranking import ranked
 from hlstudy.highlighters.registry import Method, highlighter_for
 from hlstudy.highlighters.simple import FromText
 from hlstudy.highlighters.trained import Learned
-from hlstudy.measures.columns import measure
+from hlstudy.measures.measure import measure
 from hlstudy.stats.arrays import Ints
 from hlstudy.study.layout import Layout, Unit
 from hlstudy.study.model import Seed, Study
@@ -37,7 +37,7 @@ def texts_of(study: Study, layout: Layout, rows: Ints) -> list[str]:
     return [texts[d][start:end] for d, start, end in places]
 
 
-@measure
+@measure(named_by="system")
 def highlight(
     study: Study,
     method: Method,
@@ -93,7 +93,7 @@ def highlight_one(
     )
 
 
-@measure
+@measure()
 def drivers(
     study: Study, *, embeddings: str | bool | None = None, unit: Unit | None = None, label: str | None = None
 ) -> pd.DataFrame:

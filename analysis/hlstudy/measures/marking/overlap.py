@@ -9,7 +9,7 @@ import pandas as pd
 from hlstudy.errors import MissingData, StudyError
 from hlstudy.highlighters.protocol import Request
 from hlstudy.highlighters.registry import CROWD, FROM_MARKS, available_methods
-from hlstudy.measures.columns import measure, with_interval, with_scope
+from hlstudy.measures.columns import with_interval, with_scope
 from hlstudy.measures.marking.highlight import request_for
 from hlstudy.measures.marking.hits import (
     by_document,
@@ -27,6 +27,7 @@ from hlstudy.measures.marking.hits import (
     system_hits,
 )
 from hlstudy.measures.marking.picks import OWN, Methods, Picks, all_picks, less_twins, own_picks
+from hlstudy.measures.measure import measure
 from hlstudy.measures.paired import DocumentClusters, Scores, best_first, contenders, paired_gap, paired_tests, ranked
 from hlstudy.stats.arrays import Bools, Floats, mean_by, ratio
 from hlstudy.stats.caveats import Caveat
@@ -41,7 +42,17 @@ _SAME_AMOUNT = 1.25
 """Systems pick different amounts if one picks more than this many times as much as another."""
 
 
-@measure
+def crowd_methods(study: Study, *, unit: Unit | None = None, **_: Any) -> list[str]:
+    if (unit or study.unit) == "sentence":
+        picks = f"{100 * study.settings.budget:g}% most and least marked sentences"
+    else:
+        picks = "most and least marked words (as many as a person marked on average)"
+    return [
+        f"The crowd and uncommon systems take the {picks}, with ties broken at random (seed {study.settings.seed})."
+    ]
+
+
+@measure(methods=crowd_methods)
 def overlap(
     study: Study,
     *,
@@ -116,7 +127,7 @@ def default_methods(request: Request, *, without: Sequence[str]) -> list[str]:
     return less_twins(request, [method for method in fitting if method not in without])
 
 
-@measure
+@measure(methods=crowd_methods)
 def leaderboard(
     study: Study,
     *,
@@ -146,7 +157,7 @@ def leaderboard(
     return with_references(request, table, rows)
 
 
-@measure
+@measure()
 def overlap_by_document(
     study: Study, *, methods: Methods = None, unit: Unit | None = None, label: str | None = None
 ) -> pd.DataFrame:
@@ -169,7 +180,7 @@ def overlap_by_document(
     return with_scope(pd.concat(frames, ignore_index=True), request.marks)
 
 
-@measure
+@measure()
 def versus_people(
     study: Study,
     *,

@@ -7,18 +7,19 @@ import pandas as pd
 
 from hlstudy.errors import MissingData
 from hlstudy.highlighters.registry import FROM_MARKS
-from hlstudy.measures.columns import measure, with_interval
+from hlstudy.measures.columns import with_interval
 from hlstudy.measures.marking.highlight import request_for
 from hlstudy.measures.marking.hits import Counts, is_from_marks, person_counts, system_counts
 from hlstudy.measures.marking.overlap import ONE_PERSON, default_methods, standings, with_references
 from hlstudy.measures.marking.picks import Methods, all_picks
+from hlstudy.measures.measure import measure
 from hlstudy.stats.arrays import ratio
 from hlstudy.study.layout import Unit
 from hlstudy.study.marks import Marks
 from hlstudy.study.model import Study
 
 
-@measure
+@measure(caption="Precision, recall and F1 against annotators' {unit}s, with {interval}s of F1.")
 def span_scores(
     study: Study,
     *,

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from importlib.metadata import version
 from itertools import chain, islice, pairwise
 from types import SimpleNamespace
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,9 +13,9 @@ from rouge_score_rs.rouge_scorer import RougeScorer
 
 from hlstudy.errors import MissingData, StudyError
 from hlstudy.highlighters.registry import Method
-from hlstudy.measures.columns import measure
 from hlstudy.measures.marking.highlight import request_for, texts_of
 from hlstudy.measures.marking.picks import Methods, all_picks
+from hlstudy.measures.measure import measure
 from hlstudy.progress import progress
 from hlstudy.stats.arrays import Floats, Ints, ratio, total
 from hlstudy.study.memory import remembered
@@ -22,6 +23,7 @@ from hlstudy.study.model import Study
 from hlstudy.study.schema import PART_OF
 from hlstudy.text.tokens import ascii_words, word_filter, words
 from hlstudy.text.tokens import stopwords as stop_list
+from hlstudy.views.words import listed, rouge_name
 
 METRICS = ("rouge1", "rouge2", "rougeL")
 BY_SENTENCE = "rougeLsum"
@@ -42,7 +44,24 @@ _Candidates = dict[tuple[str, str], list[str]]
 """The sentences of each system's text on each document. Systems that highlight share them."""
 
 
-@measure
+def rouge_methods(
+    study: Study,
+    *,
+    stopwords: bool = True,
+    stem: bool = False,
+    tokens: str = "unicode",
+    metrics: Sequence[str] | str = METRICS,
+    **_: Any,
+) -> list[str]:
+    names = [metrics] if isinstance(metrics, str) else list(dict.fromkeys(metrics))
+    signature = rouge_signature(study, stopwords=stopwords, stem=stem, tokens=tokens, metrics=names)
+    return [
+        f"{listed(map(rouge_name, names))} {'follows' if len(names) == 1 else 'follow'} rouge-score "
+        f"{version('rouge-score')} ({signature.replace(' |', ';').replace(':', ': ')})."
+    ]
+
+
+@measure(methods=rouge_methods)
 def rouge(
     study: Study,
     *,
@@ -168,7 +187,7 @@ def _joined(texts: list[list[str]], encode: _Encoder) -> _Encoded:
     return _Encoded(["\n".join(islice(in_turn, size)) for size in sizes], word_counts, token_counts)
 
 
-@measure
+@measure()
 def rouge_check(
     study: Study, *, pairs: int = 20, stopwords: bool = True, stem: bool = False, metrics: Sequence[str] | str = METRICS
 ) -> pd.DataFrame:

@@ -6,11 +6,13 @@ import numpy as np
 import pandas as pd
 
 from hlstudy.errors import MissingData, StudyError
-from hlstudy.measures.columns import codes, measure, with_interval
+from hlstudy.measures.columns import codes, with_interval
+from hlstudy.measures.measure import measure
 from hlstudy.measures.paired import DocumentClusters, Scores, paired_tests, ranked
 from hlstudy.study.schema import PART_OF
 
 MEASURES = ("precision", "recall", "f1")
+PAIRED = "ROUGE scores are compared by paired t-tests over documents."
 SETTINGS = ("stopwords", "stem", "tokens")
 
 
@@ -22,7 +24,7 @@ def rouge_settings(scores: pd.DataFrame) -> dict[str, Any]:
     return {name: used[name].tolist()[0] for name in used}
 
 
-@measure
+@measure(caption="Mean ROUGE, with {interval}s.", methods=PAIRED)
 def rouge_means(scores: pd.DataFrame, *, confidence_level: float = 0.95) -> pd.DataFrame:
     """Each system's mean of a `rouge` table, with an interval over documents, best first.
 
@@ -45,7 +47,7 @@ def rouge_means(scores: pd.DataFrame, *, confidence_level: float = 0.95) -> pd.D
     return pd.concat(frames, ignore_index=True).assign(**settings)
 
 
-@measure
+@measure(methods=PAIRED)
 def rouge_tests(scores: pd.DataFrame, *, of: str = "f1", confidence_level: float = 0.95) -> pd.DataFrame:
     """Paired t-tests on shared documents, ``of`` precision, recall or f1. ``p`` is the paper's protocol.
 

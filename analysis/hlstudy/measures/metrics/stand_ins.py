@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from hlstudy.errors import MissingData, StudyError
-from hlstudy.measures.columns import codes, measure
-from hlstudy.measures.judgements import each_criterion
+from hlstudy.measures.columns import codes
+from hlstudy.measures.measure import measure
 from hlstudy.stats import alt_test as kernel
 from hlstudy.stats.arrays import combined
 from hlstudy.stats.caveats import Caveat
@@ -18,7 +18,7 @@ _SLACK = 0.25
 """Of the scale's width. Raters may not have used its ends, so a model's values may lie this far outside."""
 
 
-@measure
+@measure(caption="The alternative annotator test of each metric.")
 def alt_test(study: Study, *, epsilon: float = 0.2, criterion: str | None = None) -> pd.DataFrame:
     """The alternative annotator test of each metric whose values lie on the raters' scale.
 
@@ -39,9 +39,11 @@ def alt_test(study: Study, *, epsilon: float = 0.2, criterion: str | None = None
     if not 0 <= epsilon < 1:
         raise StudyError(f"epsilon is a share from 0 up to 1, not {epsilon}.")
     study.require("ratings", "metrics")
-    criteria, rows = each_criterion(study, "rating", criterion), []
+    criteria, rows = study.where(by="rating", criterion=criterion).judged("rating").values(), []
     for metric, values in study.metrics.groupby("metric"):
-        answers = {judged.criterion: _beside_model(judged, values, len(study.judged("rating"))) for judged in criteria}
+        answers = {
+            judged.criterion: _beside_model(judged, values, len(study.whole.judged("rating"))) for judged in criteria
+        }
         on_scale = {name: table for name, table in answers.items() if table is not None}
         if len(on_scale) > 1 and ALL not in answers:
             answers[ALL] = pd.concat(on_scale.values())

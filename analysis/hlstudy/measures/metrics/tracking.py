@@ -9,9 +9,9 @@ import pandas as pd
 
 from hlstudy.ask.criteria import scales
 from hlstudy.errors import MissingData
-from hlstudy.measures.columns import measure, with_holm, with_interval
-from hlstudy.measures.judgements import each_criterion, per_criterion
+from hlstudy.measures.columns import with_holm, with_interval
 from hlstudy.measures.marking.overlap import overlap_by_document
+from hlstudy.measures.measure import measure
 from hlstudy.measures.metrics.rouge import rouge
 from hlstudy.measures.metrics.rouge_summary import MEASURES
 from hlstudy.measures.paired import DocumentClusters
@@ -23,10 +23,15 @@ from hlstudy.study.kinds import By
 from hlstudy.study.memory import remembered
 from hlstudy.study.model import Study
 
+CORRELATED = "Metrics were correlated with people's mean scores over systems and within documents."
+COMPARED = (
+    "Metrics were compared by Williams's test over systems and by paired t-tests within documents, with Holm's "
+    "correction."
+)
 _KEY = ["system", "document"]
 
 
-@measure
+@measure(each="criterion", named_by="by", settings=("stopwords", "stem"), methods=CORRELATED)
 def metric_agreement(
     study: Study,
     *,
@@ -51,13 +56,10 @@ def metric_agreement(
         level "document", systems are correlated within each document, and the correlations averaged.
         A positive value means agreement with people, also where their low scores are best.
     """
-    each_criterion(study, by, criterion)  # refuse before the metrics are computed
-    metrics = _computed_metrics(study, stopwords, stem)
-    table = per_criterion(study, by, criterion, lambda judged: _correlate(study, judged, metrics, confidence_level))
-    return table.assign(stopwords=stopwords, stem=stem)
+    return _correlate(study, study.judgement, _computed_metrics(study, stopwords, stem), confidence_level)
 
 
-@measure
+@measure(each="criterion", named_by="by", settings=("stopwords", "stem"), methods=COMPARED)
 def compare_metrics(
     study: Study,
     *,
@@ -76,30 +78,24 @@ def compare_metrics(
         (Holm within each criterion and level), separated. Within documents the test is a paired t over documents. Over
         systems it is Williams's test, with Zou's interval, and needs five systems.
     """
-    each_criterion(study, by, criterion)
     computed = _computed_metrics(study, stopwords, stem)
-
-    def compute(judged: Judged) -> pd.DataFrame:
-        human = _human(judged)
-        metrics = {
-            name: values.reindex(human.index) for name, values in (computed | given_metrics(study, judged)).items()
-        }
-        system = pd.factorize(human.index.get_level_values("system"))[0]
-        document, units = _documents(study, human.index)
-        rows = []
-        for (a, first), (b, second) in combinations(metrics.items(), 2):
-            items = np.column_stack([human, first, second])
-            shared = np.isfinite(items).all(axis=1)
-            if len(np.unique(system[shared])) >= 2:
-                names = {"metric_a": metric_name(*a), "metric_b": metric_name(*b)}
-                rows.append(names | _closer_over_systems(system[shared], items[shared], confidence_level))
-                rows.append(names | _closer_within_documents(document[shared], items[shared], units, confidence_level))
-        if not rows:
-            raise MissingData("Comparing metrics needs two that scored the same systems.")
-        tests = pd.concat(with_holm(level.copy()) for _, level in pd.DataFrame(rows).groupby("level", sort=False))
-        return tests.assign(separated=tests["p_adjusted"] < 1 - confidence_level)
-
-    return per_criterion(study, by, criterion, compute).assign(stopwords=stopwords, stem=stem)
+    judged = study.judgement
+    human = _human(judged)
+    metrics = {name: values.reindex(human.index) for name, values in (computed | given_metrics(study, judged)).items()}
+    system = pd.factorize(human.index.get_level_values("system"))[0]
+    document, units = _documents(study, human.index)
+    rows = []
+    for (a, first), (b, second) in combinations(metrics.items(), 2):
+        items = np.column_stack([human, first, second])
+        shared = np.isfinite(items).all(axis=1)
+        if len(np.unique(system[shared])) >= 2:
+            names = {"metric_a": metric_name(*a), "metric_b": metric_name(*b)}
+            rows.append(names | _closer_over_systems(system[shared], items[shared], confidence_level))
+            rows.append(names | _closer_within_documents(document[shared], items[shared], units, confidence_level))
+    if not rows:
+        raise MissingData("Comparing metrics needs two that scored the same systems.")
+    tests = pd.concat(with_holm(level.copy()) for _, level in pd.DataFrame(rows).groupby("level", sort=False))
+    return tests.assign(separated=tests["p_adjusted"] < 1 - confidence_level)
 
 
 def metric_name(metric: str, measure: str) -> str:
@@ -180,8 +176,8 @@ def given_metrics(study: Study, judged: Judged) -> dict[tuple[str, str], pd.Seri
 def _best_end(study: Study, judged: Judged, metric: str) -> str:
     """The end that `hlstudy ask` told the model is best, or else that of the ratings: a rank runs the other way."""
     if metric in set(study.models["name"]):
-        return next(scale.best for scale in scales(study) if scale.criterion == judged.criterion)
-    if rated := study.judged("rating").get(judged.criterion):
+        return next(scale.best for scale in scales(study.whole) if scale.criterion == judged.criterion)
+    if rated := study.whole.judged("rating").get(judged.criterion):
         return rated.best
     return judged.best
 

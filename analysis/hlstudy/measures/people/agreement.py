@@ -1,13 +1,15 @@
 """Do people mark the same sentences, or the same words?"""
 
+from importlib.metadata import version
 from typing import Any
 
 import krippendorff
 import numpy as np
 import pandas as pd
 
-from hlstudy.measures.columns import measure, with_interval, with_scope
+from hlstudy.measures.columns import with_interval, with_scope
 from hlstudy.measures.marking.highlight import texts_of
+from hlstudy.measures.measure import measure
 from hlstudy.stats.alpha import FEWEST_FOR_INTERVAL, within_range
 from hlstudy.stats.arrays import Bools, Floats, mean_by, ratio
 from hlstudy.stats.caveats import Caveat
@@ -16,13 +18,25 @@ from hlstudy.study.layout import Unit
 from hlstudy.study.marks import Marks
 from hlstudy.study.memory import remembered
 from hlstudy.study.model import Study
+from hlstudy.views.words import percent
 
 _MOST_FOR_LIBRARY = 2_000
 _NO_RECORD_OF_READING = ("table", "table, by mapping", "DataFrame", "doccano")
 """How the files were read in which a reader may leave no trace. The other tools save who had each document."""
 
 
-@measure
+def alpha_methods(study: Study, *, unit: Unit | None = None, label: str | None = None, **_: Any) -> list[str]:
+    marks = study.marks(unit=unit, label=label)
+    if not np.isfinite(marks.alpha).any():
+        return []
+    library = f" (krippendorff {version('krippendorff')})" if _by_library(marks) else ""
+    return [
+        f"Agreement is Krippendorff's nominal alpha for each document, over all its {marks.layout.unit}s and the "
+        f"annotators who read it{library}."
+    ]
+
+
+@measure(caption="Krippendorff's alpha by document, on {unit}s, with {interval}s.", methods=alpha_methods)
 def agreement(
     study: Study, *, unit: Unit | None = None, label: str | None = None, confidence_level: float = 0.95
 ) -> pd.DataFrame:
@@ -82,7 +96,16 @@ def agreement(
     return with_scope(pd.DataFrame({name: column[read] for name, column in columns.items()}), marks)
 
 
-@measure
+def mean_alpha_methods(study: Study, *, confidence_level: float = 0.95, **given: Any) -> list[str]:
+    of_each = alpha_methods(study, **given)
+    of_the_mean = (
+        f"Alpha is averaged over documents; its {percent(confidence_level)} interval combines the variance between "
+        "documents with a jackknife over annotators."
+    )
+    return [*of_each, of_the_mean] if of_each else []
+
+
+@measure(caption="Mean of the documents' alphas on {unit}s, with its {interval}.", methods=mean_alpha_methods)
 def mean_agreement(
     study: Study, *, unit: Unit | None = None, label: str | None = None, confidence_level: float = 0.95
 ) -> pd.DataFrame:
@@ -153,7 +176,7 @@ def alpha_columns(estimate: Estimate, confidence_level: float) -> dict[str, Any]
     return row | {"ci_low": low, "ci_high": high}
 
 
-@measure
+@measure()
 def highlight_map(
     study: Study, document: str | None = None, *, unit: Unit | None = None, label: str | None = None
 ) -> pd.DataFrame:
@@ -188,7 +211,7 @@ def typical_document(marks: Marks) -> int:
     return int(most[np.argsort(np.nan_to_num(marks.alpha[most], nan=-1), kind="stable")[len(most) // 2]])
 
 
-@measure
+@measure()
 def position_profile(
     study: Study, *, bins: int = 10, unit: Unit | None = None, label: str | None = None
 ) -> pd.DataFrame:
@@ -214,9 +237,13 @@ def _mean(values: Floats) -> float:
     return float(mean_by(np.zeros(len(values), dtype=np.int64), values, 1)[0])
 
 
+def _by_library(marks: Marks) -> bool:
+    return marks.layout.unit == "sentence" and len(marks.alpha) <= _MOST_FOR_LIBRARY
+
+
 @remembered
 def _reported_alphas(study: Study, marks: Marks) -> Floats:
-    if marks.layout.unit == "word" or len(marks.alpha) > _MOST_FOR_LIBRARY:
+    if not _by_library(marks):
         return marks.alpha
 
     alphas = np.full(len(marks.alpha), np.nan)

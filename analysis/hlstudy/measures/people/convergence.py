@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 from hlstudy.errors import MissingData, StudyError
-from hlstudy.measures.columns import measure, with_interval, with_scope
+from hlstudy.measures.columns import with_interval, with_scope
+from hlstudy.measures.measure import measure
 from hlstudy.progress import progress
 from hlstudy.stats.arrays import Ints, ranges
 from hlstudy.stats.one_way import clustered_mean
@@ -14,7 +15,7 @@ from hlstudy.study.marks import Marks
 from hlstudy.study.model import Seed, Study
 
 
-@measure
+@measure()
 def convergence(
     study: Study,
     *,
@@ -54,7 +55,7 @@ def convergence(
     return with_scope(table, marks)
 
 
-@measure
+@measure()
 def split_half(
     study: Study,
     *,

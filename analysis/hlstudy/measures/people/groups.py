@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 from hlstudy.errors import MissingData, StudyError, suggest
-from hlstudy.measures.columns import measure, with_holm, with_interval, with_scope
+from hlstudy.measures.columns import with_holm, with_interval, with_scope
+from hlstudy.measures.measure import measure
 from hlstudy.measures.people.agreement import alpha_columns
 from hlstudy.measures.people.intentions import UNCODED, coded_intentions
 from hlstudy.stats.alpha import Passes
@@ -18,7 +19,7 @@ INTENTION = "intention"
 _MOST_GROUPS = 12
 
 
-@measure
+@measure()
 def group_agreement(
     study: Study,
     *,

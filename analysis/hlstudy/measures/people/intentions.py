@@ -4,7 +4,7 @@ import re
 
 import pandas as pd
 
-from hlstudy.measures.columns import measure
+from hlstudy.measures.measure import measure
 from hlstudy.study.model import Study
 from hlstudy.text.tokens import word_filter, words
 
@@ -39,7 +39,7 @@ def _affirmed(text: str) -> list[str]:
     return [_NEGATION.split(clause, maxsplit=1)[0] for clause in _CLAUSE_END.split(text)]
 
 
-@measure
+@measure()
 def coded_intentions(study: Study) -> pd.DataFrame:
     """Each answer with one category: the analyst's, or else from the keyword codebook.
 
@@ -90,7 +90,7 @@ def coded_intentions(study: Study) -> pd.DataFrame:
     )
 
 
-@measure
+@measure(caption="Reasons given for highlights.")
 def intentions(study: Study) -> pd.DataFrame:
     """How many answers fall in each category, most common first and "uncoded" last.
 

@@ -5,8 +5,8 @@ import pandas as pd
 from scipy import sparse
 
 from hlstudy.errors import MissingData
-from hlstudy.measures.columns import measure
-from hlstudy.measures.people.agreement import alpha_columns, mean_alpha
+from hlstudy.measures.measure import measure
+from hlstudy.measures.people.agreement import alpha_columns, mean_alpha, mean_alpha_methods
 from hlstudy.stats.arrays import total
 from hlstudy.stats.caveats import Caveat
 from hlstudy.stats.coded_alpha import coded_alpha
@@ -19,7 +19,7 @@ _MOST_LABELS = 50
 _COLUMNS = ["question", "label", "documents", "alpha", "ci_low", "ci_high", "raw_agreement", "share_marked", "note"]
 
 
-@measure
+@measure(caption="Krippendorff's alpha on labels, with {interval}s.", methods=mean_alpha_methods)
 def label_agreement(study: Study, *, unit: Unit | None = None, confidence_level: float = 0.95) -> pd.DataFrame:
     """Agreement on what to mark, on each label, and on the label itself.
 
@@ -32,8 +32,8 @@ def label_agreement(study: Study, *, unit: Unit | None = None, confidence_level:
     """
     given = _given(study, unit)
     rows = []
-    for label in (None, *study.labels):
-        mean = mean_alpha(study, study.marks(unit=unit, label=label), confidence_level)
+    for part in (study, *study.split("label")):
+        mean, label = mean_alpha(study, part.marks(unit=unit), confidence_level), part.scope.label
         rows.append(mean | {"label": label or "", "question": MARKED if label is None else THIS_LABEL})
     marks = study.marks(unit=unit)
     answers = given.assign(bit=2 ** given["label"]).groupby(["unit", "pass"], as_index=False)["bit"].sum()
@@ -49,7 +49,7 @@ def label_agreement(study: Study, *, unit: Unit | None = None, confidence_level:
     return pd.DataFrame(rows, columns=_COLUMNS).assign(unit=marks.layout.unit)
 
 
-@measure
+@measure()
 def label_confusion(study: Study, *, unit: Unit | None = None) -> pd.DataFrame:
     """Which labels two people give to a unit that they both marked.
 
@@ -82,8 +82,8 @@ def _given(study: Study, unit: Unit | None) -> pd.DataFrame:
     if len(study.labels) > _MOST_LABELS:
         raise MissingData(f"With over {_MOST_LABELS} labels, they look like free text. Name some under read.labels.")
     frames = []
-    for number, label in enumerate(study.labels):
-        marks = study.marks(unit=unit, label=label)
+    for number, part in enumerate(study.split("label")):
+        marks = part.marks(unit=unit)
         frames.append(pd.DataFrame({"unit": marks.mark_unit, "pass": marks.mark_pass, "label": number}))
     given = pd.concat(frames, ignore_index=True)
     if given.empty:

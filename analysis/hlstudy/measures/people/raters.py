@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 
 from hlstudy.errors import StudyError, suggest
-from hlstudy.measures.columns import measure
-from hlstudy.measures.judgements import each_criterion, judged_by
+from hlstudy.measures.measure import measure
 from hlstudy.measures.people.agreement import alpha_columns
 from hlstudy.measures.people.units import Units, units_of
 from hlstudy.measures.systems.fit import Raters
@@ -21,7 +20,6 @@ from hlstudy.study.kinds import By
 from hlstudy.study.memory import remembered
 from hlstudy.study.model import Study
 
-_LEVELS: dict[By, Level] = {"rating": "interval", "vote": "nominal", "preference": "nominal", "ranking": "ordinal"}
 _MOST_STEPS = 11
 """A scale with more steps than 0 to 10 is not a short one."""
 _ABOVE_CHANCE = 2.33
@@ -30,7 +28,7 @@ _RULED_OUT = 0.3
 """To say that raters agree at chance, the data must rule out this alpha."""
 
 
-@measure
+@measure(each="kind and criterion", caption="Krippendorff's alpha among raters, with {interval}s{raters}.")
 def rater_agreement(
     study: Study,
     *,
@@ -61,13 +59,8 @@ def rater_agreement(
         _check(level)
     if raters not in get_args(Raters):
         raise StudyError(f"raters is 'sample' or 'fixed', not {raters!r}.")
-    if by is None:
-        found = [one for kind in judged_by(study) for one in study.judged(kind).values()]
-        chosen = [one for one in found if criterion in (None, one.criterion)]
-    else:
-        chosen = []
-    chosen = chosen or each_criterion(study, by, criterion)  # which also says why there are none
-    return pd.DataFrame(_row(study, one, level or _LEVELS[one.kind.name], raters, confidence_level) for one in chosen)
+    judged = study.judgement
+    return pd.DataFrame([_row(study, judged, level or judged.kind.level, raters, confidence_level)])
 
 
 def alpha(data: Any, *, level: Level = "nominal") -> pd.DataFrame:

@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 
 from hlstudy.errors import MissingData
-from hlstudy.measures.columns import measure
-from hlstudy.measures.judgements import judged_by
+from hlstudy.measures.measure import measure
 from hlstudy.measures.people.agreement import mean_alpha
 from hlstudy.measures.people.rater_checks import Check, rater_evidence
 from hlstudy.measures.systems.results import estimates_without, scores
@@ -29,7 +28,7 @@ _PLENTY_OF_ANSWERS = 30
 _PLENTY_OF_DOCUMENTS = 15
 
 
-@measure
+@measure()
 def screen(study: Study, *, unit: Unit | None = None, label: str | None = None) -> pd.DataFrame:
     """Flag people who seem careless. A flag is a reason to look: nobody is excluded until study.toml says so.
 
@@ -54,7 +53,7 @@ def screen(study: Study, *, unit: Unit | None = None, label: str | None = None) 
     everyone = table.index
 
     # The largest step comes first, while the study does not yet hold its marks as arrays.
-    raters = rater_evidence(study, everyone) if judged_by(study) else None
+    raters = rater_evidence(study, everyone) if study.kinds else None
     checks: list[Check] = []
     judged, at_chance = np.zeros((2, len(everyone)), dtype=bool)
     plenty, plenty_compared = np.zeros((2, len(everyone)), dtype=bool)
@@ -99,7 +98,7 @@ def screen(study: Study, *, unit: Unit | None = None, label: str | None = None) 
     ).reset_index()
 
 
-@measure
+@measure()
 def with_and_without(study: Study, flags: pd.DataFrame | None = None) -> pd.DataFrame:
     """The headline results for everyone, and without the people flagged by `screen`, for each criterion.
 
@@ -114,12 +113,12 @@ def with_and_without(study: Study, flags: pd.DataFrame | None = None) -> pd.Data
         raise MissingData("Nobody is flagged, so the results are the same with and without.")
     flagged = flags.loc[flags["flagged"], "annotator"]
     frames = []
-    for by in judged_by(study):
-        everyone = scores(study, by=by)
+    for kind in study.split("by") if study.kinds else ():
+        everyone = scores(kind)
         estimates = {"value": everyone["estimate"], "low": everyone["estimate_low"], "high": everyone["estimate_high"]}
         frames.append(_mean_scores(everyone.assign(**estimates).drop(columns=["ci_low", "ci_high"]), "everyone"))
         with suppress(MissingData):
-            frames.append(_mean_scores(estimates_without(study, by, flagged), "without flagged"))
+            frames.append(_mean_scores(estimates_without(kind, flagged), "without flagged"))
     samples = {"everyone": study, "without flagged": study.without(flagged)}
     alphas = [_mean_alpha(part, study.unit, sample) for sample, part in samples.items() if part.has("highlights")]
     table = pd.concat([*alphas, *frames])[

@@ -5,7 +5,8 @@ import pandas as pd
 from scipy.stats import wilcoxon
 
 from hlstudy.errors import MissingData
-from hlstudy.measures.columns import measure, with_holm, with_interval
+from hlstudy.measures.columns import with_holm, with_interval
+from hlstudy.measures.measure import measure
 from hlstudy.stats.arrays import Floats
 from hlstudy.stats.caveats import Caveat
 from hlstudy.stats.intervals import sample_mean
@@ -17,9 +18,10 @@ from hlstudy.study.responses import BEST_END
 _MOST_ANSWERS = 8
 _UP = {None: "higher", "high": "better", "low": "worse"}
 _DOWN = {None: "lower", "high": "worse", "low": "better"}
+SIGNED_RANK = "Before and after answers are paired by person and compared by Wilcoxon's signed-rank test."
 
 
-@measure
+@measure()
 def survey_answers(study: Study) -> pd.DataFrame:
     """How often each answer was given before and after, among people who gave both.
 
@@ -40,7 +42,7 @@ def survey_answers(study: Study) -> pd.DataFrame:
     return counts.iloc[np.argsort(order, kind="stable")].rename(columns={"value": "order"}).reset_index(drop=True)
 
 
-@measure
+@measure(caption="Survey answers before and after, with signed-rank tests.", methods=SIGNED_RANK)
 def survey_shift(study: Study, *, confidence_level: float = 0.95) -> pd.DataFrame:
     """Each item's change from before to after, paired by person, with Wilcoxon's signed-rank test.
 
@@ -70,7 +72,7 @@ def survey_shift(study: Study, *, confidence_level: float = 0.95) -> pd.DataFram
     return shift.assign(direction=np.select(cases, ["not tested", "no clear change", up], down))
 
 
-@measure
+@measure(caption="Who took part.")
 def participants(study: Study) -> pd.DataFrame:
     """The profile answers of the people who did a task, or of all who answered if none of them can be linked.
 

@@ -6,20 +6,19 @@ import numpy as np
 import pandas as pd
 
 from hlstudy.errors import MissingData
-from hlstudy.measures.columns import measure
-from hlstudy.measures.judgements import criteria, judged_by, one_criterion, per_criterion
+from hlstudy.measures.judgements import criteria, judged_by
+from hlstudy.measures.measure import measure
 from hlstudy.measures.systems.entrants import entrants
 from hlstudy.measures.systems.fit import race_of
 from hlstudy.measures.systems.looks import is_adaptive, tolerance_for
 from hlstudy.measures.systems.progress import progress
 from hlstudy.stats.arrays import Floats, Ints
 from hlstudy.stats.race import FEWEST_VIEWS, paired_up
-from hlstudy.study.judged import Judged
 from hlstudy.study.kinds import By
 from hlstudy.study.model import Seed, Study
 
 
-@measure
+@measure(each="criterion")
 def best(
     study: Study,
     *,
@@ -55,39 +54,36 @@ def best(
     >>> hl.best(study)["status"].unique().tolist()
     ['contender']
     """
-
-    def compute(judged: Judged) -> pd.DataFrame:
-        if len(judged.systems) < 2:
-            raise MissingData("Only one system was judged, so there is no race.")
-        entered = judged.systems.isin(entrants(study))
-        if not entered.any():
-            raise MissingData("No system that can still be shown has been judged, so there is no race.")
-        race = race_of(study, judged, tolerance_for(study, judged, tolerance), confidence_level, entered)
-        table = pd.DataFrame(
-            {
-                "system": judged.systems,
-                "status": np.where(race.out, "out", "contender"),
-                "views": race.seen.astype(int),
-                "behind": race.behind,
-                "may_lead_by": race.at_most[:, race.leader],
-            }
-        )
-        unjudged = [name for name in entrants(study) if name not in judged.systems]
-        if unjudged:
-            waiting = pd.DataFrame({"system": unjudged, "status": "contender", "views": 0, "may_lead_by": np.inf})
-            table = pd.concat([table, waiting], ignore_index=True)
-        needs = "documents" if race.needs_documents else "comparisons"
-        if race.settled and not unjudged:
-            table.loc[race.leader, "status"], needs = "best", ""
-        order = table.assign(follows=table.index != race.leader, out=table["status"] == "out")
-        order = order.sort_values(["follows", "out", "behind"], kind="stable")
-        table = table.assign(tolerance=race.tolerance, needs=needs, entered=table["system"].isin(entrants(study)))
-        return table.loc[order.index]
-
-    return per_criterion(study, by, criterion, compute)
+    judged = study.judgement
+    if len(judged.systems) < 2:
+        raise MissingData("Only one system was judged, so there is no race.")
+    entered = judged.systems.isin(entrants(study))
+    if not entered.any():
+        raise MissingData("No system that can still be shown has been judged, so there is no race.")
+    race = race_of(study, judged, tolerance_for(study, judged, tolerance), confidence_level, entered)
+    table = pd.DataFrame(
+        {
+            "system": judged.systems,
+            "status": np.where(race.out, "out", "contender"),
+            "views": race.seen.astype(int),
+            "behind": race.behind,
+            "may_lead_by": race.at_most[:, race.leader],
+        }
+    )
+    unjudged = [name for name in entrants(study) if name not in judged.systems]
+    if unjudged:
+        waiting = pd.DataFrame({"system": unjudged, "status": "contender", "views": 0, "may_lead_by": np.inf})
+        table = pd.concat([table, waiting], ignore_index=True)
+    needs = "documents" if race.needs_documents else "comparisons"
+    if race.settled and not unjudged:
+        table.loc[race.leader, "status"], needs = "best", ""
+    order = table.assign(follows=table.index != race.leader, out=table["status"] == "out")
+    order = order.sort_values(["follows", "out", "behind"], kind="stable")
+    table = table.assign(tolerance=race.tolerance, needs=needs, entered=table["system"].isin(entrants(study)))
+    return table.loc[order.index]
 
 
-@measure
+@measure()
 def next_pairs(
     study: Study,
     n: int,
@@ -109,7 +105,7 @@ def next_pairs(
     """
     if n < 0:
         raise ValueError(f"n is a number of comparisons, not {n}")
-    judged = one_criterion(study, by, criterion) if judged_by(study) else None
+    judged = study.where(by=by, criterion=criterion).judgement if judged_by(study) else None
     names = pd.Index(sorted({*entrants(study), *([] if judged is None else judged.systems)}))
     entered = names.isin(entrants(study))
     if entered.sum() < 2:
@@ -127,7 +123,7 @@ def next_pairs(
     return pd.DataFrame({"system_a": names[pairs[:, 0]], "system_b": names[pairs[:, 1]]})
 
 
-@measure
+@measure()
 def collection(study: Study) -> pd.DataFrame:
     """Whether answers are still coming in.
 

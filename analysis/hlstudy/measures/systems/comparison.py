@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 
 from hlstudy.errors import MissingData
-from hlstudy.measures.columns import measure, with_holm
-from hlstudy.measures.judgements import per_criterion
+from hlstudy.measures.columns import with_holm
+from hlstudy.measures.measure import measure
 from hlstudy.measures.systems.fit import Raters, fit_of, plain_fit
 from hlstudy.measures.systems.looks import Looks, looks_for, tolerance_for
+from hlstudy.measures.systems.methods import difference_methods
 from hlstudy.stats.arrays import Floats, mean_by, ratio, total
 from hlstudy.stats.fit import Fit
 from hlstudy.stats.intervals import t_quantile
@@ -20,7 +21,12 @@ from hlstudy.study.memory import remembered
 from hlstudy.study.model import Study
 
 
-@measure
+@measure(
+    each="criterion",
+    named_by="by",
+    caption="Differences between systems by {by}, with {interval}s{raters}.",
+    methods=difference_methods,
+)
 def compare(
     study: Study,
     *,
@@ -70,17 +76,14 @@ def compare(
     0        x        y         2.0  0.225      False
     """
     chosen = looks_for(study, looks)
-
-    def compute(judged: Judged) -> pd.DataFrame:
-        if len(judged.systems) < 2:
-            raise MissingData(f"Only one system has {judged.kind.table}, so there is nothing to compare.")
-        if adjust is False and not judged.kind.relative:
-            fit = plain_fit(judged, raters)
-        else:
-            fit = fit_of(study, judged, raters)
-        return tests_of(study, judged, fit, chosen, confidence_level).assign(raters=raters, looks=chosen)
-
-    return per_criterion(study, by, criterion, compute)
+    judged = study.judgement
+    if len(judged.systems) < 2:
+        raise MissingData(f"Only one system has {judged.kind.table}, so there is nothing to compare.")
+    if adjust is False and not judged.kind.relative:
+        fit = plain_fit(judged, raters)
+    else:
+        fit = fit_of(study, judged, raters)
+    return tests_of(study, judged, fit, chosen, confidence_level).assign(raters=raters, looks=chosen)
 
 
 @remembered
@@ -122,7 +125,7 @@ def tuning(study: Study, judged: Judged, fit: Fit) -> Floats:
     return 2 * tolerance_for(study, judged) * fit.stretch
 
 
-@measure
+@measure(each="criterion", named_by="by")
 def paper_tests(study: Study, *, by: By | None = None, criterion: str | None = None) -> pd.DataFrame:
     """The paper's protocol: Kruskal-Wallis and Welch's t on pooled views, unadjusted.
 
@@ -133,13 +136,9 @@ def paper_tests(study: Study, *, by: By | None = None, criterion: str | None = N
     DataFrame
         test, system_a, system_b, statistic, p.
     """
-    return per_criterion(study, by, criterion, _paper_tests)
-
-
-def _paper_tests(judged: Judged) -> pd.DataFrame:
     from scipy.stats import kruskal, ttest_ind_from_stats
 
-    views, names = judged.views, judged.systems
+    views, names = study.judgement.views, study.judgement.systems
     if len(names) < 2:
         raise MissingData("Only one system was judged, so there is nothing to test.")
     a, b = np.triu_indices(len(names), 1)

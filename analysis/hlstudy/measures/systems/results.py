@@ -5,12 +5,12 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-from hlstudy.measures.columns import measure
 from hlstudy.measures.contenders import may_be_best
-from hlstudy.measures.judgements import per_criterion
+from hlstudy.measures.measure import for_each, measure, stacked
 from hlstudy.measures.systems.comparison import tests_of, tuning
 from hlstudy.measures.systems.fit import Raters, fit_of, like_for_like, plain_fit, race_of
 from hlstudy.measures.systems.looks import Looks, looks_for, tolerance_for
+from hlstudy.measures.systems.methods import estimate_methods
 from hlstudy.stats.caveats import Caveat, worded
 from hlstudy.stats.fit import Fit
 from hlstudy.stats.intervals import interval_on_scale
@@ -33,7 +33,12 @@ _CIRCUMSTANCES = {
 """For each cause, what a system had if it flatters the plain mean, and if it does the opposite."""
 
 
-@measure
+@measure(
+    each="criterion",
+    named_by="by",
+    caption="Each system's {score_name}, plain and like for like, with {interval}s{raters}.",
+    methods=estimate_methods,
+)
 def scores(
     study: Study,
     *,
@@ -76,11 +81,10 @@ def scores(
     0      x   5.5       5.5
     1      y   7.0       4.0
     """
-    chosen = looks_for(study, looks)
-    return per_criterion(study, by, criterion, lambda judged: _scores(study, judged, raters, chosen, confidence_level))
+    return _scores(study, study.judgement, raters, looks_for(study, looks), confidence_level)
 
 
-@measure
+@measure(each="criterion", named_by="by", methods=estimate_methods)
 def results(
     study: Study,
     *,
@@ -99,36 +103,33 @@ def results(
         `side_by_side` gives it a column for each criterion.
     """
     chosen = looks_for(study, looks)
-
-    def compute(judged: Judged) -> pd.DataFrame:
-        fit = fit_of(study, judged, raters)
-        separated, (a, b) = np.zeros((len(fit.order), len(fit.order)), dtype=bool), fit.pairs
-        separated[a, b] = separated[b, a] = tests_of(study, judged, fit, chosen, confidence_level)["separated"]
-        table = _scores(study, judged, raters, chosen, confidence_level).assign(
-            criterion=judged.criterion, group=letter_groups(separated[np.ix_(fit.order, fit.order)])
-        )
-        first = ["system", "criterion", "mean", "ci_low", "ci_high", "group"]
-        return table[[*first, *table.columns.drop(first)]]
-
-    return per_criterion(study, by, criterion, compute)
+    judged = study.judgement
+    fit = fit_of(study, judged, raters)
+    separated, (a, b) = np.zeros((len(fit.order), len(fit.order)), dtype=bool), fit.pairs
+    separated[a, b] = separated[b, a] = tests_of(study, judged, fit, chosen, confidence_level)["separated"]
+    table = _scores(study, judged, raters, chosen, confidence_level).assign(
+        criterion=judged.criterion, group=letter_groups(separated[np.ix_(fit.order, fit.order)])
+    )
+    first = ["system", "criterion", "mean", "ci_low", "ci_high", "group"]
+    return table[[*first, *table.columns.drop(first)]]
 
 
 def rater_views(study: Study, *, by: By | None = None) -> list[Raters]:
     """The values of ``raters=`` that are worth reporting: "fixed" too where there are only a few raters."""
-    people = per_criterion(study, by, None, lambda judged: judged.frame[["annotator"]].drop_duplicates())
-    few = 1 < people.groupby("criterion").size().max() <= FEW_RATERS
+    people = [part.judgement.frame["annotator"].nunique() for part in study.where(by=by).split("criterion")]
+    few = 1 < max(people) <= FEW_RATERS
     return ["sample", "fixed"] if few and not study.settings.ids_per_document else ["sample"]
 
 
-def estimates_without(study: Study, by: By, annotators: Collection[str]) -> pd.DataFrame:
+def estimates_without(study: Study, annotators: Collection[str]) -> pd.DataFrame:
     """The estimates from everyone else's views. Unlike `Study.without`, it needs no copy of the study's table."""
 
-    def compute(everyone: Judged) -> pd.DataFrame:
-        judged = everyone.without(annotators)
+    def compute(part: Study) -> pd.DataFrame:
+        judged = part.judgement.without(annotators)
         fit = like_for_like(judged)
         return with_intervals(study, judged, fit, looks_for(study, None), 0.95).iloc[fit.order]
 
-    return per_criterion(study, by, None, compute)
+    return stacked(for_each(study.split("criterion"), compute))
 
 
 def with_intervals(study: Study, judged: Judged, fit: Fit, looks: Looks, confidence_level: float) -> pd.DataFrame:

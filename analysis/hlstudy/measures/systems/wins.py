@@ -1,15 +1,15 @@
 """Which system wins when two are judged side by side?"""
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit
 
 from hlstudy.errors import MissingData
-from hlstudy.measures.columns import measure, with_interval
-from hlstudy.measures.judgements import per_criterion
+from hlstudy.measures.columns import with_interval
+from hlstudy.measures.measure import measure
 from hlstudy.measures.systems.fit import fit_of
 from hlstudy.measures.systems.looks import is_adaptive, looks_for
 from hlstudy.stats.arrays import Floats, Ints, ratio, total
@@ -51,7 +51,7 @@ def _games(judged: Judged) -> _Games:
     return _Games(views.system[a], views.system[b], outcome, side, views.systems, clusters)
 
 
-@measure
+@measure(each="criterion", named_by="by", caption="Win rates by {by}, with {interval}s.")
 def wins(
     study: Study, *, by: By | None = None, criterion: str | None = None, confidence_level: float = 0.95
 ) -> pd.DataFrame:
@@ -81,34 +81,31 @@ def wins(
     >>> hl.wins(study)["win_rate"].round(2).tolist()
     [0.83, 0.17]
     """
-
-    def compute(judged: Judged) -> pd.DataFrame:
-        views, (played, won, tied) = judged.with_ties.views, _records(judged)
-        share = ratio(won, played)
-        # For preferences, this is the fit of `scores`.
-        even = Fit(against_an_average_opponent(replace(views, score=np.nan_to_num(share, nan=0.5))))
-        estimates, rows = even.errors.means(confidence_level), []
-        for system, name in enumerate(judged.systems):
-            own = views.system == system
-            rate = _as_looked_at(study, views.clusters.mean(share, played * own), _RATE_SCALE, confidence_level)
-            estimate = estimates[system]._replace(value=even.values[system])
-            estimate = _as_looked_at(study, estimate, _RATE_SCALE, confidence_level)
-            low, high = interval_on_scale(estimate, (0, 1), (0, 1), confidence_level)
-            rows.append(
-                {"system": name, "views": int(played[own].sum()), "wins": won[own].sum(), "ties": int(tied[own].sum())}
-                | with_interval("win_rate", rate, confidence_level, share=True)
-                | {"opponents": "as met", "estimate": estimate.value, "estimate_low": low, "estimate_high": high}
-            )
-        table = pd.DataFrame(rows).assign(place=_places(study, judged), component=even.model.group + 1)
-        if is_adaptive(study):
-            table[["win_rate", "ci_low", "ci_high"]] = table[["estimate", "estimate_low", "estimate_high"]].clip(0, 1)
-            table["opponents"] = "even"
-        return table.sort_values("place", kind="stable")
-
-    return per_criterion(study, by, criterion, compute)
+    judged = study.judgement
+    views, (played, won, tied) = judged.with_ties.views, _records(judged)
+    share = ratio(won, played)
+    # For preferences, this is the fit of `scores`.
+    even = Fit(against_an_average_opponent(replace(views, score=np.nan_to_num(share, nan=0.5))))
+    estimates, rows = even.errors.means(confidence_level), []
+    for system, name in enumerate(judged.systems):
+        own = views.system == system
+        rate = _as_looked_at(study, views.clusters.mean(share, played * own), _RATE_SCALE, confidence_level)
+        estimate = estimates[system]._replace(value=even.values[system])
+        estimate = _as_looked_at(study, estimate, _RATE_SCALE, confidence_level)
+        low, high = interval_on_scale(estimate, (0, 1), (0, 1), confidence_level)
+        rows.append(
+            {"system": name, "views": int(played[own].sum()), "wins": won[own].sum(), "ties": int(tied[own].sum())}
+            | with_interval("win_rate", rate, confidence_level, share=True)
+            | {"opponents": "as met", "estimate": estimate.value, "estimate_low": low, "estimate_high": high}
+        )
+    table = pd.DataFrame(rows).assign(place=_places(study, judged), component=even.model.group + 1)
+    if is_adaptive(study):
+        table[["win_rate", "ci_low", "ci_high"]] = table[["estimate", "estimate_low", "estimate_high"]].clip(0, 1)
+        table["opponents"] = "even"
+    return table.sort_values("place", kind="stable")
 
 
-@measure
+@measure(each="criterion", named_by="by")
 def deltas(study: Study, *, by: By | None = None, criterion: str | None = None) -> pd.DataFrame:
     """The margin of each win. Ties have no winner, and are not listed.
 
@@ -117,24 +114,31 @@ def deltas(study: Study, *, by: By | None = None, criterion: str | None = None) 
     DataFrame
         comparison, winner, loser, delta (by how much the winner's score is better; 1 for a preference), criterion.
     """
-
-    def compute(judged: Judged) -> pd.DataFrame:
-        (a, b), margin = judged.pairs, _margins(judged)
-        decided = margin != 0
-        winner, loser = np.where(margin > 0, a, b)[decided], np.where(margin > 0, b, a)[decided]
-        return pd.DataFrame(
-            {
-                "comparison": judged.frame["comparison"].array.take(winner),
-                "winner": judged.systems[judged.views.system[winner]],
-                "loser": judged.systems[judged.views.system[loser]],
-                "delta": np.abs(margin[decided]),
-            }
-        )
-
-    return per_criterion(study, by, criterion, compute)
+    judged = study.judgement
+    (a, b), margin = judged.pairs, _margins(judged)
+    decided = margin != 0
+    winner, loser = np.where(margin > 0, a, b)[decided], np.where(margin > 0, b, a)[decided]
+    return pd.DataFrame(
+        {
+            "comparison": judged.frame["comparison"].array.take(winner),
+            "winner": judged.systems[judged.views.system[winner]],
+            "loser": judged.systems[judged.views.system[loser]],
+            "delta": np.abs(margin[decided]),
+        }
+    )
 
 
-@measure
+def rank_methods(study: Study, *, side: bool = True, **_: Any) -> list[str]:
+    term = " and, if sides are known, a side term" if side else ""
+    return [f"Where systems met in pairs, strengths are Bradley-Terry estimates with ties as half wins{term}."]
+
+
+@measure(
+    each="criterion",
+    named_by="by",
+    caption="Bradley-Terry log-strengths by {by}, with {interval}s.",
+    methods=rank_methods,
+)
 def rank(
     study: Study,
     *,
@@ -159,20 +163,17 @@ def rank(
         (in `scores`), component (strengths compare only among systems that comparisons link, which have the same
         number), criterion.
     """
-
-    def compute(judged: Judged) -> pd.DataFrame:
-        fitted = _fit(study, judged, side)
-        strengths = [_as_looked_at(study, strength, _STRENGTH_SCALE, confidence_level) for strength in fitted.strengths]
-        table = pd.DataFrame(with_interval("strength", strength, confidence_level) for strength in strengths)
-        table.insert(0, "system", judged.systems)
-        pairs = total(judged.with_ties.views.system, _records(judged)[0]).astype(int)
-        table = table.assign(views=pairs, place=_places(study, judged), component=fitted.group + 1)
-        return table.sort_values("strength", ascending=False, kind="stable")
-
-    return per_criterion(study, by, criterion, compute)
+    judged = study.judgement
+    fitted = _fit(study, judged, side)
+    strengths = [_as_looked_at(study, strength, _STRENGTH_SCALE, confidence_level) for strength in fitted.strengths]
+    table = pd.DataFrame(with_interval("strength", strength, confidence_level) for strength in strengths)
+    table.insert(0, "system", judged.systems)
+    pairs = total(judged.with_ties.views.system, _records(judged)[0]).astype(int)
+    table = table.assign(views=pairs, place=_places(study, judged), component=fitted.group + 1)
+    return table.sort_values("strength", ascending=False, kind="stable")
 
 
-@measure
+@measure(each="criterion", named_by="by")
 def side_bias(
     study: Study, *, by: By | None = None, criterion: str | None = None, confidence_level: float = 0.95
 ) -> pd.DataFrame:
@@ -183,16 +184,13 @@ def side_bias(
     DataFrame
         A row for each criterion: left_wins, ci_low, ci_high, note, criterion.
     """
-
-    def compute(judged: Judged) -> pd.DataFrame:
-        log_odds = _as_looked_at(study, _fit(study, judged, True).side, _STRENGTH_SCALE, confidence_level)
-        if np.isnan(log_odds.value):
-            raise MissingData("The sides are unknown, or were never swapped.")
-        low, high = expit(log_odds.interval(confidence_level))
-        row = {"left_wins": expit(log_odds.value), "ci_low": low, "ci_high": high, "note": log_odds.note}
-        return pd.DataFrame([row])
-
-    return per_criterion(study, by, criterion, compute)
+    judged = study.judgement
+    log_odds = _as_looked_at(study, _fit(study, judged, True).side, _STRENGTH_SCALE, confidence_level)
+    if np.isnan(log_odds.value):
+        raise MissingData("The sides are unknown, or were never swapped.")
+    low, high = expit(log_odds.interval(confidence_level))
+    row = {"left_wins": expit(log_odds.value), "ci_low": low, "ci_high": high, "note": log_odds.note}
+    return pd.DataFrame([row])
 
 
 def _as_looked_at(study: Study, estimate: Estimate, scale: float, confidence_level: float) -> Estimate:

@@ -1,0 +1,50 @@
+"""The methods sentences that the measures of judged systems share, as they share one fit."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from hlstudy.measures.systems.fit import Raters, fit_of
+from hlstudy.measures.systems.looks import Looks, looks_for
+from hlstudy.stats.panel import FEW_RATERS
+from hlstudy.study.model import Study
+
+
+def estimate_methods(study: Study, *, confidence_level: float = 0.95, **given: Any) -> Iterator[str]:
+    yield (
+        "Systems are ordered by what they would score on all documents, against an average opponent, estimated by "
+        "generalised least squares within documents, or within comparisons for preferences and ranks."
+    )
+    yield from difference_methods(study, **given)
+    yield (
+        f"A system may be best unless one of its K - 1 rivals beats it at p < {1 - confidence_level:g} / (K - 1), "
+        "or is separated from it."
+    )
+
+
+def difference_methods(
+    study: Study, *, raters: Raters = "sample", looks: Looks | None = None, adjust: bool | None = None, **_: Any
+) -> Iterator[str]:
+    judged = study.judgement
+    if adjust is False and not judged.kind.relative:
+        yield "Plain means were compared, with no adjustment for documents or raters."
+    if raters == "fixed":
+        yield "Results for these raters alone treat the raters as fixed."
+    else:
+        nested = judged.views.clusters.document.max() < judged.views.document.max()
+        clusters = "the larger units that documents are part of" if nested else "documents"
+        yield (
+            f"Differences have standard errors clustered by raters and by {clusters}, with Holm's correction over the "
+            "pairs of each criterion."
+        )
+        panel = fit_of(study, judged, "sample").model.panel
+        # One rater or one document gives no variance to pool.
+        if (panel.few & (panel.on_raters.round(6) < 1) & (panel.own_documents > 1)).any():
+            yield (
+                f"Where a system has in effect fewer than {FEW_RATERS} raters, the variance of their tastes is pooled "
+                "over systems (Satterthwaite's degrees of freedom)."
+            )
+    if looks_for(study, looks) == "any":
+        yield (
+            "Intervals and p-values of judgements are normal-mixture confidence sequences (Robbins, 1970), which "
+            "hold under repeated looks and optional stopping."
+        )

@@ -1,0 +1,46 @@
+"""Which rows a slice of a study has."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import NamedTuple
+
+import pandas as pd
+
+from hlstudy.study.kinds import JUDGEMENT_TABLES, KINDS, By
+
+
+class Scope(NamedTuple):
+    """What `Study.where` chose. The fields are named as the arguments of the measures are."""
+
+    by: By | None = None
+    criterion: str | None = None
+    label: str | None = None
+
+    def rows(self, table: str, frame: pd.DataFrame) -> pd.DataFrame:
+        if table in JUDGEMENT_TABLES and self.by and table != KINDS[self.by].table:
+            return frame.iloc[:0]
+        if table in JUDGEMENT_TABLES and self.criterion is not None:
+            return frame[frame["criterion"] == self.criterion]
+        if table in ("highlights", "spans") and self.label is not None:
+            return frame[frame["label"] == self.label]
+        return frame
+
+
+class SomeRows(Mapping[str, pd.DataFrame]):
+    """Some rows of each table. Each is filtered when first used, so the others stay unread."""
+
+    def __init__(self, tables: Mapping[str, pd.DataFrame], rows: Callable[[str, pd.DataFrame], pd.DataFrame]) -> None:
+        self._all, self._rows = tables, rows
+        self._kept: dict[str, pd.DataFrame] = {}
+
+    def __getitem__(self, name: str) -> pd.DataFrame:
+        if name not in self._kept:
+            self._kept[name] = self._rows(name, self._all[name]).reset_index(drop=True)
+        if self._kept[name].empty:
+            raise KeyError(name)
+        return self._kept[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return (name for name in self._all if name in self)
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
