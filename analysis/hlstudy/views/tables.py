@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hlstudy.views.provenance import is_model_labelled, models_in, provenance
+from hlstudy.views.provenance import is_model_labelled, models_in, provenance, simulated
 from hlstudy.views.words import interval_name
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
@@ -68,8 +68,8 @@ def with_row_labels(table: pd.DataFrame | pd.Series) -> pd.DataFrame:
 
 def to_csv(table: pd.DataFrame) -> str:
     """CSV in which a spreadsheet runs no cell."""
-    if table.attrs.get("simulated"):
-        table = table.assign(data="simulated")
+    if state := simulated(table):
+        table = table.assign(data=state)
     if models_in(table):
         table = table.assign(model_labelled=is_model_labelled(table))
     columns = [_csv_cells(column) for _, column in table.items()]

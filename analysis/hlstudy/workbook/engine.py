@@ -19,6 +19,10 @@ from IPython.core.interactiveshell import InteractiveShell
 from papermill.engines import Engine
 from traitlets.config import Config
 
+from hlstudy.origins import forget_origins
+from hlstudy.workbook.page import show_skipped
+from hlstudy.workbook.sections import Skipping
+
 _NEEDS_A_KERNEL = "application/vnd.jupyter.widget-view+json"
 
 
@@ -113,39 +117,63 @@ def shell() -> Any:
 def clear_shell() -> None:
     """Undo all that a bundled notebook leaves behind. A user's own may change anything, so it gets a new process."""
     shell().reset()
-    shell().ast_transformers.clear()
+    shell().display_formatter.mimebundle_formatter.type_printers.clear()
+    forget_origins()
 
 
 class InProcess(Engine):  # type: ignore[misc]
     @classmethod
     def execute_managed_notebook(
-        cls, nb_man: Any, kernel_name: str, *, on_cell: Callable[[int, int], None], objects: dict[str, Any], **_: Any
+        cls,
+        nb_man: Any,
+        kernel_name: str,
+        *,
+        on_cell: Callable[[int, int], None],
+        objects: dict[str, Any],
+        with_lab_only: bool,
+        **_: Any,
     ) -> None:
         """``objects`` take the place of parameters, which papermill can only write as literals."""
         ipython = shell()
-        cells = [(index, cell) for index, cell in enumerate(nb_man.nb.cells) if cell.cell_type == "code"]
+        skipping = Skipping(ipython.user_ns)
         number = 0
-        for done, (index, cell) in enumerate(cells):
-            is_injected = "injected-parameters" in cell.metadata.get("tags", [])
-            if not is_injected:
+        for index, cell in enumerate(nb_man.nb.cells):
+            if cell.cell_type == "markdown":
+                skipping.read(cell.source)
+            if cell.cell_type != "code":
+                continue
+            tags = cell.metadata.get("tags", [])
+            if "injected-parameters" not in tags:
                 number += 1
-            on_cell(done, len(cells))
+            on_cell(index, len(nb_man.nb.cells))
             nb_man.cell_start(cell, index)
-            ipython.outputs = cell.outputs = []
-            ipython.clears_at_next_output = False
-            cell.execution_count = ipython.execution_count
-            with redirect_stdout(_Printed("stdout")), redirect_stderr(_Printed("stderr")):
-                result = ipython.run_cell(cell.source, store_history=True)
-            cell.outputs = ipython.outputs
-            if error := ipython.error or result.error_before_exec or result.error_in_exec:
-                if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-                    raise error  # The disk is full, which is not the cell's fault.
-                raise CellFailed(
-                    f"code cell {number} failed{_line(error, cell.source)}\n  {type(error).__name__}: {error}"
-                )
-            if is_injected:
+            if with_lab_only or "lab-only" not in tags:
+                _run_or_skip(cell, number, skipping)
+            if "injected-parameters" in tags:
                 ipython.user_ns.update(objects)
             nb_man.cell_complete(cell, index)
+
+
+def _run_or_skip(cell: Any, number: int, skipping: Skipping) -> None:
+    ipython = shell()
+    before = dict(ipython.user_ns)
+    cell.outputs = []
+    ipython.outputs = cell.outputs
+    ipython.clears_at_next_output, ipython.error = False, None
+    if not skipping.is_on:
+        cell.execution_count = ipython.execution_count
+        with redirect_stdout(_Printed("stdout")), redirect_stderr(_Printed("stderr")):
+            result = ipython.run_cell(cell.source, store_history=True)
+        error = ipython.error or result.error_before_exec or result.error_in_exec
+        if error is None:
+            return
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise error  # The disk is full, which is not the cell's fault.
+        reason = skipping.reason(error)
+        if reason is None:
+            raise CellFailed(f"code cell {number} failed{_line(error, cell.source)}\n  {type(error).__name__}: {error}")
+        show_skipped(reason)
+    skipping.forget(ipython.transform_cell(cell.source), before)
 
 
 def _line(error: BaseException, source: str) -> str:

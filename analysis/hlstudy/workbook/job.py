@@ -16,3 +16,5 @@ class Job:
     shown_path: str
     shares_process: bool
     """Whether it may follow, or be followed by, another such notebook in one process."""
+    is_edited: bool
+    """If not, nothing needs its ``lab-only`` cells, and they are not run."""

@@ -45,6 +45,12 @@ class Notebook:
         return self.name not in names and self.name.startswith(names)
 
     @property
+    def bundled_sources(self) -> list[str]:
+        """The cells of the bundled notebook that it is a copy or a duplicate of, if any."""
+        originals = [path for path in bundled("notebooks").glob("*.ipynb") if self.name.startswith(path.stem)]
+        return [source.strip() for path in originals for _, source, _ in Notebook(path).cells]
+
+    @property
     def cells(self) -> list[tuple[str, str, list[str]]]:
         """Each cell's type, source and tags: all that decides what the notebook does."""
         return [(c["cell_type"], c["source"], c.get("metadata", {}).get("tags", [])) for c in self.content["cells"]]
@@ -79,6 +85,14 @@ def find_notebooks(paths: StudyPaths) -> list[Notebook]:
     folders = (bundled("notebooks"), paths.folder / "notebooks")
     by_name = {path.stem: path for folder in folders for path in folder.glob("[0-9]*.ipynb")}
     return [Notebook(by_name[name]) for name in sorted(by_name)]
+
+
+def ignored_notebooks(paths: StudyPaths) -> list[str]:
+    """The study's notebooks that no run includes."""
+    found = list(paths.folder.glob("notebooks/[!0-9.]*.ipynb"))
+    if paths.path.is_dir():  # A lone export's folder may be a whole home.
+        found += paths.folder.glob("[!.]*.ipynb")
+    return sorted(path.relative_to(paths.folder).as_posix() for path in found)
 
 
 def select(notebooks: list[Notebook], only: list[str]) -> list[Notebook]:

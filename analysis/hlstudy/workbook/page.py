@@ -9,26 +9,34 @@ from typing import Any
 
 import matplotlib.pyplot as plt
 import pandas as pd
+from IPython import get_ipython
 from IPython.display import display
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
-from hlstudy.errors import MissingData, StudyError
+from hlstudy.about import about
+from hlstudy.errors import MissingData
 from hlstudy.findings.finding import Sentence
 from hlstudy.views.provenance import provenance
 from hlstudy.views.tables import latex_text, to_csv, to_html, to_latex, with_row_labels
 from hlstudy.views.words import slug
 from hlstudy.workbook.figure_files import figure_files
-from hlstudy.workbook.output_keys import FIGURE, HEADLINE, SKIPPED, TABLE
+from hlstudy.workbook.files import Files
+from hlstudy.workbook.output_keys import FIGURE, HEADLINE, METHODS, SKIPPED, TABLE
 
+Bundle = tuple[dict[str, Any], dict[str, Any]]
+"""An output's data and metadata."""
 _MOST_LATEX_ROWS = 50
 
 
 class Page:
-    """Shows results in a notebook, and saves them below ``output`` if that is given."""
+    """Shows results in a notebook, and saves them below ``output`` if that is given.
+
+    A name that it has already used for something else gets a number.
+    """
 
     def __init__(self, output: str | PathLike[str] | None = None) -> None:
-        self._output = None if output is None else Path(output)
-        self._figures: set[str] = set()
+        self._files = None if output is None else Files(Path(output))
 
     @contextmanager
     def step(self) -> Iterator[None]:
@@ -47,52 +55,64 @@ class Page:
     def table(self, table: pd.DataFrame | pd.Series, name: str, *, rows: int = 12, latex: str | None = None) -> None:
         """Show the first ``rows``, and save all as ``tables/<name>.csv``, and as LaTeX under that caption."""
         table = with_row_labels(table)
-        self._save(f"tables/{name}.csv", to_csv(table).encode())
+        saved, described = self.save_table(table, name, latex), about(table)
+        methods = {METHODS: list(described.methods)} if described else {}
+        if rows:
+            data, metadata = table_bundle(table, rows, saved)
+            display(data, metadata=metadata | methods, raw=True)
+        elif saved and methods and get_ipython():
+            display({"text/plain": ""}, metadata=methods, raw=True)
+
+    def figure(self, ax: Axes, name: str, *, by: str | None = None, caption: str = "") -> None:
+        """Show a figure, and save it as ``figures/<name>.png`` and PDF. A name used again gets ``_<by>``."""
+        figure = ax.get_figure(root=True)
+        assert figure is not None
+        data, metadata = self.figure_bundle(figure, name, by=by, caption=caption)
+        plt.close(figure)
+        display(data, metadata=metadata, raw=True)
+
+    def paragraph(self, text: str, name: str) -> None:
+        """Show a paragraph for a paper, and save it as ``tables/<name>.txt`` and LaTeX."""
+        cited = ""
+        if self._files:
+            contents = {".txt": f"{text}\n".encode(), ".tex": f"{latex_text(text)}\n".encode()}
+            name = self._files.save("tables", name, contents)
+            cited = f"<small>tables/{escape(name)}.txt</small>"
+        _show(f"<blockquote>{escape(text)}</blockquote>{cited}", text, {TABLE: name})
+
+    def save_table(self, table: pd.DataFrame, name: str, latex: str | None) -> str | None:
+        """Save it without showing it. Returns the name that it got, if there is a folder to save in."""
+        if not self._files:
+            return None
+        table = with_row_labels(table)
+        contents = {".csv": to_csv(table).encode()}
         if latex and len(table) <= _MOST_LATEX_ROWS:
-            self._save(f"tables/{name}.tex", to_latex(table, latex).encode())
+            contents[".tex"] = to_latex(table, latex).encode()
         if latex:
             for criterion, suffix, part in _several_criteria(table):
                 if len(part) <= _MOST_LATEX_ROWS:
                     caption = f"{latex} Criterion: {criterion}."
-                    self._save(f"tables/{name}{suffix}.tex", to_latex(part.drop(columns="criterion"), caption).encode())
-        if rows:
-            data, metadata = table_bundle(table, rows, name if self._output else None)
-            display(data, metadata=metadata, raw=True)
+                    contents[f"{suffix}.tex"] = to_latex(part.drop(columns="criterion"), caption).encode()
+        return self._files.save("tables", name, contents)
 
-    def figure(self, ax: Axes, name: str, *, by: str | None = None, caption: str = "") -> None:
-        """Show a figure, and save it as ``figures/<name>.png`` and PDF. A name used again gets ``_<by>``."""
-        name = f"{name}_{by}" if name in self._figures and by else name
-        self._figures.add(name)
-        figure = ax.get_figure(root=True)
-        assert figure is not None
-        files = figure_files(figure)
-        plt.close(figure)
-        self._save(f"figures/{name}.png", files.png)
-        self._save(f"figures/{name}.pdf", files.pdf)
-        size: dict[str, Any] = {"image/png": {"width": round(100 * figure.get_figwidth())}}
-        about = {FIGURE: {"name": name, "caption": caption, "saved": bool(self._output)}}
-        display({"image/png": files.png, "text/plain": caption or name}, metadata=size | about, raw=True)
-
-    def paragraph(self, text: str, name: str) -> None:
-        """Show a paragraph for a paper, and save it as ``tables/<name>.txt`` and LaTeX."""
-        self._save(f"tables/{name}.txt", f"{text}\n".encode())
-        self._save(f"tables/{name}.tex", f"{latex_text(text)}\n".encode())
-        cited = f"<small>tables/{escape(name)}.txt</small>" if self._output else ""
-        _show(f"<blockquote>{escape(text)}</blockquote>{cited}", text, {TABLE: name})
-
-    def _save(self, name: str, content: bytes) -> None:
-        if name.count("/") > 1 or "\\" in name or ":" in name:
-            raise StudyError(f"{name!r}: the name of a table or figure cannot be a path.")
-        if self._output:
-            (self._output / name).parent.mkdir(parents=True, exist_ok=True)
-            (self._output / name).write_bytes(content)
+    def figure_bundle(self, figure: Figure, name: str, *, by: str | None, caption: str) -> Bundle:
+        """Save a figure, and return its display."""
+        files = figure_files(figure, with_pdf=self._files is not None)
+        if self._files:
+            or_else = f"{name}_{by}" if by and by not in name.split("_") else ""
+            name = self._files.save("figures", name, {".png": files.png, ".pdf": files.pdf}, or_else=or_else)
+        metadata = {
+            "image/png": {"width": round(100 * figure.get_figwidth())},
+            FIGURE: {"name": name, "caption": caption, "saved": self._files is not None},
+        }
+        return {"image/png": files.png, "text/plain": caption or name}, metadata
 
 
 def show_skipped(reason: str) -> None:
     _show(f'<p class="skipped" style="color:#767676"><i>Skipped. {escape(reason)}</i></p>', reason, {SKIPPED: reason})
 
 
-def table_bundle(table: pd.DataFrame, rows: int, name: str | None) -> tuple[dict[str, str], dict[str, Any]]:
+def table_bundle(table: pd.DataFrame, rows: int, name: str | None) -> Bundle:
     """The display of a table's first rows, or of all if it has only a few more. ``name`` is that of its file."""
     table = with_row_labels(table)
     if table.empty:

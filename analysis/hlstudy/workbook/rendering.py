@@ -17,6 +17,8 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 _SVG = "image/svg+xml"
 _IMAGES = (_SVG, "image/png", "image/jpeg", "image/gif", "image/webp")
+_ARTIST = re.compile(r"(array\()?\[*<(Axes|matplotlib\.|seaborn\.).*|Text\(.*\)", re.DOTALL)
+"""The value of a line that draws. The figure is an output of its own."""
 _WARNING_PLACE = re.compile(r"^.+:\d+: (?=\w*Warning: )", re.MULTILINE)
 
 
@@ -38,7 +40,7 @@ def output_html(output: dict[str, Any]) -> str:
     if "text/latex" in data:
         latex = "".join(data["text/latex"])
         return str(_MARKDOWN.render(latex)) if "$" in latex else _mathml(latex, "block")
-    if not text.strip():
+    if not text.strip() or (output.get("output_type") == "execute_result" and _ARTIST.fullmatch(text)):
         return ""
     if output.get("name") == "stderr":  # A warning's place is a path on the author's computer.
         return f'<pre class="stderr">{escape(_WARNING_PLACE.sub("", text))}</pre>'

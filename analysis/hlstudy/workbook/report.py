@@ -13,8 +13,10 @@ import jinja2
 from hlstudy import __version__
 from hlstudy.findings.finding import FINDING
 from hlstudy.study.settings.whole import Settings
+from hlstudy.workbook.notebooks import Notebook
 from hlstudy.workbook.output_keys import FIGURE, HEADLINE, SKIPPED, TABLE
 from hlstudy.workbook.rendering import output_html, prose_html
+from hlstudy.workbook.sections import HEADING
 
 _QUESTIONS = {
     "agree": ("Do people agree?", "Alpha is 0 for chance agreement and 1 for perfect agreement."),
@@ -40,10 +42,8 @@ _BEST = {
 class Chapter(NamedTuple):
     """One notebook."""
 
-    name: str
-    title: str
+    notebook: Notebook
     executed: Path | None
-    folder: Path
     reason: str
     """Why it was not run, if it was not."""
 
@@ -75,6 +75,8 @@ class _Part:
     blocks: list[_Block] = field(default_factory=list)
     code: list[str] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
+    is_users: bool = False
+    """Whether it shows anything that the user added or changed. Then it is never folded or left out."""
 
     @property
     def has_output(self) -> bool:
@@ -94,11 +96,12 @@ def render_report(
     models: tuple[str, ...],
 ) -> str:
     """``changed`` has the notebook parameters that are not at their defaults."""
-    sections = [_section(chapter, chapter.executed) for chapter in chapters if chapter.executed]
-    not_shown = [(chapter.title, chapter.reason) for chapter in chapters if not chapter.executed]
-    not_shown += [(section["title"], section["reason"]) for section in sections if not section["parts"]]
+    sections = [_section(chapter.notebook, chapter.executed) for chapter in chapters if chapter.executed]
+    not_shown = [(chapter.notebook.title, chapter.reason) for chapter in chapters if not chapter.executed]
+    not_shown += [entry for section in sections for entry in section["not_shown"]]
     sections = [section for section in sections if section["parts"]]
     blocks = [(section["name"], block) for section in sections for part in section["parts"] for block in part.blocks]
+    ours = {chapter.notebook.name for chapter in chapters if chapter.notebook.original.is_file()}
     templates = jinja2.Environment(loader=jinja2.PackageLoader("hlstudy", "workbook"), autoescape=True)
     return templates.get_template("report.html").render(
         title=title,
@@ -109,7 +112,8 @@ def render_report(
         models=models,
         sections=sections,
         not_shown=not_shown,
-        **_first_screen(blocks),
+        headlines=list(dict.fromkeys(block.metadata[HEADLINE] for _, block in blocks if HEADLINE in block.metadata)),
+        **_first_screen([(name, block) for name, block in blocks if name in ours]),
     )
 
 
@@ -136,43 +140,57 @@ def _first_screen(blocks: list[tuple[str, _Block]]) -> dict[str, Any]:
         "overview": found["overview"][1]["first"] if "overview" in found else "",
         "warning": found["at_chance"][1]["all"] if "at_chance" in found else "",
         "collecting": found["collection"][1]["all"] if "collection" in found else "",
-        "headlines": list(dict.fromkeys(block.metadata[HEADLINE] for _, block in blocks if HEADLINE in block.metadata)),
     }
 
 
-def _section(chapter: Chapter, executed: Path) -> dict[str, Any]:
-    notebook = json.loads(executed.read_bytes())
-    intro, *parts = everything = list(_parts(notebook["cells"], chapter.folder))
-    about = notebook["metadata"].get("hlstudy", {})
+def _section(notebook: Notebook, executed: Path) -> dict[str, Any]:
+    content = json.loads(executed.read_bytes())
+    intro, *parts = everything = list(_parts(content["cells"], notebook))
+    about = content["metadata"].get("hlstudy", {})
     # Our own notebooks show one part and fold the rest, and leave out what does not apply. A user's shows all.
     folded = bool(about.get("folded"))
+    not_shown = []
+    for part in everything:
+        if part.is_users or not folded:
+            part.blocks += [_Block(f"<p><i>Skipped. {escape(reason)}</i></p>") for reason in part.skipped]
+        elif part.skipped:
+            not_shown.append((f"{notebook.title} {part.heading}".strip(), " ".join(dict.fromkeys(part.skipped))))
     if folded:
-        parts = [part for part in parts if part.has_output]
+        parts = [part for part in parts if part.has_output or part.is_users]
         main = next((part for part in parts if part.answers), next(iter(parts), None))
         parts.sort(key=lambda part: part is not main)
-        parts = [intro, *parts] if parts or intro.has_output else []
+        parts = [intro, *parts] if parts or intro.has_output or intro.is_users else []
     else:
-        for part in everything:
-            part.blocks += [_Block(f"<p><i>Skipped. {escape(reason)}</i></p>") for reason in part.skipped]
         parts = [part for part in everything if part.blocks]
-    reasons = dict.fromkeys(reason for part in everything for reason in part.skipped)
-    short = about.get("short", chapter.title) if folded else chapter.title
-    return {**chapter._asdict(), "short": short, "folded": folded, "parts": parts, "reason": " ".join(reasons)}
+    if not parts and not not_shown:
+        not_shown.append((notebook.title, "It has nothing to show for this study."))
+    return {
+        "name": notebook.name,
+        "title": notebook.title,
+        "short": about.get("short", notebook.title) if folded else notebook.title,
+        "folded": folded,
+        "parts": parts,
+        "not_shown": not_shown,
+    }
 
 
-def _parts(cells: list[dict[str, Any]], folder: Path) -> Iterator[_Part]:
-    part = _Part()
+def _parts(cells: list[dict[str, Any]], notebook: Notebook) -> Iterator[_Part]:
+    part, bundled = _Part(), notebook.bundled_sources
+    title = re.compile(rf"\A# {re.escape(notebook.title)}$", re.MULTILINE)
     for cell in cells:
-        if "lab-only" in cell.get("metadata", {}).get("tags", []):
-            continue
         source = "".join(cell["source"])
-        if cell["cell_type"] == "markdown":
-            source = re.sub(r"\A# .+", "", source)
-            if heading := re.match(r"## (.+)", source):
+        is_users = source.strip() not in bundled
+        is_last_of_ours = [source.strip()] == bundled[-1:]
+        if "lab-only" in cell.get("metadata", {}).get("tags", []):
+            pass
+        elif cell["cell_type"] == "markdown":
+            source = title.sub("", source)
+            if heading := HEADING.match(source):
                 yield part
-                part, source = _Part(heading[1]), source[heading.end() :]
+                part, source = _Part(heading[1], is_users=is_users), source[heading.end() :]
             if source.strip():
-                part.blocks.append(_Block(prose_html(source, cell, folder), is_prose=True))
+                part.blocks.append(_Block(prose_html(source, cell, notebook.path.parent), is_prose=True))
+                part.is_users |= is_users
         elif cell["cell_type"] == "code":
             outputs = [_Block(output_html(output), output.get("metadata", {})) for output in cell["outputs"]]
             part.skipped += [block.metadata[SKIPPED] for block in outputs if SKIPPED in block.metadata]
@@ -180,4 +198,8 @@ def _parts(cells: list[dict[str, Any]], folder: Path) -> Iterator[_Part]:
             part.blocks += shown
             if shown:
                 part.code.append(source)
+                part.is_users |= is_users
+        if is_last_of_ours:  # What follows does not belong under our last heading.
+            yield part
+            part = _Part("Added to this notebook")
     yield part

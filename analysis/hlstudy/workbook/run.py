@@ -13,7 +13,7 @@ from hlstudy.paths import StudyPaths
 from hlstudy.workbook import pool
 from hlstudy.workbook.freshness import digest, notebook_digest, raw_digest, software_digest
 from hlstudy.workbook.job import Job
-from hlstudy.workbook.notebooks import Notebook, check_parameters, find_notebooks, select
+from hlstudy.workbook.notebooks import Notebook, check_parameters, find_notebooks, ignored_notebooks, select
 from hlstudy.workbook.output import INDEX, Output, Result
 from hlstudy.writing import writing_to
 
@@ -50,6 +50,8 @@ class Run:
         else:
             with tempfile.TemporaryDirectory(prefix="hlstudy-", ignore_cleanup_errors=True) as scratch:
                 self._update(Path(scratch), inputs)
+        for name in ignored_notebooks(self.paths):
+            self.say(f"{name} is not in the report. To add it, keep it in notebooks/ and start its name with a digit.")
         self._output.mention_edits()
         return self.out / INDEX
 
@@ -117,7 +119,7 @@ class Run:
         parameters = {key: value for key, value in offered.items() if key in notebook.parameters}
         # A new process costs time, but gives back all the memory of the last, and none of its state.
         shares_process = is_small and not notebook.is_edited
-        return Job(notebook.path, notebook.content, parameters, scratch / "study", folder, shown_path, shares_process)
+        return Job(notebook.path, notebook.content, parameters, scratch / "study", folder, shown_path, shares_process, notebook.is_edited)
 
     def _run(self, jobs: list[Job], digests: dict[str, str]) -> dict[str, dict[str, Path]]:
         """Returns where each notebook's files are: in the report if it was up to date, and else in its job's folder."""
@@ -150,7 +152,7 @@ class Run:
         for notebook in self._notebooks:
             reason = self._skipped.get(notebook.name, "")
             executed = None if reason else files[f"notebooks/{notebook.path.name}"]
-            chapters.append(Chapter(notebook.name, notebook.title, executed, notebook.path.parent, reason))
+            chapters.append(Chapter(notebook, executed, reason))
         changed = changed_parameters(shown, self.parameters)
         with writing_to(scratch.parent):
             new |= assemble(Snapshot(scratch / "study").study(), self._name, chapters, changed, files, scratch)
@@ -183,4 +185,4 @@ def _effort(notebook: Notebook, results: dict[str, Result]) -> float:
     """Its last run's seconds, or a guess from its figures. Starting the longest first ends the run soonest."""
     if notebook.name in results:
         return results[notebook.name].seconds
-    return sum(source.count("hl.plots.") * (1 + source.count("for ")) for _, source, _ in notebook.cells)
+    return sum(source.count("hl.plots.") for _, source, _ in notebook.cells)

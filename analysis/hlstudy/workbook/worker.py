@@ -51,6 +51,7 @@ def _run(job: Job, parent: Connection) -> None:
             language="python",
             progress_bar=False,
             objects=objects,
+            with_lab_only=job.is_edited,
             on_cell=lambda done, cells: parent.send(("cell", (done, cells))),
         )
         _save(executed, job)
