@@ -10,6 +10,14 @@ settings.register_profile("quick", derandomize=True, max_examples=40, deadline=N
 settings.load_profile("quick")
 
 
+@pytest.fixture(autouse=True)
+def no_earlier_studies():
+    """A table of unknown origin is labelled by the studies that the process has measured."""
+    from hlstudy.origins import forget_origins
+
+    forget_origins()
+
+
 @pytest.fixture(scope="session")
 def shared(tmp_path_factory):
     """Other people's real studies and exports, kept beside the checkout. A copy, since loading writes."""

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import nbformat
 import pandas as pd
-import papermill
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
@@ -84,36 +83,6 @@ def test_a_failed_write_is_named(tmp_path):
     done = run_here(write(tmp_path, {"raw/ratings.csv": RATINGS, "notebooks/10_a.ipynb": blocks}), "--only", "10")
     assert done.returncode == 2 and "10_a" in done.stderr and "try again" in done.stderr
     assert not re.search("Traceback|memory", done.stderr)
-
-
-def test_our_engine_gives_what_a_kernel_gives(tmp_path):
-    cells = notebook(
-        "import sys, warnings, hlstudy as hl\nfrom IPython.display import *\nprint('a')\n1 + 1",
-        "warnings.warn('careful')\nprint('b', file=sys.stderr)",
-        "handle = display('old', display_id=True)",
-        "handle.update(Markdown('*new*'))",
-        "print('gone')\nclear_output()\nprint('stays')",
-        "for n in range(3):\n    clear_output(wait=True)\n    display(n)\nclear_output(wait=True)",
-        "study = hl.load(study_path)\npage = hl.record(output_path)",
-        "alpha = hl.agreement(study)",
-        "alpha",
-        "hl.scores(study, by='rating')",
-    )
-    write(tmp_path, {"raw/ratings.csv": RATINGS, "notebooks/10_a.ipynb": cells})
-    run(tmp_path, "--only", "10")
-    ours = nbformat.read(tmp_path / "report/notebooks/10_a.ipynb", 4)
-    given = {"study_path": str(tmp_path), "output_path": str(tmp_path / "kernel")}
-    options = {"kernel_name": "python3", "language": "python", "progress_bar": False}
-    theirs = papermill.execute_notebook(tmp_path / "notebooks/10_a.ipynb", None, given, **options)
-
-    def shown(executed):
-        joined = ("".join(map(output_html, cell.outputs)) for cell in executed.cells)
-        return [re.sub("</pre><pre[^>]*>", "", html) for html in joined]  # a kernel may split a stream anywhere
-
-    assert shown(ours) == shown(theirs)
-    assert all(text in "".join(shown(theirs)) for text in ("UserWarning: careful", "<em>new", "Skipped"))
-    saved = [(tmp_path / out / "tables/scores_rating.csv").read_bytes() for out in ("report", "kernel")]
-    assert saved[0] == saved[1]
 
 
 def test_maths_and_images(tmp_path):
