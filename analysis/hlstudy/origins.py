@@ -18,7 +18,7 @@ class Origin(NamedTuple):
 
 
 _as_returned: dict[int, pd.DataFrame] = {}
-"""A copy of each measure's table that is still in use. With copy-on-write it takes no memory until the table changes."""
+"""A copy of each measure's table that is still in use. It shares the table's memory until that changes."""
 _columns: dict[Origin, set[str]] = {}
 """The columns of all tables that were measured on studies of each origin."""
 
@@ -29,6 +29,14 @@ def remember(table: pd.DataFrame) -> None:
     weakref.finalize(table, _as_returned.pop, id(table), None)
     if "simulated" in table.attrs:
         _columns.setdefault(_stated(table), set()).update(map(str, table.columns))
+
+
+def copy_of(table: pd.DataFrame) -> pd.DataFrame:
+    """A copy that still counts as measured, if the table does, once the table itself is changed or gone."""
+    copy = table.copy(deep=False)
+    if is_as_measured(table):
+        remember(copy)
+    return copy
 
 
 def forget_origins() -> None:

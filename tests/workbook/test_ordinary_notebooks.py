@@ -153,9 +153,11 @@ def test_missing_data_skips_its_section_and_leaves_no_stale_name(tmp_path):
         *("## Stale", "table", "## Never set", "later", "## Apart", "hl.compare(study)"),
     )
     run(write(tmp_path, {"raw/ratings.csv": RATINGS, "notebooks/10_a.ipynb": notebook(*cells)}), "--only", "10")
-    outputs = [o for c in nbformat.read(tmp_path / "report/notebooks/10_a.ipynb", 4).cells for o in c.get("outputs", [])]
-    lacking, stale, never_set, apart = outputs
-    assert "highlights" in lacking.metadata[SKIPPED]
+    outputs = [
+        o for c in nbformat.read(tmp_path / "report/notebooks/10_a.ipynb", 4).cells for o in c.get("outputs", [])
+    ]
+    lacking, rest, stale, never_set, apart = outputs
+    assert "highlights" in lacking.metadata[SKIPPED] == rest.metadata[SKIPPED]
     assert "needs table" in stale.metadata[SKIPPED] and "needs later" in never_set.metadata[SKIPPED]
     assert "tables/compare_rating.csv" in html([apart])
 
@@ -168,7 +170,8 @@ def test_the_report_shows_what_a_user_adds_and_keeps_its_own_answers(tmp_path):
     votes.cells += [new_code_cell("print('Appended'.upper())"), new_markdown_cell("## Limits\n\nOnly six raters.")]
     votes.cells.append(new_markdown_cell("# Thanks\n\nTo all."))
     mine = "other = hl.simulate(documents=4, raters=20)\nhl.findings.compare(hl.scores(other), hl.compare(other))"
-    write(tmp_path, {"raw/ratings.csv": RATINGS, "notebooks/04_votes.ipynb": nbformat.writes(votes)})
+    given = RATINGS.drop(columns="rating").assign(sentence=0, vote=RATINGS["rating"] % 2 * 2 - 1)
+    write(tmp_path, {"raw/votes.csv": given, "notebooks/04_votes.ipynb": nbformat.writes(votes)})
     _, alone = run(tmp_path, "--only", "04")
     write(tmp_path, {"notebooks/01_mine.ipynb": notebook(START, mine), "notebooks/mine.ipynb": notebook("1")})
     said, page = run(tmp_path, "--only", "04,01_mine")

@@ -10,9 +10,9 @@ import pandas as pd
 
 from hlstudy.about import About
 from hlstudy.errors import MissingData
+from hlstudy.origins import remember
 from hlstudy.study.model import Study
 from hlstudy.views.words import percent, slug
-from hlstudy.watching import announce
 
 P = ParamSpec("P")
 Wording = Callable[..., Iterable[str]]
@@ -79,7 +79,7 @@ def measure(
             name = _file_name(function.__name__, named_by, words, given)
             about = About(name, caption and caption.format_map(words), _sentences(methods, sources, given))
             table.attrs["about"] = about._asdict()  # Plain values, which pandas can write to Parquet.
-            announce(function.__name__, args, kwargs, table)
+            remember(table)
             return table
 
         return measured

@@ -12,10 +12,10 @@ from matplotlib.axes import Axes
 from matplotlib.text import Text
 
 from hlstudy.errors import MissingData
+from hlstudy.origins import copy_of
 from hlstudy.plots.style import ORANGE, settings
 from hlstudy.views.provenance import provenance
 from hlstudy.views.words import slug
-from hlstudy.watching import announce
 
 P = ParamSpec("P")
 Plot = Callable[Concatenate[pd.DataFrame, P], Axes]
@@ -58,7 +58,6 @@ def plot(caption: Words, *, name: Words | None = None) -> Callable[[Plot[P]], Pl
                 else:
                     for text in ax.findobj(Text):  # Made before the style applied, so "$" would start a formula.
                         text.set_parse_math(False)
-            announce(draw.__name__, (table, *args), kwargs, ax)
             return ax
 
         return styled
@@ -76,4 +75,4 @@ def _described(table: pd.DataFrame, options: dict[str, Any], name: Words, captio
     if table.attrs.get("one_of_several") and "criterion" in table and table["criterion"].nunique() == 1:
         name = f"{name}_{slug(first(table, 'criterion'))}"
         caption = f"{caption} Criterion: {first(table, 'criterion')}."
-    return Drawn(name, caption, table.copy(), first(table, "by"))
+    return Drawn(name, caption, copy_of(table), first(table, "by"))

@@ -1,27 +1,26 @@
 """The files that speak for a whole run: the report's page, and the methods paragraph."""
 
 import ast
+import json
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from hlstudy.study.model import Study
-from hlstudy.views.methods import methods_paragraph
+from hlstudy.views.methods import methods_from
 from hlstudy.views.tables import latex_text
 from hlstudy.workbook.notebooks import RUNNER_PARAMETERS, Notebook
 from hlstudy.workbook.output import INDEX
+from hlstudy.workbook.output_keys import METHODS
 from hlstudy.workbook.report import Chapter, render_report
 
 
 def assemble(
-    study: Study, name: str, chapters: list[Chapter], changed: dict[str, Any], files: dict[str, Path], scratch: Path
+    study: Study, name: str, chapters: list[Chapter], changed: dict[str, Any], scratch: Path
 ) -> dict[str, Path]:
-    """Write them to ``scratch``. ``files`` are the notebooks' current outputs, which say what was computed."""
-    scores = files.get("tables/rouge.csv")
-    rouge = pd.read_csv(scores, nrows=1) if scores else None
-    methods = methods_paragraph(study, rouge=rouge, with_rouge=rouge is not None)
+    """Write them to ``scratch``."""
+    methods = methods_from(study, _methods_used(chapters))
     texts = {
         INDEX: render_report(
             study.settings.title or name, study.settings, chapters, changed, methods, study.model_labelled
@@ -33,6 +32,14 @@ def assemble(
     for path, text in texts.items():
         written[path].write_bytes(text.encode())
     return written
+
+
+def _methods_used(chapters: list[Chapter]) -> Iterator[str]:
+    """The sentences of the tables behind what the notebooks displayed."""
+    for executed in filter(None, (chapter.executed for chapter in chapters)):
+        for cell in json.loads(executed.read_bytes())["cells"]:
+            for output in cell.get("outputs", []):
+                yield from output.get("metadata", {}).get(METHODS, [])
 
 
 def changed_parameters(notebooks: list[Notebook], given: dict[str, Any]) -> dict[str, Any]:

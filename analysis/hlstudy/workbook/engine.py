@@ -160,7 +160,8 @@ def _run_or_skip(cell: Any, number: int, skipping: Skipping) -> None:
     cell.outputs = []
     ipython.outputs = cell.outputs
     ipython.clears_at_next_output, ipython.error = False, None
-    if not skipping.is_on:
+    reason: str | None = skipping.rest
+    if not reason:
         cell.execution_count = ipython.execution_count
         with redirect_stdout(_Printed("stdout")), redirect_stderr(_Printed("stderr")):
             result = ipython.run_cell(cell.source, store_history=True)
@@ -172,7 +173,7 @@ def _run_or_skip(cell: Any, number: int, skipping: Skipping) -> None:
         reason = skipping.reason(error)
         if reason is None:
             raise CellFailed(f"code cell {number} failed{_line(error, cell.source)}\n  {type(error).__name__}: {error}")
-        show_skipped(reason)
+    show_skipped(reason)
     skipping.forget(ipython.transform_cell(cell.source), before)
 
 

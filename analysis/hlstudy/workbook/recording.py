@@ -56,8 +56,7 @@ def _figure(page: Page, figure: Figure) -> Bundle | None:
     if drawn is None:
         return None
     _save(page, drawn.table)
-    by = drawn.table["by"].iloc[0] if "by" in drawn.table else None
-    data, metadata = page.figure_bundle(figure, drawn.name, by=by, caption=drawn.caption)
+    data, metadata = page.figure_bundle(figure, drawn.name, by=drawn.by, caption=drawn.caption)
     return data, metadata | _methods([drawn.table])
 
 

@@ -152,7 +152,9 @@ def _section(notebook: Notebook, executed: Path) -> dict[str, Any]:
     not_shown = []
     for part in everything:
         if part.is_users or not folded:
-            part.blocks += [_Block(f"<p><i>Skipped. {escape(reason)}</i></p>") for reason in part.skipped]
+            part.blocks += [
+                _Block(f"<p><i>Skipped. {escape(reason)}</i></p>") for reason in dict.fromkeys(part.skipped)
+            ]
         elif part.skipped:
             not_shown.append((f"{notebook.title} {part.heading}".strip(), " ".join(dict.fromkeys(part.skipped))))
     if folded:
@@ -198,6 +200,7 @@ def _parts(cells: list[dict[str, Any]], notebook: Notebook) -> Iterator[_Part]:
             part.blocks += shown
             if shown:
                 part.code.append(source)
+            if shown or any(SKIPPED in block.metadata for block in outputs):
                 part.is_users |= is_users
         if is_last_of_ours:  # What follows does not belong under our last heading.
             yield part

@@ -119,7 +119,16 @@ class Run:
         parameters = {key: value for key, value in offered.items() if key in notebook.parameters}
         # A new process costs time, but gives back all the memory of the last, and none of its state.
         shares_process = is_small and not notebook.is_edited
-        return Job(notebook.path, notebook.content, parameters, scratch / "study", folder, shown_path, shares_process, notebook.is_edited)
+        return Job(
+            notebook.path,
+            notebook.content,
+            parameters,
+            scratch / "study",
+            folder,
+            shown_path,
+            shares_process,
+            notebook.is_edited,
+        )
 
     def _run(self, jobs: list[Job], digests: dict[str, str]) -> dict[str, dict[str, Path]]:
         """Returns where each notebook's files are: in the report if it was up to date, and else in its job's folder."""
@@ -155,7 +164,7 @@ class Run:
             chapters.append(Chapter(notebook, executed, reason))
         changed = changed_parameters(shown, self.parameters)
         with writing_to(scratch.parent):
-            new |= assemble(Snapshot(scratch / "study").study(), self._name, chapters, changed, files, scratch)
+            new |= assemble(Snapshot(scratch / "study").study(), self._name, chapters, changed, scratch)
         complete = _OUT_OF_DATE not in self._skipped.values()
         self._output.publish(new, inputs if complete else "", self._results, force=self.force)
 

@@ -18,11 +18,12 @@ class Skipping:
         self._namespace = namespace
         self._never_set: set[str] = set()
         self._in_a_section = False
-        self.is_on = False
+        self.rest = ""
+        """Why the rest of the section is skipped, if it is."""
 
     def read(self, markdown: str) -> None:
         if heading := HEADING.match(markdown):
-            self.is_on = False
+            self.rest = ""
             self._in_a_section = "##" in heading[0].split()[0]
 
     def reason(self, error: BaseException) -> str | None:
@@ -33,7 +34,8 @@ class Skipping:
             reason = f"It needs {error.name}, from a cell that was skipped."
         else:
             return None
-        self.is_on = self._in_a_section  # Outside any section, each cell stands alone.
+        if self._in_a_section:  # Outside any, each cell stands alone.
+            self.rest = reason
         return reason
 
     def forget(self, code: str, before: dict[str, Any]) -> None:
