@@ -174,6 +174,6 @@ def test_paired_tests_say_which_highlighter_may_be_best(real):
     study = real("error-spans")
     f1, board = hl.span_scores(study).set_index("system"), hl.leaderboard(study)
     assert f1["may_be_best"].iloc[0]
-    assert not any(found.systems for found in hl.findings.leaderboard(board).findings)
+    assert "<b " not in hl.findings.leaderboard(board).html
     versus = hl.versus_people(study, of=board["best_by"][0], methods=[]).set_index("system")
     assert versus["difference"].to_dict() == pytest.approx((f1["f1"].iloc[:-1] - f1["f1"]["one person"]).to_dict())

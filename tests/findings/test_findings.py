@@ -1,5 +1,6 @@
 """Each claim that a finding makes is checked against its table, on random and degenerate studies."""
 
+import io
 import re
 from contextlib import suppress
 
@@ -11,9 +12,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import hlstudy as hl
-from builders import CASES, frame, marks_tables, rows, study_of
-from hlstudy.findings.claims import Claim as C
-from hlstudy.findings.finding import Interval
+from builders import CASES, frame, marks_tables, study_of
+from wording import lines, matches, names
 
 TABLES = {
     "agreement": lambda s: [hl.mean_agreement(s)],
@@ -87,6 +87,19 @@ def is_behind(system, means, tests):
     return all(beats(tests, leader, system) for leader in leaders(means))
 
 
+def are_listed(f, systems):
+    """A long list ends in "and 3 more"."""
+    more = re.search(r"» and (\d+) more", f[0])
+    return set(names(f)) <= set(systems) and len(names(f)) + (int(more[1]) if more else 0) == len(systems)
+
+
+def rounds_to(values, shown):
+    """For each value, whether it could be printed so."""
+    digits = shown.rstrip("%").replace(",", "")
+    scale, step = 100 if shown.endswith("%") else 1, 10.0 ** -len(digits.partition(".")[2])
+    return np.abs(scale * np.asarray(values, dtype=float) - float(digits)) <= step / 2 + 1e-6
+
+
 def ahead_of_all(f, table, tests):
     return all(is_behind(system, table, tests) for system in set(table["system"]) - leaders(table))
 
@@ -100,8 +113,8 @@ def only_contender(f, table, tests=None):
 
 def best_among(f, table, tests=None):
     if "had" in table:
-        return list(f.systems) == table.query("comparable and may_be_best")["system"].tolist()
-    return set(f.systems) <= set(table["system"])
+        return are_listed(f, table.query("comparable and may_be_best")["system"])
+    return set(names(f)) <= set(table["system"])
 
 
 def clear_on(means, tests):
@@ -115,15 +128,41 @@ def clear_on(means, tests):
 
 def closest(f, table):
     column = "f1" if "f1" in table else "hit_rate"
-    return np.allclose(table.set_index("system").loc[list(f.systems), column], f.numbers["value"])
+    return rounds_to(table.set_index("system").loc[names(f), column], f["value"]).all()
 
 
 def first_by_rouge(f, means, tests):
-    return (f.systems[0], f.numbers["value"]) in rows(means.groupby(["metric", "measure"]).head(1), "system mean")
+    first = means.groupby(["metric", "measure"]).head(1)
+    return rounds_to(first.loc[first["system"] == names(f)[0], "mean"], f["value"]).any()
 
 
 def verdict(name):
-    return lambda f, t: set(f.systems) == set(t.loc[t["comparable"] & (t["verdict"] == name), "system"])
+    return lambda f, t: are_listed(f, t.loc[t["comparable"] & (t["verdict"] == name), "system"])
+
+
+def criteria(f):
+    return set(re.split(", | and ", f["criteria"]))
+
+
+def on_every_criterion(means):
+    return set.intersection(
+        *(set(p.query("comparable and may_be_best")["system"]) for _, p in means.groupby("criterion"))
+    )
+
+
+def means_differ(f, means, tests):
+    row = means.set_index("system").loc[names(f)[0]]
+    return row["had"] == f["had"] and rounds_to(row["mean"], f["mean"])
+
+
+def cheapest(f, table):
+    enough = table.query("power_all_pairs >= 0.8")
+    mix = enough[rounds_to(enough["documents"], f["documents"]) & rounds_to(enough["raters"], f["raters"])]
+    return mix["cost"].min() == enough["cost"].min() and rounds_to(mix["cost"].min(), f["cost"])
+
+
+def screened(table):
+    return table["status"].isin(["ok", "flagged"]).sum()
 
 
 def rouge1(table):
@@ -134,87 +173,109 @@ def first_kind(table):
     return table.dropna(subset="alpha")["alpha"]
 
 
+NUMBER = r"-?\d+(?:,\d{3})*(?:\.\d+)?%?"
+CRITERIA = r"(?P<criteria>\w+(?: and \w+)?)"
 HOLDS = {
-    C.JUDGED_BEST: lambda f, m, t: set(f.systems) == leaders(m) and len(f.systems) == 1,
-    C.JUDGED_TIE: lambda f, m, t: set(f.systems) == leaders(m) and len(f.systems) > 1,
-    C.NO_CLEAR_BEST: lambda f, m, t: m.query("comparable")["may_be_best"].all(),
-    C.SHORT_OF: lambda f, m, t: not t["separated"].any() and f.numbers["what"] in set(t["limited_by"]),
-    C.AHEAD_OF_ALL: ahead_of_all,
-    C.ONLY_CONTENDER: only_contender,
-    C.BEST_AMONG: best_among,
-    C.BEHIND: lambda f, m, t: all(is_behind(s, m, t) for s in f.systems),
-    C.LONE_RATER: lambda f, m, t: set(f.systems) == set(m.query("not comparable and n > 1")["system"]),
-    C.MEANS_DIFFER: lambda f, m, t: (*f.systems, f.numbers["mean"], f.numbers["had"]) in rows(m, "system mean had"),
-    C.PAIRS_SEPARATED: lambda f, m, t: f.numbers["separated"] == t["separated"].sum(),
-    C.BEST_ON_ALL: lambda f, m, t: all(leaders(part) == set(f.systems) for _, part in m.groupby("criterion")),
-    C.FIRST_ON: lambda f, m, t: all(leaders(m[m["criterion"] == c]) == set(f.systems) for c in f.numbers["criteria"]),
-    C.CLEAR_ON_ALL: lambda f, m, t: clear_on(m, t) == set(m["criterion"]),
-    C.CLEAR_ON_SOME: lambda f, m, t: clear_on(m, t) == set(f.numbers["criteria"]),
-    C.CLEAR_ON_NONE: lambda f, m, t: not clear_on(m, t),
-    C.WINS_MOST: lambda f, t: {*f.systems} == top(t, "estimate") and len(f.systems) == 1,
-    C.SETTLED: lambda f, t: t["may_lead_by"][t["status"] != "out"].max() <= f.numbers["tolerance"],
-    C.OUT: lambda f, t: set(f.systems) == set(t.query("status == 'out'")["system"]),
-    C.RACE_OPEN: lambda f, t: "best" not in set(t["status"]),
-    C.CONTENDERS: lambda f, t: set(f.systems) == set(t.query("status == 'contender'")["system"]),
-    C.NONE_CLOSER: lambda f, t: not t[t["level"] == f.numbers["scope"].split()[1][:-1]]["separated"].any(),
-    C.WINS_TIE: lambda f, t: {*f.systems} == top(t, "estimate"),
-    C.MAY_BE_EVEN: lambda f, t: not t.loc[t["estimate"].idxmax(), "estimate_low"] > 0.5,
-    C.STRONGEST: lambda f, t: {*f.systems} == top(t, "strength") and len(f.systems) == 1,
-    C.STRENGTH_TIE: lambda f, t: {*f.systems} == top(t, "strength"),
-    C.SIDE_BIAS: lambda f, t: not t["ci_low"].iloc[0] <= 0.5 <= t["ci_high"].iloc[0] and t["ci_low"].notna().all(),
-    C.NO_SIDE_BIAS: lambda f, t: not (t["ci_low"].iloc[0] > 0.5 or t["ci_high"].iloc[0] < 0.5),
-    C.AGREE_YES: lambda f, t: first_kind(t).min() >= 0.667,
-    C.AGREE_PARTLY: lambda f, t: first_kind(t).max() >= 0.33 and first_kind(t).min() < 0.667,
-    C.AGREE_A_LITTLE: lambda f, t: 0 < first_kind(t).max() < 0.33,
-    C.AGREE_NO: lambda f, t: first_kind(t).max() < 0.33,
-    C.AGREE_LESS: lambda f, t: t["ci_high"].iloc[0] < 0,
-    C.AT_CHANCE: lambda f, t: len(f.numbers["what"]) == t["at_chance"].sum() > 0,
-    C.CLOSEST: closest,
-    C.FEW_DOCUMENTS: lambda f, t, *_: not t.set_index("system").loc[list(f.systems), "comparable"].any(),
-    C.MOST_OVERLAP: lambda f, t: {*f.systems} == top(t.query("comparable and system != 'crowd'"), "crowd_overlap"),
-    C.BETTER: verdict("better"),
-    C.AS_GOOD: verdict("as good"),
-    C.BELOW: verdict("behind"),
-    C.WORSE: verdict("worse"),
-    C.UNDECIDED: lambda f, t: not (t.set_index("system").loc[list(f.systems), "ci_high"] < 0).any(),
-    C.TOP_ROUGE: first_by_rouge,
-    C.TRACKS_YES: lambda f, t: (rouge1(t).groupby("criterion")["pearson"].first() >= 0.8).all(),
-    C.TRACKS_PARTLY: lambda f, t: (rouge1(t)["pearson"] > 0).any(),
-    C.TRACKS_NO: lambda f, t: (
+    r"people \w+ @": lambda f, m, t: set(names(f)) == leaders(m) and len(names(f)) == 1,
+    r"@ tie for first place \(": lambda f, m, t: set(names(f)) == leaders(m) and len(names(f)) > 1,
+    "no system is clearly best": lambda f, m, t: m.query("comparable")["may_be_best"].all(),
+    r"no two systems are separated, and more (\w+)": lambda f, m, t: (
+        not t["separated"].any() and f[1] in set(t["limited_by"])
+    ),
+    "clearly ahead of (the other|all others)": ahead_of_all,
+    "no other is among those that may be best": only_contender,
+    "the best is among @": best_among,
+    "@ (is|are) behind": lambda f, m, t: all(is_behind(s, m, t) for s in names(f)),
+    "only one rater judged @": lambda f, m, t: are_listed(f, m.query("not comparable and n > 1")["system"]),
+    rf"because @ had (?P<had>.*?) than the others: its mean is (?P<mean>{NUMBER})": means_differ,
+    r"\. (\d+) of \d+ pairs? of systems": lambda f, m, t: int(f[1]) == t["separated"].sum(),
+    "@ comes first on all": lambda f, m, t: all(leaders(part) == set(names(f)) for _, part in m.groupby("criterion")),
+    f"@ (leads|tie) on {CRITERIA}": lambda f, m, t: all(
+        leaders(m[m["criterion"] == criterion]) == set(names(f)) for criterion in criteria(f)
+    ),
+    "@ may be best on every criterion": lambda f, m, t: are_listed(f, on_every_criterion(m)),
+    "it depends on the criterion": lambda f, m, t: not on_every_criterion(m),
+    "clearly ahead of the rest on each": lambda f, m, t: clear_on(m, t) == set(m["criterion"]),
+    f"a clear lead only on {CRITERIA}": lambda f, m, t: clear_on(m, t) == criteria(f),
+    "no lead is clear of every rival": lambda f, m, t: not clear_on(m, t),
+    "@ wins most often": lambda f, t: {*names(f)} == top(t, "estimate") and len(names(f)) == 1,
+    rf"can be ahead of @ by more than (?P<tolerance>{NUMBER})": lambda f, t: (
+        rounds_to(t["tolerance"], f["tolerance"]).all()
+        and t["may_lead_by"][t["status"] != "out"].max() <= t["tolerance"].iloc[0]
+    ),
+    "@ (is|are) out of the race": lambda f, t: are_listed(f, t.query("status == 'out'")["system"]),
+    "not settled yet: @ stay": lambda f, t: (
+        "best" not in set(t["status"]) and are_listed(f, t.query("status == 'contender'")["system"])
+    ),
+    "(document|system)s, no metric is shown": lambda f, t: not t[t["level"] == f[1]]["separated"].any(),
+    "@ tie for the most wins": lambda f, t: {*names(f)} == top(t, "estimate"),
+    "no more than an even share": lambda f, t: not t.loc[t["estimate"].idxmax(), "estimate_low"] > 0.5,
+    "@ is strongest": lambda f, t: {*names(f)} == top(t, "strength") and len(names(f)) == 1,
+    "@ tie as strongest": lambda f, t: {*names(f)} == top(t, "strength"),
+    "sides matter": lambda f, t: not t["ci_low"].iloc[0] <= 0.5 <= t["ci_high"].iloc[0] and t["ci_low"].notna().all(),
+    "no side bias is shown": lambda f, t: not (t["ci_low"].iloc[0] > 0.5 or t["ci_high"].iloc[0] < 0.5),
+    "yes: (on which|raters)": lambda f, t: first_kind(t).min() >= 0.667,
+    "partly: (on which|raters)": lambda f, t: first_kind(t).max() >= 0.33 and first_kind(t).min() < 0.667,
+    "only a little: ": lambda f, t: 0 < first_kind(t).max() < 0.33,
+    "no more than by chance: ": lambda f, t: first_kind(t).max() < 0.33,
+    "less than by chance: ": lambda f, t: t["ci_high"].iloc[0] < 0,
+    "no better than chance on .*": lambda f, t: f[0].count("(alpha") == t["at_chance"].sum() > 0,
+    rf"@ comes closest to people by [\w ]+ \((?P<value>{NUMBER})": closest,
+    "it is (the hit rate|F1) that says": lambda f, t: set(t["best_by"]) == {"f1" if f[1] == "F1" else "hit_rate"},
+    "@ ran on too few": lambda f, t, *_: not t.set_index("system").loc[names(f), "comparable"].any(),
+    "@ shares? most": lambda f, t: {*names(f)} == top(t.query("comparable and system != 'crowd'"), "crowd_overlap"),
+    "@ do(es)? better than": verdict("better"),
+    "@ (is|are) as good as": verdict("as good"),
+    "@ (is|are) below an": verdict("behind"),
+    "@ (is|are) worse than": verdict("worse"),
+    "for @, the data cannot say": lambda f, t: not (t.set_index("system").loc[names(f), "ci_high"] < 0).any(),
+    rf"@ comes first by [^(]+ \((?P<value>{NUMBER})": first_by_rouge,
+    "yes: (ROUGE|within)": lambda f, t: (rouge1(t).groupby("criterion")["pearson"].first() >= 0.8).all(),
+    "partly: (ROUGE|within)": lambda f, t: (rouge1(t)["pearson"] > 0).any(),
+    "not on this evidence": lambda f, t: (
         not any(
             (part["ci_low"] > 0).any() and part["pearson"].dropna().iloc[0] >= 0.3
             for _, part in rouge1(t).groupby("criterion")
         )
     ),
-    C.BEST_OF_MANY: lambda f, t: f.numbers["r"].value in set(t.groupby("level")["pearson"].max()),
-    C.ENOUGH: lambda f, t: f.numbers["power"] >= 0.8 and f.numbers["power"] in set(t["power_all_pairs"]),
-    C.NOT_ENOUGH: lambda f, t: t["power_all_pairs"].max() < 0.8,
-    C.COST: lambda f, t: not (t.query("power_all_pairs >= 0.8")["cost"] < f.numbers["cost"]).any(),
-    C.TRUST_YES: lambda f, t: (t["status"] == "ok").all(),
-    C.TRUST_SOME: lambda f, t: not t["flagged"].any() and (t["status"] == "ok").sum() == f.numbers["cleared"],
-    C.TRUST_NO: lambda f, t: (t["status"] == "agreement at chance").any(),
-    C.TRUST_UNKNOWN: lambda f, t: (t["status"] == "too little data").all(),
-    C.FLAGGED: lambda f, t: f.numbers["flagged"] == t["flagged"].sum(),
-    C.SHIFTED: lambda f, t: t.set_index("item").loc[f.numbers["item"], "p_adjusted"] < 0.05,
+    rf"comes closest \w+ (system|document)s, at r = ({NUMBER})": lambda f, t: rounds_to(
+        t.loc[t["level"] == f[1], "pearson"].max(), f[2]
+    ),
+    r"that has 80% power is (?P<documents>\S+) \w+ and (?P<raters>\S+) .*costing (?P<cost>\S+)": cheapest,
+    "no mix tried has": lambda f, t: t["power_all_pairs"].max() < 0.8,
+    "found nothing wrong": lambda f, t: screened(t) > 0 and not t["flagged"].any(),
+    "found little wrong": lambda f, t: 0 < t["flagged"].sum() <= 0.1 * screened(t),
+    "call for caution": lambda f, t: t["flagged"].sum() > 0.1 * screened(t),
+    r"of the \d+ \w+ (is|are) flagged": lambda f, t: screened(t) == len(t),
+    r"only (\d+) of \d+ \w+ could be screened": lambda f, t: int(f[1]) == screened(t) < len(t),
+    r"(\d+) of (those|the \d+ \w+) (is|are) flagged": lambda f, t: int(f[1]) == t["flagged"].sum(),
+    "cannot be trusted as they stand": lambda f, t: (t["status"] == "agreement at chance").any(),
+    "too little data on each person": lambda f, t: (t["status"] == "too little data").all(),
+    "answers on “(.*?)” were": lambda f, t: t.set_index("item").loc[f[1], "p_adjusted"] < 0.05,
 }
-"""The claims that give a verdict. The others quote their table, which is checked for all claims alike."""
-ABOUT_ALL_CRITERIA = (C.BEST_ON_ALL, C.FIRST_ON, C.CLEAR_ON_ALL, C.CLEAR_ON_SOME, C.CLEAR_ON_NONE)
-DERIVED = (C.WINS_AS_MET, C.MOVES, C.ROUGE_CHECK)
+"""The wordings that give a verdict. The others quote their table, which is checked for all findings alike."""
+NOT_QUOTED = (
+    rf"95% interval|80% power|3% of honest|under 0\.05|p < 0\.001|(moves by more than|package is) \S+|played, {NUMBER}"
+)
 
 
 def check(sentence, tables):
+    """Returns the verdicts that it checked."""
     assert not re.search(r"\bnan\b|\binf\b|[{}]|\.\.|  ", sentence), sentence
-    quoted = np.concatenate([table.select_dtypes("number").to_numpy(float).ravel() for table in tables])
-    own = tables
-    for found in sentence.findings:
-        if found.claim is C.ON:
-            own = [table[table["criterion"] == found.numbers["criterion"]] for table in tables]
-        for value in found.numbers.values():
-            for number in value[:3] if isinstance(value, Interval) else [value]:
-                if isinstance(number, float) and np.isfinite(number) and found.claim not in DERIVED:
-                    assert np.isclose(quoted, number).any(), (found, sentence)
-        if found.claim in HOLDS:
-            assert HOLDS[found.claim](found, *(tables if found.claim in ABOUT_ALL_CRITERIA else own)), (found, sentence)
+    checked = set()
+    for line in lines(sentence):
+        own = tables
+        if criterion := re.match(r"On (\w+), ", line):
+            own = [table[table["criterion"] == criterion[1]] for table in tables]
+        quoted = np.concatenate([table.select_dtypes("number").to_numpy(float).ravel() for table in own])
+        for shown in re.findall(NUMBER, re.sub(NOT_QUOTED, "", line)):
+            if "." in shown or "%" in shown:
+                assert rounds_to(quoted, shown).any(), (shown, sentence)
+        for wording, holds in HOLDS.items():
+            for found in matches(wording, line):
+                assert holds(found, *own), (wording, sentence)
+                checked.add(wording)
+    return checked
 
 
 @settings(max_examples=25)
@@ -230,10 +291,23 @@ def test_every_claim_is_true_of_its_table(seed):
     assert hl.findings.overview(study).endswith(".")
 
 
+WITHOUT_VERDICT = {"annotators_needed", "at_chance", "collection", "group_agreement", "intentions", "paper_tests"}
+WITHOUT_VERDICT |= {"position", "rouge_check", "survey_shift"}
+
+
 @pytest.mark.parametrize("name", [name for name in FINDINGS if not name.startswith(("label", "with_", "alt_"))])
 def test_each_finding_on_a_full_study(simulated, name):
     tables = tables_for(name, simulated)
-    check(getattr(hl.findings, name)(*tables), tables)
+    said = getattr(hl.findings, name)(*tables)
+    assert check(said, tables) or name in WITHOUT_VERDICT, f"no check knows the wording of: {said}"
+    assert said.topic == name
+    assert all(carried is table for carried, table in zip(said.tables, tables, strict=True))
+    reread = [pd.read_csv(io.StringIO(table.to_csv(index=False))) for table in tables]
+    assert getattr(hl.findings, name)(*reread) == said
+    for filtered in (tables[0].iloc[1:], tables[0].iloc[:1], tables[0].iloc[:0]):
+        assert "nan" not in getattr(hl.findings, name)(filtered, *tables[1:]).split()
+    with pytest.raises(hl.StudyError, match=rf"findings\.{name} wants the tables? of hl\..*the study itself"):
+        getattr(hl.findings, name)(simulated)
 
 
 def test_the_leader_of_the_table_is_named_whoever_it_is(simulated):
@@ -258,8 +332,11 @@ def test_an_interval_is_named_by_its_level(simulated):
 
 
 def test_no_smaller_number_of_raters_has_the_power_promised(simulated):
-    (mix,) = (f.numbers for f in hl.findings.plan(hl.plan(simulated, gap=1)).findings if f.claim is C.ENOUGH)
-    near = hl.plan(simulated, gap=1, documents=mix["documents"], raters=[mix["raters"] - 1, mix["raters"]])
+    mix = re.search(
+        r"that has 80% power is (\d+) documents and (\d+) raters", hl.findings.plan(hl.plan(simulated, gap=1))
+    )
+    documents, raters = map(int, mix.groups())
+    near = hl.plan(simulated, gap=1, documents=documents, raters=[raters - 1, raters])
     assert near["power_all_pairs"][0] < 0.8 <= near["power_all_pairs"][1]
 
 

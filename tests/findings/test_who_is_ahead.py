@@ -9,11 +9,7 @@ from scipy import stats
 
 import hlstudy as hl
 from builders import CASES, frame, marks_tables, study_of
-from hlstudy.findings.claims import Claim as C
-
-
-def claims(sentence):
-    return {found.claim: found.systems for found in sentence.findings}
+from wording import named
 
 
 def contenders(table):
@@ -47,17 +43,29 @@ def test_a_highlighter_does_not_lead_for_running_on_easy_documents(easy):
     assert table["hit_rate"].tolist() == pytest.approx([easy / 20, 7 / 8])
     assert table["estimate"].tolist() == pytest.approx([easy / 20, easy / 20 - 1 / 8])
     assert contenders(table) == contenders(hl.span_scores(study)) == {"steady"}
-    assert claims(hl.findings.leaderboard(table))[C.CLOSEST] == ("steady",)
+    assert named("@ comes closest", hl.findings.leaderboard(table)) == ["steady"]
+
+
+def test_the_crowd_overlap_names_no_leader_that_paired_documents_contradict():
+    """Lucky ran only where everyone finds the crowd's sentence, and there it does a little worse than steady."""
+    easy, hard = np.tile([1, 0, 0], (4, 1)), np.tile([0, 0, 1], (4, 1))
+    marks = {f"d{d}": easy if d < 16 else hard for d in range(20)}
+    picks = [("steady", name, 0) for name in marks] + [("lucky", f"d{d}", int(d == 0)) for d in range(16)]
+    study = study_of(**marks_tables(**marks), systems=frame("system document sentence", *picks))
+    table = hl.overlap(study, methods=[])
+    assert table.set_index("system")["crowd_overlap"].to_dict() == pytest.approx({"steady": 0.8, "lucky": 15 / 16})
+    assert table["system"][0] == "steady"
+    assert hl.findings.overlap(table).startswith("Systems share from 80% to 94% of their sentences with the crowd.")
 
 
 def test_an_exact_tie_and_a_single_view_have_no_leader():
     systems = frame("system document sentence", *[(s, d, 0) for s in "ab" for d in "de"])
     tied = study_of(**marks_tables(d=[[1, 0], [1, 1]], e=[[0, 1], [1, 0]]), systems=systems)
-    said = claims(hl.findings.leaderboard(hl.leaderboard(tied, methods=[])))
-    assert said[C.SHARE_FIRST] == ("a", "b")
-    assert C.CLOSEST not in said
+    said = hl.findings.leaderboard(hl.leaderboard(tied, methods=[]))
+    assert said.startswith("a and b tie for first place")
+    assert "closest" not in said
     once = study_of(**marks_tables(d=[[1, 0]]), systems=frame("system document sentence", ("a", "d", 0), ("b", "d", 1)))
-    assert hl.findings.leaderboard(hl.leaderboard(once, methods=[])).findings[0].claim is C.NONE_FIRST
+    assert hl.findings.leaderboard(hl.leaderboard(once, methods=[])).startswith("Too few documents are shared")
 
 
 def test_without_systems_none_is_best():
@@ -79,14 +87,16 @@ def test_rouge_is_like_for_like():
     assert hl.rouge_tests(scores)["p"][0] == pytest.approx(
         stats.ttest_rel(lucky[:25], ease[:25]).pvalue, rel=1e-6, abs=0
     )
-    said = claims(hl.findings.rouge(hl.rouge_means(scores)))
-    assert said[C.TOP_ROUGE] == ("steady",)
-    assert C.ON_SHARED_DOCUMENTS in said
+    said = hl.findings.rouge(hl.rouge_means(scores))
+    assert named("@ comes first", said) == ["steady"]
+    assert "the order comes from those that they share" in said
 
 
 def test_systems_that_share_no_document_have_no_leader():
     scores = rouge_table(a=[0.9, 0.8, np.nan, np.nan], b=[np.nan, np.nan, 0.1, 0.2])
-    assert claims(hl.findings.rouge(hl.rouge_means(scores))) == {C.NONE_FIRST: ("a", "b")}
+    assert hl.findings.rouge(hl.rouge_means(scores)) == (
+        "Too few documents are shared to put one system first by ROUGE-1 F1: the best may be any of a and b."
+    )
 
 
 @given(st.integers(0, 10**6))
@@ -99,7 +109,7 @@ def test_the_first_is_among_the_best_and_nobody_behind_is(seed):
     means, tests = f1_means(scores), hl.rouge_tests(scores).query("separated")
     assert means["may_be_best"][0]
     assert not contenders(means) & set(tests["system_b"].where(tests["difference"] > 0, tests["system_a"]))
-    assert set(hl.findings.rouge(means).findings[0].systems) <= contenders(means)
+    assert set() < set(named(r"^.*?\.( |$)", hl.findings.rouge(means))) <= contenders(means)
     if np.isfinite(values).all():
         assert means["estimate"].tolist() == pytest.approx(means["mean"].tolist())
 

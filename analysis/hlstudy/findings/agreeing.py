@@ -3,22 +3,26 @@
 import numpy as np
 import pandas as pd
 
-from hlstudy.findings.claims import Claim
-from hlstudy.findings.finding import Clauses, Finding, Interval, Sentence, finding
+from hlstudy.findings.finding import Sentence, with_interval
 from hlstudy.findings.tables import worded_from
 from hlstudy.stats.caveats import Caveat
-from hlstudy.views.words import unit_of
+from hlstudy.views.words import count, listed, share, unit_of
 
 RELIABLE, PARTLY = 0.667, 0.33
 """Krippendorff's lowest alpha for drawing conclusions, and half of it."""
 _ENOUGH_UNITS = 30
 _MOST_SPELT_OUT = 3
+_BY_CHANCE, _UNKNOWN = "no more than by chance", "there is too little data to tell"
 
 
-def _strength(lowest: float, highest: float) -> Claim:
+def _strength(lowest: float, highest: float) -> str:
     if lowest >= RELIABLE:
-        return Claim.AGREE_YES
-    return Claim.AGREE_PARTLY if highest >= PARTLY else Claim.AGREE_A_LITTLE
+        return "yes"
+    return "partly" if highest >= PARTLY else "only a little"
+
+
+def _undefined(what: str, row: pd.Series) -> str:
+    return f"agreement on {what} cannot be measured ({row['note'] or 'no variation'})"
 
 
 @worded_from("mean_agreement")
@@ -27,36 +31,38 @@ def agreement(mean: pd.DataFrame, unit: str | None = None) -> Sentence:
     row = mean.iloc[0]
     unit = unit or unit_of(row)
     if np.isnan(row["alpha"]):
-        return Sentence([finding(Claim.ALPHA_UNDEFINED, what=f"{unit}s", why=row["note"])], "agreement", "agree")
+        return Sentence(_undefined(f"{unit}s", row), answers="agree")
     same_throughout = np.isnan(row["ci_low"]) and row["documents"] >= 5
     if row["ci_low"] > 0 or (same_throughout and row["alpha"] > 0):
         verdict = _strength(row["alpha"], row["alpha"])
     elif row["ci_high"] < 0:
-        verdict = Claim.AGREE_LESS
+        verdict = "no, less than by chance"
     else:
-        verdict = Claim.AGREE_NO if row["ci_high"] < PARTLY or same_throughout else Claim.AGREE_UNKNOWN
+        verdict = _BY_CHANCE if row["ci_high"] < PARTLY or same_throughout else _UNKNOWN
     label = f" as “{row['label']}”" if row["label"] else ""
-    first = [finding(verdict), finding(Claim.ALPHA_OF_MARKS, unit=unit, label=label, alpha=row["alpha"])]
-    only_marks = Caveat.SILENT_READERS.value in row["note"]
-    sentences: list[Clauses] = [
-        [*first, finding(Claim.SILENT_READERS)] if only_marks else first,
-        finding(Claim.MEAN_ALPHA, documents=row["documents"], alpha=Interval.of(row, "alpha")),
-        finding(Claim.RAW_AGREEMENT, unit=unit, alike=row["raw_agreement"], marked=row["share_marked"]),
+    sentences = [
+        f"{verdict}: on which {unit}s to mark{label}, alpha is {row['alpha']:z.2f}",
+        f"the mean over {count(row['documents'], 'document')} is {with_interval(row, 'alpha', 'z.3f')}",
+        f"two people treat {share(row['raw_agreement'])} of {unit}s alike, and each marks {share(row['share_marked'])}",
     ]
     if row["undefined"]:
-        sentences.append(finding(Claim.ALPHA_UNDEFINED_IN, documents=row["undefined"]))
-    if only_marks:
-        sentences.append(finding(Claim.ONLY_MARKS))
-    return Sentence(sentences, "agreement", "agree")
+        sentences.append(f"alpha is undefined in {count(row['undefined'], 'more document')}")
+    if Caveat.SILENT_READERS.value in row["note"]:
+        sentences[0] += ", but readers who marked nothing may be missing"
+        sentences.append(
+            "the data hold only marks, and some documents have no reader: if anyone read a document and marked "
+            "nothing, add a row with only their id and the document, which may change alpha a lot"
+        )
+    return Sentence(*sentences, answers="agree")
 
 
 @worded_from("mean_agreement")
 def position(mean: pd.DataFrame) -> Sentence:
     """From `mean_agreement`."""
-    row = mean.iloc[0]
-    if np.isnan(row["position_alpha"]):
-        return Sentence([finding(Claim.POSITION_UNKNOWN)], "position")
-    return Sentence([finding(Claim.POSITION, position=row["position_alpha"], alpha=row["alpha"])], "position")
+    by_position, observed = mean[["position_alpha", "alpha"]].iloc[0]
+    if np.isnan(by_position):
+        return Sentence("the effect of position needs two documents with an alpha")
+    return Sentence(f"position alone would give an alpha of {by_position:z.3f}, against {observed:z.3f} observed")
 
 
 @worded_from("group_agreement")
@@ -64,35 +70,38 @@ def group_agreement(table: pd.DataFrame) -> Sentence:
     gaps = table[table["pairs"] == "within - between"]
     clear = gaps["p_adjusted"] < 1 - gaps["confidence_level"]
     sentences = [
-        finding(Claim.GROUP_MORE if row["alpha"] > 0 else Claim.GROUP_LESS, by=row["by"], gap=Interval.of(row, "alpha"))
+        f"people with the same “{row['by']}” agree {'more' if row['alpha'] > 0 else 'less'} than other pairs: "
+        f"the gap in alpha is {with_interval(row, 'alpha', '+z.2f')}"
         for _, row in gaps[clear].iterrows()
     ]
-    if not clear.all():
-        sentences.append(finding(Claim.GROUP_NO_SIGN, by=tuple(f"“{by}”" for by in gaps.loc[~clear, "by"])))
-    return Sentence(sentences, "group_agreement")
+    if unclear := listed(f"“{by}”" for by in gaps.loc[~clear, "by"]):
+        sentences.append(f"there is no clear sign that sharing {unclear} changes agreement")
+    return Sentence(*sentences)
 
 
 @worded_from("label_agreement")
 def label_agreement(table: pd.DataFrame) -> Sentence:
-    row = table[table["question"] == "which label"].iloc[0]
-    if np.isnan(row["alpha"]):
-        sentences = [finding(Claim.ALPHA_UNDEFINED, what="which label to give", why=row["note"] or "no variation")]
-    else:
-        sentences = [finding(Claim.WHICH_LABEL, unit=unit_of(row), alpha=Interval.of(row, "alpha"))]
+    sentences, answers = [], ""
+    for _, row in table[table["question"] == "which label"].iterrows():
+        if np.isnan(row["alpha"]):
+            sentences.append(_undefined("which label to give", row))
+        else:
+            alpha, answers = with_interval(row, "alpha", "z.2f"), "agree"
+            sentences.append(f"where two people mark the same {unit_of(row)}, alpha on its label is {alpha}")
     single = table[table["label"] != ""].dropna(subset="alpha").sort_values("alpha")
     if single["alpha"].nunique() > 1:
         (lowest, low), (highest, high) = single[["label", "alpha"]].iloc[[0, -1]].to_numpy()
-        sentences.append(finding(Claim.LABEL_RANGE, low=low, lowest=lowest, high=high, highest=highest))
-    return Sentence(sentences, "label_agreement", "agree" if np.isfinite(row["alpha"]) else "")
+        sentences.append(f"for single labels, alpha runs from {low:z.2f} (“{lowest}”) to {high:z.2f} (“{highest}”)")
+    return Sentence(*sentences, answers=answers)
 
 
 @worded_from("label_confusion")
 def label_confusion(table: pd.DataFrame) -> Sentence:
     mixed = table[(table["label"] != table["other"]) & (table["pairs"] > 0)]
     if mixed.empty:
-        return Sentence([finding(Claim.NEVER_CONFUSED)], "label_confusion")
+        return Sentence("no two people gave different labels to the same place")
     row = mixed.loc[mixed["pairs"].idxmax()]
-    return Sentence([finding(Claim.CONFUSED, label=row["label"], other=row["other"])], "label_confusion")
+    return Sentence(f"the labels confused most often are “{row['label']}” and “{row['other']}”")
 
 
 def _judgements(row: pd.Series) -> str:
@@ -102,45 +111,41 @@ def _judgements(row: pd.Series) -> str:
 @worded_from("rater_agreement")
 def rater_agreement(table: pd.DataFrame) -> Sentence:
     """The first sentence is about the first kind of judgement that has an alpha."""
-    sentences: list[Clauses] = []
+    sentences = []
     measured = table.dropna(subset="alpha")
     if len(measured) and (measured["raters"] == "fixed").all():
-        return _for_these_raters(measured)
+        # Only the intervals differ from those for new raters, so each is given, and the verdict is not repeated.
+        rows = measured.iterrows()
+        return Sentence(*(f"for these {row['n_raters']} raters alone, {_rater_alpha(row)}" for _, row in rows))
     if len(measured):
         sentences.append(_raters_verdict(measured[measured["by"] == measured["by"].iloc[0]].sort_values("alpha")))
     for _, row in table.iterrows():
         if np.isnan(row["alpha"]):
-            sentences.append(finding(Claim.ALPHA_UNDEFINED, what=_judgements(row), why=row["note"] or "no variation"))
+            sentences.append(_undefined(_judgements(row), row))
         elif len(table) <= _MOST_SPELT_OUT:
             sentences.append(_rater_alpha(row))
-    return Sentence(sentences, "rater_agreement", "agree")
+    return Sentence(*sentences, answers="agree")
 
 
-def _for_these_raters(measured: pd.DataFrame) -> Sentence:
-    """Only the intervals differ from those for new raters, so each is given, and the verdict is not repeated."""
-    sentences = [
-        [finding(Claim.FOR_THESE, raters=row["n_raters"]), _rater_alpha(row)] for _, row in measured.iterrows()
-    ]
-    return Sentence(sentences, "rater_agreement")
+def _rater_alpha(row: pd.Series) -> str:
+    return (
+        f"{row['level']} alpha on {_judgements(row)} is {with_interval(row, 'alpha', 'z.2f')}, "
+        f"and two raters give the same answer {share(row['raw_agreement'])} of the time"
+    )
 
 
-def _rater_alpha(row: pd.Series) -> Finding:
-    numbers = {"alpha": Interval.of(row, "alpha"), "alike": row["raw_agreement"]}
-    return finding(Claim.RATER_ALPHA, level=row["level"], what=_judgements(row), **numbers)
-
-
-def _raters_verdict(ascending: pd.DataFrame) -> list[Finding]:
+def _raters_verdict(ascending: pd.DataFrame) -> str:
     low, high = ascending.iloc[0], ascending.iloc[-1]
     if ascending["at_chance"].all():
-        verdict = Claim.AGREE_NO
+        verdict = _BY_CHANCE
     elif high["alpha"] <= 0 or not (high["ci_low"] > 0 or high["units"] >= _ENOUGH_UNITS):
-        verdict = Claim.AGREE_NO if high["units"] >= _ENOUGH_UNITS else Claim.AGREE_UNKNOWN
+        verdict = _BY_CHANCE if high["units"] >= _ENOUGH_UNITS else _UNKNOWN
     else:
         verdict = _strength(low["alpha"], high["alpha"])
     if len(ascending) == 1:
-        return [finding(verdict), finding(Claim.ALPHA_OF_RATERS, what=_judgements(low), alpha=low["alpha"])]
-    ends = {"low": low["alpha"], "lowest": low["criterion"], "high": high["alpha"], "highest": high["criterion"]}
-    return [finding(verdict), finding(Claim.ALPHA_RANGE, **ends)]
+        return f"{verdict}: raters' alpha on {_judgements(low)} is {low['alpha']:z.2f}"
+    lowest, highest = (f"{row['alpha']:z.2f} ({row['criterion']})" for row in (low, high))
+    return f"{verdict}: raters' alpha runs from {lowest} to {highest}"
 
 
 @worded_from("rater_agreement")
@@ -149,7 +154,11 @@ def at_chance(table: pd.DataFrame) -> Sentence:
     chance = table[table["at_chance"]]
     if chance.empty:
         return Sentence()
-    what = tuple(f"{_judgements(row)} (alpha {row['alpha']:z.2f})" for _, row in chance.iterrows())
+    what = listed(f"{_judgements(row)} (alpha {row['alpha']:z.2f})" for _, row in chance.iterrows())
     scope = "any result" if len(chance) == len(table) else "the results from those"
-    sentences = [finding(Claim.AT_CHANCE, what=what), finding(Claim.CHECK_THE_BATCH, scope=scope)]
-    return Sentence(sentences, "at_chance", "warning")
+    return Sentence(
+        f"raters agree no better than chance on {what}",
+        f"before relying on {scope}, check whether answers were given at random, matched to the wrong items, "
+        "or given on a scale that some read the other way round",
+        answers="warning",
+    )

@@ -2,14 +2,18 @@
 
 import pandas as pd
 
-from hlstudy.findings.ahead import first_place, uneven_documents
-from hlstudy.findings.claims import Claim
-from hlstudy.findings.finding import Clauses, Interval, Sentence, finding
-from hlstudy.findings.standing import model_labelled, tied_at_top
+from hlstudy.findings.finding import Sentence, are, bold, with_interval
+from hlstudy.findings.standing import first_place, model_labelled, tied_at_top, too_few_documents, uneven_documents
 from hlstudy.findings.tables import worded_from
 from hlstudy.highlighters.registry import FROM_MARKS
 from hlstudy.measures.marking.picks import AS_BUILT_IN
-from hlstudy.views.words import unit_of
+from hlstudy.views.words import listed, share, unit_of
+
+_FAIR_MEASURE = {
+    "f1": "here systems choose how much to pick, and a hit rate rewards picking little, so it is F1 that says which "
+    "is best, and which is as good as a person",
+    "hit_rate": "in this study it is the hit rate that says which system is best, and F1 is for reference",
+}
 
 
 def _named(table: pd.DataFrame, *methods: str) -> pd.Series:
@@ -21,71 +25,84 @@ def _only_yardsticks(table: pd.DataFrame) -> bool:
     return bool((_named(table, "random", *FROM_MARKS) & (table["source"] == "built-in")).all())
 
 
-def _standings(table: pd.DataFrame, column: str, name: str, spec: str) -> tuple[list[Clauses], str]:
+def _standings(table: pd.DataFrame, column: str, name: str, spec: str) -> tuple[list[str], str]:
     """Who is ahead, and the report's question that this answers. Only the study's one fair measure names anyone."""
     systems = table[table["source"] != "reference"].dropna(subset=column)
     if _only_yardsticks(systems):
         return [], ""
     if (best_by := table["best_by"].iloc[0]) != column:
-        return [finding(Claim.BY_F1 if best_by == "f1" else Claim.BY_HIT_RATE), *model_labelled(table)], ""
-    sentences: list[Clauses] = [first_place(systems, column, Claim.CLOSEST, name, spec)]
+        return [_FAIR_MEASURE[best_by], *model_labelled(table)], ""
+    leads = "comes closest to people"
+    sentences = [first_place(systems, column, leads, name, spec)]
     study = systems[systems["source"] == "study"]
     own = study[~_named(study, *FROM_MARKS)].assign(may_be_best=lambda own: own["may_be_best_own"])
-    if len(own) > 1 and own.index[0] != systems.index[0]:
-        among = finding(Claim.OF_THIS_STUDY, aside=" not made from people's marks" if len(own) < len(study) else "")
-        sentences.append([among, *first_place(own, column, Claim.CLOSEST, name, spec)])
+    if len(own) > 1 and (own.index[0] != systems.index[0] or not systems["may_be_best"].any()):
+        aside = " not made from people's marks" if len(own) < len(study) else ""
+        sentences.append(f"of this study's own systems{aside}, {first_place(own, column, leads, name, spec)}")
     sentences += uneven_documents(systems, column)
     if (study["documents"] < systems["documents"].max()).any():
-        counts = tuple(f"{row.system} on {row.documents:,}" for row in study.sort_values("documents").itertuples())
-        sentences.append(finding(Claim.SCORED_ON, counts=counts))
+        counts = listed(f"{row.system} on {row.documents:,}" for row in study.sort_values("documents").itertuples())
+        sentences.append(f"systems were scored on different numbers of documents: {counts}")
     return [*sentences, *model_labelled(table)], "best"
 
 
 @worded_from("leaderboard")
 def leaderboard(table: pd.DataFrame) -> Sentence:
     sentences, answers = _standings(table, "hit_rate", "hit rate", ".0%")
-    sentences.append(finding(Claim.HIT_RATE, unit=unit_of(table)))
-    references = table[table["source"] == "reference"].itertuples()
-    lines = tuple(f"{line.hit_rate:.0%} for {line.system.replace('crowd', 'the crowd')}" for line in references)
+    sentences.append(
+        f"a hit rate is the share of annotators who marked a picked {unit_of(table)}, averaged within each document "
+        "and then over documents; a system that picks nothing scores 0 there, unless nobody marked anything either"
+    )
+    references = table[table["source"] == "reference"].iterrows()
+    lines = [f"{share(line['hit_rate'])} for {line['system'].replace('crowd', 'the crowd')}" for _, line in references]
     if lines and table["best_by"].iloc[0] == "hit_rate":
-        sentences.append(finding(Claim.HIT_RATE_LINES, lines=lines))
-    return Sentence(sentences, "leaderboard", answers)
+        sentences.append(f"it is {listed(lines)}")
+    return Sentence(*sentences, answers=answers)
 
 
 @worded_from("span_scores")
 def span_scores(table: pd.DataFrame) -> Sentence:
     sentences, answers = _standings(table, "f1", "F1", ".2f")
     for _, person in table[table["source"] == "reference"].dropna(subset="f1").iterrows():
-        f1 = finding(Claim.PERSON_F1, f1=Interval.of(person, "f1"))
-        sentences.append([f1, finding(Claim.CHANCE_F1, chance=person["f1_chance"])])
-    return Sentence(sentences, "span_scores", answers)
+        f1 = with_interval(person, "f1", ".2f")
+        sentences.append(f"one person's F1 against another is {f1}, where chance is {person['f1_chance']:.2f}")
+    return Sentence(*sentences, answers=answers)
 
 
 @worded_from("overlap")
 def overlap(table: pd.DataFrame) -> Sentence:
     others = table[~_named(table, "crowd") & table["comparable"]].dropna(subset="crowd_overlap")
     if others.empty:
-        return Sentence([finding(Claim.NOT_TRACKED)], "overlap")
+        return Sentence("no system has highlights in a document that people marked")
     if _only_yardsticks(others):
         return Sentence()
-    best = others.loc[others["crowd_overlap"].idxmax()]
-    shared = Interval.of(best, "crowd_overlap", "crowd_overlap_low", "crowd_overlap_high")
-    lead = finding(Claim.MOST_OVERLAP, tied_at_top(others, "crowd_overlap"), unit=unit_of(table), overlap=shared)
-    return Sentence([lead], "overlap")
+    overlaps, leaders, unit = others["crowd_overlap"], tied_at_top(others, "crowd_overlap"), unit_of(table)
+    # An overlap is a plain mean, which easy documents can raise. The estimate comes from paired documents.
+    if len(leaders) < len(others) and not set(leaders) & set(tied_at_top(others, "estimate")):
+        return Sentence(
+            f"systems share from {share(overlaps.min())} to {share(overlaps.max())} of their {unit}s with the crowd",
+            "that names no leader, since comparing hit rates document by document does not put the same system first",
+        )
+    shared = with_interval(others.loc[overlaps.idxmax()], "crowd_overlap", ".0%", "crowd_overlap")
+    verb = "shares" if len(leaders) == 1 else "share"
+    return Sentence(f"{bold(leaders)} {verb} most {unit}s with the crowd: {shared}")
 
 
 @worded_from("versus_people")
 def versus_people(table: pd.DataFrame) -> Sentence:
-    claims = {
-        "better": Claim.BETTER,
-        "as good": Claim.AS_GOOD,
-        "behind": Claim.BELOW,
-        "worse": Claim.WORSE,
-        "undecided": Claim.UNDECIDED,
-    }
-    ranked, margin = table[table["comparable"]], table["margin"].iloc[0]
-    groups = {claim: ranked.loc[ranked["verdict"] == verdict, "system"] for verdict, claim in claims.items()}
-    groups[Claim.FEW_DOCUMENTS] = table.loc[~table["comparable"], "system"]
-    first, *rest = (finding(claim, systems, margin=margin) for claim, systems in groups.items() if len(systems))
-    sentences: list[Clauses] = [[finding(Claim.AS_PICKED if "f1" in table else Claim.AT_EQUAL_BUDGET), first], *rest]
-    return Sentence([*sentences, *model_labelled(table)], "versus_people")
+    ranked, margin, sentences = table[table["comparable"]], table["margin"].iloc[0], []
+    systems = {verdict: part["system"] for verdict, part in ranked.groupby("verdict")}
+    if (better := systems.get("better")) is not None:
+        sentences.append(f"{bold(better)} {'does' if len(better) == 1 else 'do'} better than a held-out annotator")
+    for verdict, words in (
+        ("as good", f"as good as an annotator, to within {margin:g}"),
+        ("behind", f"below an annotator, though perhaps by less than {margin:g}"),
+        ("worse", f"worse than an annotator by more than {margin:g}"),
+    ):
+        if verdict in systems:
+            sentences.append(f"{bold(systems[verdict])} {are(systems[verdict])} {words}")
+    if "undecided" in systems:
+        sentences.append(f"for {bold(systems['undecided'])}, the data cannot say")
+    first, *rest = sentences + too_few_documents(table)
+    how = "by F1" if "f1" in table else "by hit rate, when made to pick as much as each person did"
+    return Sentence(f"{how}, {first}", *rest, *model_labelled(table))

@@ -3,39 +3,38 @@
 import numpy as np
 import pandas as pd
 
-from hlstudy.findings.ahead import first_place, uneven_documents
-from hlstudy.findings.claims import Claim
-from hlstudy.findings.finding import Clauses, Finding, Interval, Sentence, finding
-from hlstudy.findings.standing import each_criterion, model_labelled
+from hlstudy.findings.finding import Sentence, bold, with_interval
+from hlstudy.findings.standing import each_criterion, first_place, model_labelled, pairs_separated, uneven_documents
 from hlstudy.findings.tables import worded_from
-from hlstudy.views.words import listed, metric_label
+from hlstudy.views.words import count, listed, metric_label, share
 
 CLOSE, FAINT = 0.8, 0.3
 """The correlations from which a metric says the same as people, or partly, if also separated from none."""
-_HOW_WELL = {Claim.TRACKS_YES: "closely", Claim.TRACKS_PARTLY: "partly", Claim.TRACKS_NO: "hardly, if at all,"}
+_YES, _PARTLY, _NO = "yes", "partly", "no, not on this evidence"
+_HOW_WELL = {_YES: "closely", _PARTLY: "partly", _NO: "hardly, if at all,"}
 
 
 @worded_from("rouge_means", "rouge_tests")
 def rouge(means: pd.DataFrame, tests: pd.DataFrame | None = None) -> Sentence:
     """From `rouge_means` and `rouge_tests`, for the first metric. F1 decides; precision and recall may differ."""
     metric = means["metric"].iloc[0]
-    parts = dict(list(means[means["metric"] == metric].groupby("measure")))
-    sentences: list[Clauses] = []
-    for measure, part in parts.items():
-        if measure == "f1" or part["system"].iloc[0] != parts["f1"]["system"].iloc[0]:
-            sentences.append(first_place(part, "mean", Claim.TOP_ROUGE, metric_label(metric, measure), ".3f"))
-    sentences += uneven_documents(parts["f1"], "mean")
-    if tests is not None:
-        tests = tests[tests["metric"] == metric]
-        name = metric_label(metric, tests["measure"].iloc[0])
-        sentences.append(finding(Claim.ROUGE_PAIRS, name=name, separated=tests["separated"].sum(), pairs=len(tests)))
-    return Sentence([*sentences, *model_labelled(means)], "rouge")
+    parts = {str(measure): part for measure, part in means[means["metric"] == metric].groupby("measure")}
+    deciding = parts.get("f1", next(iter(parts.values())))
+    sentences = [
+        first_place(part, "mean", "comes first", metric_label(metric, measure), ".3f")
+        for measure, part in parts.items()
+        if part is deciding or part["system"].iloc[0] != deciding["system"].iloc[0]
+    ]
+    sentences += uneven_documents(deciding, "mean")
+    if tests is not None and len(own := tests[tests["metric"] == metric]):
+        sentences.append(f"by {metric_label(metric, own['measure'].iloc[0])}, {pairs_separated(own)}")
+    return Sentence(*sentences, *model_labelled(means))
 
 
 @worded_from("rouge_check")
 def rouge_check(table: pd.DataFrame) -> Sentence:
-    largest = table["difference"].abs().max()
-    return Sentence([finding(Claim.ROUGE_CHECK, scores=len(table), largest=largest)], "rouge_check")
+    scores, largest = count(len(table), "sampled score"), table["difference"].abs().max()
+    return Sentence(f"on {scores}, the largest difference from the rouge-score package is {largest:.1g}")
 
 
 @worded_from("metric_agreement")
@@ -44,84 +43,87 @@ def metric_agreement(table: pd.DataFrame) -> Sentence:
     rouge1 = table[(table["metric"] == "rouge1") & (table["measure"] == "f1")]
     sentences = each_criterion(rouge1, lambda part: [_rouge_verdict(part)])
     verdicts = {name: _verdict(part) for name, part in rouge1.groupby("criterion", sort=False)}
-    if len(verdicts) > 1 and None not in verdicts.values():
-        overall = set(verdicts.values()).pop() if len(set(verdicts.values())) == 1 else Claim.TRACKS_PARTLY
-        groups = {how: [name for name in verdicts if verdicts[name] is claim] for claim, how in _HOW_WELL.items()}
-        parts = tuple(f"{how} on {listed(names)}" for how, names in groups.items() if names)
-        summary = finding(Claim.TRACKS_BY_CRITERION, metric="ROUGE-1 F1", verdicts=parts)
-        sentences.insert(0, [finding(overall or Claim.TRACKS_PARTLY), summary])
+    if len(verdicts) > 1 and all(verdicts.values()):
+        overall = set(verdicts.values()).pop() if len(set(verdicts.values())) == 1 else _PARTLY
+        groups = {how: [name for name in verdicts if verdicts[name] == verdict] for verdict, how in _HOW_WELL.items()}
+        how_well = listed(f"{how} on {listed(names)}" for how, names in groups.items() if names)
+        sentences.insert(0, f"{overall}: ROUGE-1 F1 follows people {how_well}")
     sentences += each_criterion(table, _closest)
     if len(table.drop_duplicates(["metric", "measure"])) > 1 and table["pearson"].notna().any():
-        sentences.append(finding(Claim.FLATTERED))
-    return Sentence([*sentences, *model_labelled(table)], "metric_agreement", "rouge" if len(rouge1) else "")
+        sentences.append("picking the best of several metrics flatters it")
+    return Sentence(*sentences, *model_labelled(table), answers="rouge" if len(rouge1) else "")
 
 
-def _verdict(levels: pd.DataFrame) -> Claim | None:
+def _verdict(levels: pd.DataFrame) -> str | None:
     """Over systems if there are enough of them for a correlation, and otherwise within documents."""
     r = levels.set_index("level")["pearson"].reindex(["system", "document"]).dropna()
     if r.empty:
         return None
     same_throughout = (levels["level"] == "document") & (levels["pearson"] > 1 - 1e-9) & (levels["n"] >= 6)
     if not ((levels["ci_low"] > 0) | same_throughout).any() or r.iloc[0] < FAINT:
-        return Claim.TRACKS_NO
-    return Claim.TRACKS_YES if r.iloc[0] >= CLOSE else Claim.TRACKS_PARTLY
+        return _NO
+    return _YES if r.iloc[0] >= CLOSE else _PARTLY
 
 
-def _rouge_verdict(levels: pd.DataFrame) -> list[Finding]:
-    about, verdict = {"metric": "ROUGE-1 F1", "by": levels["by"].iloc[0]}, _verdict(levels)
+def _rouge_verdict(levels: pd.DataFrame) -> str:
+    people, verdict = f"people's {levels['by'].iloc[0]}s", _verdict(levels)
     if verdict is None:
-        return [finding(Claim.TRACKS_UNKNOWN, **about)]
-    systems, documents = (levels[levels["level"] == level].iloc[0] for level in ("system", "document"))
+        return f"it cannot be told, since ROUGE-1 F1 or {people} do not vary"
+    systems, documents = (row for _, row in levels.set_index("level").reindex(["system", "document"]).iterrows())
     if np.isnan(systems["pearson"]):
-        return [finding(verdict), finding(Claim.WITHIN_DOCUMENTS, r=documents["pearson"], **about)]
-    clauses = [finding(verdict), finding(Claim.OVER_SYSTEMS, r=systems["pearson"], n=systems["n"], **about)]
-    return clauses if np.isnan(documents["pearson"]) else [*clauses, finding(Claim.WITHIN_TOO, r=documents["pearson"])]
+        return f"{verdict}: within documents, ROUGE-1 F1 correlates {documents['pearson']:z.2f} with {people}"
+    over = f"ROUGE-1 F1 correlates {systems['pearson']:z.2f} with {people} over {count(systems['n'], 'system')}"
+    within = "" if np.isnan(documents["pearson"]) else f", and {documents['pearson']:z.2f} within documents"
+    return f"{verdict}: {over}{within}"
 
 
-def _closest(table: pd.DataFrame) -> list[Clauses]:
-    sentences: list[Clauses] = []
+def _closest(table: pd.DataFrame) -> list[str]:
+    sentences = []
     for level, scope in (("system", "over systems"), ("document", "within documents")):
         found = table[table["level"] == level].dropna(subset="pearson")
-        if len(found):
-            best = found.loc[found["pearson"].idxmax()]
-            claim = Claim.BEST_OF_MANY if len(found) > 1 else Claim.ONLY_METRIC
-            name = metric_label(best["metric"], best["measure"])
-            sentences.append(finding(claim, tried=len(found), metric=name, scope=scope, r=Interval.of(best, "pearson")))
-    return sentences or [finding(Claim.NO_CORRELATION)]
+        if found.empty:
+            continue
+        best = found.loc[found["pearson"].idxmax()]
+        name, r = metric_label(best["metric"], best["measure"]), with_interval(best, "pearson", "z.2f")
+        if len(found) > 1:
+            sentences.append(f"of {len(found)} metrics tried, {name} comes closest {scope}, at r = {r}")
+        else:
+            sentences.append(f"{name} correlates with people {scope} at r = {r}")
+    return sentences or ["the metrics or the judgements do not vary, so they cannot be correlated"]
 
 
 @worded_from("compare_metrics")
 def compare_metrics(table: pd.DataFrame) -> Sentence:
-    return Sentence([*each_criterion(table, _really_closer), *model_labelled(table)], "compare_metrics")
+    return Sentence(*each_criterion(table, _really_closer), *model_labelled(table))
 
 
-def _really_closer(table: pd.DataFrame) -> list[Clauses]:
-    sentences: list[Clauses] = []
+def _really_closer(table: pd.DataFrame) -> list[str]:
+    sentences = []
     for level, scope in (("document", "within documents"), ("system", "over systems")):
         tests = table[table["level"] == level]
         clear = tests[tests["separated"]]
         wins = clear["metric_a"].where(clear["difference"] > 0, clear["metric_b"]).value_counts()
         others = len({*tests["metric_a"], *tests["metric_b"]}) - 1
         if len(wins):
-            claim = Claim.CLOSER_THAN_ALL if wins.iloc[0] == others else Claim.CLOSER_THAN_SOME
-            sentences.append(finding(claim, wins.index[:1], scope=scope, beaten=wins.iloc[0], others=others))
+            most = wins.iloc[0]
+            beaten = "every other metric" if most == others else f"{most:,} of the other {others:,} metrics"
+            sentences.append(f"{scope}, {bold(wins.index[:1])} is really closer to people than {beaten}")
         elif tests["p"].notna().any():
-            sentences.append(finding(Claim.NONE_CLOSER, scope=scope))
+            sentences.append(f"{scope}, no metric is shown to be closer to people than another")
     return sentences
 
 
 @worded_from("alt_test")
 def alt_test(table: pd.DataFrame) -> Sentence:
     tested = table.dropna(subset="winning_rate").replace({"criterion": {"all": "all criteria together"}})
-    return Sentence([*each_criterion(tested, _stand_ins), *model_labelled(table)], "alt_test")
+    return Sentence(*each_criterion(tested, _stand_ins), *model_labelled(table))
 
 
-def _stand_ins(table: pd.DataFrame) -> list[Clauses]:
-    passed, epsilon = table.loc[table["passed"], "metric"], table["epsilon"].iloc[0]
-    sentences: list[Clauses] = [
-        finding(Claim.CAN_STAND_IN if len(passed) else Claim.CANNOT_STAND_IN, passed, epsilon=epsilon)
-    ]
+def _stand_ins(table: pd.DataFrame) -> list[str]:
+    passed, epsilon = bold(table.loc[table["passed"], "metric"]) or "no metric", table["epsilon"].iloc[0]
+    sentences = [f"{passed} can stand in for a rater, by the alternative annotator test with epsilon {epsilon:g}"]
     top = table[np.isclose(table["advantage"], table["advantage"].max())]
     if len(top) == 1 and len(table) > 1:
-        sentences.append(finding(Claim.MOST_ADVANTAGE, top["metric"], advantage=top["advantage"].iloc[0]))
+        advantage = share(top["advantage"].iloc[0])
+        sentences.append(f"{bold(top['metric'])} does best in it, matching or beating a rater on {advantage} of items")
     return sentences

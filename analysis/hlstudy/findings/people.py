@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from hlstudy.findings.claims import Claim
-from hlstudy.findings.finding import Finding, Interval, Sentence, finding
-from hlstudy.findings.tables import worded_from
+from hlstudy.errors import StudyError
+from hlstudy.findings.finding import Sentence, bold, with_interval
+from hlstudy.findings.tables import described, worded_from
 from hlstudy.measures.judgements import judged_by
 from hlstudy.study.model import Study
-from hlstudy.views.words import count
+from hlstudy.views.words import count, listed, share
 
 _MOST_ITEMS = 4
 _MANY_DOCUMENTS = 20
@@ -16,25 +16,34 @@ _MANY_DOCUMENTS = 20
 
 def overview(study: Study) -> Sentence:
     """From the study itself."""
-    sentences = [finding(Claim.SIMULATED)] if study.settings.simulated else []
+    if not isinstance(study, Study):
+        raise StudyError(f"findings.overview wants the study that hl.load returns; this is {described(study)}.")
+    sentences = ["this study is simulated: no person took part"] if study.settings.simulated else []
     sentences += _work(study)
     if study.systems_in_order:
-        sentences.append(finding(Claim.SYSTEMS, study.systems_in_order))
+        sentences.append(f"systems: {bold(study.systems_in_order)}")
     if study.has("documents") or study.has("references") or study.has("summaries"):
         why = "set in study.toml" if study.settings.language else "detected"
-        sentences.append(finding(Claim.LANGUAGE, language=study.language, why=why))
+        sentences.append(f"language: {study.language} ({why})")
     if kept := int(np.sum(study.documents.get("earlier_split", 0))):
-        sentences.append(finding(Claim.EARLIER_SPLIT, documents=kept))
+        sentences.append(
+            f"in {count(kept, 'document')} cited by sentence number, sentences are split as in hlstudy 0.1, "
+            "so that no mark moves"
+        )
     if study.has("documents"):
         judged = {name for by in judged_by(study) for name in getattr(study, f"{by}s")["document"].unique()}
         if strangers := judged.difference(study.documents["document"]):
-            sentences.append(finding(Claim.WITHOUT_TEXT, judged=len(judged), strangers=len(strangers)))
-    left_out = len(study.dropped)
-    sentences.append(finding(Claim.LEFT_OUT, entries=left_out) if left_out else finding(Claim.NOTHING_LEFT_OUT))
-    return Sentence(sentences, "overview")
+            sentences.append(
+                f"of {count(len(judged), 'judged document')}, {len(strangers):,} match none of the study's documents"
+            )
+    left_out = count(len(study.dropped), "entry", "entries")
+    sentences.append(f"left out, with reasons: {left_out}" if len(study.dropped) else "nothing was left out")
+    sentence = Sentence(*sentences)
+    sentence.topic = "overview"
+    return sentence
 
 
-def _work(study: Study) -> list[Finding]:
+def _work(study: Study) -> list[str]:
     """Who did what."""
     counted = not study.settings.ids_per_document
     sentences = []
@@ -44,23 +53,25 @@ def _work(study: Study) -> list[Finding]:
         # Many published sets number their anonymous annotators anew in each document.
         counted = counted and not (len(sizes) >= _MANY_DOCUMENTS and passes["annotator"].is_unique)
         who = count(passes["annotator"].nunique(), "person", "people") if counted else "People"
-        sentences.append(finding(Claim.HIGHLIGHTED, who=who, documents=len(sizes), median=sizes.median()))
+        sentences.append(
+            f"{who} highlighted {count(len(sizes), 'document')}, {sizes.median():g} per document at the median"
+        )
         why = "set in study.toml" if study.settings.unit else "chosen from the size of the marks"
-        sentences.append(finding(Claim.UNIT, unit=study.unit, why=why))
+        sentences.append(f"the unit is the {study.unit} ({why})")
     elif study.has("documents") and not judged_by(study):
-        sentences.append(finding(Claim.DOCUMENTS, documents=len(study.documents)))
+        sentences.append(f"it has {count(len(study.documents), 'document')}")
     if not counted:
-        sentences.append(finding(Claim.ANSWERS_NOT_PEOPLE))
+        sentences.append("no id links two documents, so answers are counted, not people")
     if kinds := judged_by(study):
         answers = {by: getattr(study, f"{by}s") for by in kinds}
         raters = {rater for table in answers.values() for rater in table["annotator"].unique()}
         one_each = len(raters) == sum(map(len, answers.values())) >= _MANY_DOCUMENTS
         who = "Raters" if study.settings.ids_per_document or one_each else count(len(raters), "rater")
         documents = len({name for table in answers.values() for name in table["document"].unique()})
-        given = tuple(count(len(table), "rank" if by == "ranking" else by) for by, table in answers.items())
-        sentences.append(finding(Claim.GAVE, who=who, answers=given, documents=documents))
+        given = listed(count(len(table), "rank" if by == "ranking" else by) for by, table in answers.items())
+        sentences.append(f"{who} gave {given} on {count(documents, 'document')}")
         if named := {name: None for by in kinds for name in study.judged(by) if name != by}:
-            sentences.append(finding(Claim.CRITERIA, names=tuple(named)))
+            sentences.append(f"criteria: {listed(named)}")
     return sentences
 
 
@@ -68,22 +79,28 @@ def _work(study: Study) -> list[Finding]:
 def intentions(table: pd.DataFrame) -> Sentence:
     coded, answers = table[table["category"] != "uncoded"], table["answers"].sum()
     if coded.empty:
-        return Sentence([finding(Claim.NO_CATEGORY, answers=answers)], "intentions")
-    top = tuple(f"“{row.category}” ({row.share:.0%})" for row in coded.head(3).itertuples())
-    uncoded = [finding(Claim.UNCODED, share=share) for share in table.loc[table["category"] == "uncoded", "share"]]
-    return Sentence([finding(Claim.REASONS, answers=answers, top=top), *uncoded], "intentions")
+        return Sentence(
+            f"none of the {count(answers, 'answer')} fits a category: add a category column, "
+            "or a [codebook] to study.toml"
+        )
+    top = listed(f"“{row['category']}” ({share(row['share'])})" for _, row in coded.head(3).iterrows())
+    uncoded = [f"{share(part)} fit no category" for part in table.loc[table["category"] == "uncoded", "share"]]
+    return Sentence(f"by category, the most common of {count(answers, 'reason')} given: {top}", *uncoded)
 
 
 @worded_from("survey_shift")
 def survey_shift(table: pd.DataFrame) -> Sentence:
     moved = table[~table["direction"].isin(["no clear change", "not tested"])]
     sentences = [
-        finding(Claim.SHIFTED, item=row["item"], direction=row["direction"], change=Interval.of(row, "change"))
+        f"answers on “{row['item']}” were {row['direction']} after than before: "
+        f"the mean changed by {with_interval(row, 'change', '+z.2f')}"
         for _, row in moved.head(_MOST_ITEMS).iterrows()
     ]
     if len(moved) > _MOST_ITEMS:
-        sentences.append(finding(Claim.MORE_SHIFTED, items=len(moved) - _MOST_ITEMS))
-    for direction, claim in (("no clear change", Claim.NO_SHIFT), ("not tested", Claim.NOT_NUMBERS)):
-        if len(items := table.loc[table["direction"] == direction, "item"]):
-            sentences.append(finding(claim, items=tuple(f"“{item}”" for item in items)))
-    return Sentence(sentences, "survey_shift")
+        sentences.append(f"{count(len(moved) - _MOST_ITEMS, 'more item')} changed")
+    quoted = "“" + table["item"] + "”"
+    if unchanged := listed(quoted[table["direction"] == "no clear change"]):
+        sentences.append(f"there is no clear change on {unchanged}")
+    if untested := listed(quoted[table["direction"] == "not tested"]):
+        sentences.append(f"not numbers, so not tested: {untested}")
+    return Sentence(*sentences)

@@ -2,31 +2,35 @@
 
 import pandas as pd
 
-from hlstudy.findings.claims import Claim
-from hlstudy.findings.finding import Clauses, Sentence, finding
+from hlstudy.findings.finding import Sentence, are, bold
 from hlstudy.findings.standing import each_criterion, model_labelled
 from hlstudy.findings.tables import worded_from
-from hlstudy.views.words import count
+from hlstudy.views.words import count, listed
 
 
 @worded_from("best")
 def best(table: pd.DataFrame) -> Sentence:
-    return Sentence([*each_criterion(table, _best), *model_labelled(table)], "best")
+    return Sentence(*each_criterion(table, _best), *model_labelled(table))
 
 
-def _best(table: pd.DataFrame) -> list[Clauses]:
-    leader = table.iloc[0]
-    sentences: list[Clauses]
+def _best(table: pd.DataFrame) -> list[str]:
+    leader, sentences = table.iloc[0], []
+    tolerance = f"{leader['tolerance']:g}"
     if leader["status"] == "best":
-        which = "" if table["entered"].all() else " that can still be shown"
-        sentences = [finding(Claim.SETTLED, [leader["system"]], which=which, tolerance=leader["tolerance"])]
-    else:  # It names no leader: who is ahead so far is for the comparison of systems to say.
-        contenders = sorted(table.loc[table["status"] == "contender", "system"])
-        sentences = [[finding(Claim.RACE_OPEN), finding(Claim.CONTENDERS, contenders)]]
+        rival = "system" if table["entered"].all() else "system that can still be shown"
+        sentences.append(
+            f"it is settled: no {rival} can be ahead of {bold([leader['system']])} by more than {tolerance}"
+        )
+    elif contenders := sorted(table.loc[table["status"] == "contender", "system"]):
+        # It names no leader: who is ahead so far is for the comparison of systems to say.
+        sentences.append(
+            f"the race is not settled yet: {bold(contenders)} {'stays' if len(contenders) == 1 else 'stay'} in it, "
+            "since being behind so far is not enough to be put out"
+        )
     if len(out := table.loc[table["status"] == "out", "system"]):
-        sentences.append(finding(Claim.OUT, out))
+        sentences.append(f"{bold(out)} {are(out)} out of the race")
     if leader["needs"] == "documents":
-        sentences.append(finding(Claim.ADD_DOCUMENTS, tolerance=leader["tolerance"]))
+        sentences.append(f"more raters cannot settle it to within {tolerance}: add documents")
     return sentences
 
 
@@ -42,6 +46,9 @@ def collection(table: pd.DataFrame) -> Sentence:
         "the best system is not settled": row["unsettled"],
         f"{count(short, 'document')} {'lacks' if short == 1 else 'lack'} the views asked for": short,
     }
-    holding = tuple(reason for reason, holds in reasons.items() if holds)
-    why = finding(Claim.STILL_OPEN, reasons=holding or ("a server was running when this copy was made",))
-    return Sentence([why, finding(Claim.SAFE_TO_LOOK)], "collection", "warning")
+    why = listed(reason for reason, holds in reasons.items() if holds)
+    return Sentence(
+        f"collection is still open, since {why or 'a server was running when this copy was made'}",
+        "the comparisons of systems here hold however often you look, so their intervals are wider than usual",
+        answers="warning",
+    )

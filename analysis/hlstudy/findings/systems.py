@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from hlstudy.findings.claims import Claim
-from hlstudy.findings.finding import Clauses, Finding, Sentence, finding
-from hlstudy.findings.standing import among_the_best, each_criterion, model_labelled
+from hlstudy.errors import StudyError
+from hlstudy.findings.finding import Sentence, are, bold
+from hlstudy.findings.standing import among_the_best, each_criterion, model_labelled, pairs_separated
 from hlstudy.findings.tables import worded_from
 from hlstudy.stats.caveats import Caveat
-from hlstudy.views.words import decimals_for, p_value
+from hlstudy.views.words import count, decimals_for, listed, number, p_value
 
 _VERBS = {
     "mean rating": ("rate", "highest"),
@@ -20,6 +20,7 @@ _VERBS = {
     "best-worst score": ("rank", "best"),
 }
 _MOST_LEADERS = 4
+_NO_TEST = "no system can be called best: the design gives no test between them"
 
 
 class _Standing(NamedTuple):
@@ -35,21 +36,27 @@ class _Standing(NamedTuple):
 @worded_from("scores", "compare")
 def compare(means: pd.DataFrame, tests: pd.DataFrame) -> Sentence:
     """From `scores` or `results`, and `compare`. With several criteria, it starts with who leads on which."""
+    for column in ("by", "criterion", "raters"):
+        if len(tests) and not set(means[column]) & set(tests[column]):
+            first, second = listed(means[column].unique()), listed(tests[column].unique())
+            raise StudyError(
+                "findings.compare wants the tables of hl.scores and hl.compare on the same answers; "
+                f"their column {column} has {first} in one and {second} in the other."
+            )
     details = each_criterion(means, lambda part: _compare(part, _tests_of(part, tests)))
     if means["criterion"].nunique() > 1:
-        details.insert(0, _over_criteria(means, tests))
-    return Sentence(
-        [*details, *model_labelled(means)], "compare", "best" if means["raters"].iloc[0] == "sample" else ""
-    )
+        details.insert(0, _whose(means) + _over_criteria(means, tests))
+    return Sentence(*details, *model_labelled(means), answers="best" if means["raters"].iloc[0] == "sample" else "")
 
 
 def _tests_of(means: pd.DataFrame, tests: pd.DataFrame) -> pd.DataFrame:
-    return tests[tests["criterion"] == means["criterion"].iloc[0]]
+    """The tests between the systems of one criterion's rows."""
+    between = tests["system_a"].isin(means["system"]) & tests["system_b"].isin(means["system"])
+    return tests[between & (tests["criterion"] == means["criterion"].iloc[0])]
 
 
-def _whose(means: pd.DataFrame) -> list[Finding]:
-    fixed = means["raters"].iloc[0] == "fixed"
-    return [finding(Claim.FOR_THESE, raters=int(means["n_raters"].iloc[0]))] if fixed else []
+def _whose(means: pd.DataFrame) -> str:
+    return f"for these {means['n_raters'].iloc[0]:.0f} raters alone, " if means["raters"].iloc[0] == "fixed" else ""
 
 
 def _standing(table: pd.DataFrame, tests: pd.DataFrame) -> _Standing:
@@ -69,80 +76,91 @@ def _standing(table: pd.DataFrame, tests: pd.DataFrame) -> _Standing:
     return _Standing(tuple(leaders), tuple(behind), tuple(untested), is_clear)
 
 
-def _compare(table: pd.DataFrame, tests: pd.DataFrame) -> list[Clauses]:
+def _compare(table: pd.DataFrame, tests: pd.DataFrame) -> list[str]:
     found, tested = _standing(table, tests), tests[tests["p"].notna()]
     if found.leaders:
-        sentences: list[Clauses] = [_verdict(table, tests, found)]
+        verdict = _verdict(table, found) + _if_at_random(tests)
+    elif tests["difference"].isna().any():
+        verdict = "no system can be called best: some never met, even through others"
     else:
-        why = Claim.NEVER_MET if tests["difference"].isna().any() else Claim.CANNOT_BE_TESTED
-        sentences = [[*_whose(table), finding(why)]]
+        verdict = _NO_TEST
+    sentences = [_whose(table) + verdict]
     if found.behind and not found.is_clear:
-        sentences.append(finding(Claim.BEHIND, found.behind))
+        sentences.append(f"{bold(found.behind)} {are(found.behind)} behind")
     if found.untested:
-        sentences.append(finding(Claim.UNTESTED, found.untested))
-    unranked = table[~table["comparable"]]
-    too_few = (unranked["n"] == 1) | unranked["estimate"].isna()
-    beyond = table["note"].str.contains(Caveat.BEYOND_THE_SCALE.value)
-    about = {
-        Claim.LONE_RATER: unranked.loc[~too_few, "system"],
-        Claim.TOO_FEW_VIEWS: unranked.loc[too_few, "system"],
-        Claim.BEYOND_THE_SCALE: table.loc[beyond, "system"],
-    }
-    sentences += _why_means_differ(table, tests)
-    sentences += [finding(claim, systems) for claim, systems in about.items() if len(systems)]
+        sentences.append(f"the design gives no test against {bold(found.untested)}")
+    sentences += _why_means_differ(table, tests) + _about_single_systems(table)
     if len(tested) and not tested["separated"].any():
-        sentences.append(finding(Claim.SHORT_OF, what=tested["limited_by"].mode().iloc[0]))
+        sentences.append(
+            f"no two systems are separated, and more {tested['limited_by'].mode().iloc[0]} would help most"
+        )
     elif len(tested) > 1:
-        sentences.append(finding(Claim.PAIRS_SEPARATED, separated=int(tested["separated"].sum()), pairs=len(tested)))
+        sentences.append(pairs_separated(tested))
     notes = dict.fromkeys(note for notes in tested["note"].unique() for note in notes.split("; "))
-    said = ("", Caveat.NO_SHARED_DOCUMENTS.value)
-    return [*sentences, *(finding(Claim.NOTE, note=note) for note in notes if note not in said)]
+    return sentences + [f"note: {note}" for note in notes if note not in ("", Caveat.NO_SHARED_DOCUMENTS.value)]
 
 
-def _verdict(table: pd.DataFrame, tests: pd.DataFrame, found: _Standing) -> list[Finding]:
+def _about_single_systems(table: pd.DataFrame) -> list[str]:
+    unranked, sentences = table[~table["comparable"]], []
+    too_few = (unranked["n"] == 1) | unranked["estimate"].isna()
+    if len(lone := unranked.loc[~too_few, "system"]):
+        sentences.append(
+            f"only one rater judged {bold(lone)}, and one person's use of the scale cannot be told from a system, so "
+            f"{'it is' if len(lone) == 1 else 'they are'} not ranked"
+        )
+    if len(few := unranked.loc[too_few, "system"]):
+        sentences.append(f"{bold(few)} {are(few)} not ranked, with a single view or no opponent")
+    if beyond := bold(table.loc[table["note"].str.contains(Caveat.BEYOND_THE_SCALE.value), "system"]):
+        sentences.append(
+            f"for {beyond} the estimate lies beyond the scale, because it carries a lead or a deficit over to "
+            "conditions that were not tried"
+        )
+    return sentences
+
+
+def _verdict(table: pd.DataFrame, found: _Standing) -> str:
     """The first sentence, which may be all that is read."""
-    best = table[table["comparable"]].iloc[0]
+    ranked = table[table["comparable"]]
+    best, leaders = ranked.iloc[0], bold(found.leaders)
     verb, end = _VERBS[best["score_name"]]
     if best["best"] == "low" and best["by"] != "ranking":
         verb, end = "judge", "best"
-    spec, out_of = _format(table), ""
+    value, out_of = _score(best["estimate"], table), ""
     if best["by"] == "preference":
         out_of = " of the time"
     elif best["by"] != "rating" or best["best"] == "low":
         out_of = f" as {best['score_name']}"
-    if format(best["estimate"], spec) != format(best["mean"], spec):
+    if value != _score(best["mean"], table):
         out_of += ", like for like"
-    numbers = {"value": best["estimate"], "spec": spec, "out_of": out_of}
 
-    clauses = _whose(table)
-    ranked = table[table["comparable"]]
-    if len(ranked) < len(table):
-        clauses.append(finding(Claim.OF_THE_RANKED))
-    if ranked["may_be_best"].all() and len(ranked) > 1:
-        clauses.append(finding(Claim.NO_CLEAR_BEST))
     if len(table) == 1:
-        clauses.append(finding(Claim.ONLY_SYSTEM, found.leaders, name=best["score_name"], **numbers))
+        verdict = f"only {leaders} was judged, with a {best['score_name']} of {value}"
     elif len(found.leaders) > 1:
-        clauses.append(finding(Claim.JUDGED_TIE, found.leaders, **numbers))
+        verdict = f"{leaders} tie for first place ({value}{out_of})"
     else:
-        clauses.append(finding(Claim.JUDGED_BEST, found.leaders, verb=verb, end=end, **numbers))
+        verdict = f"people {verb} {leaders} {end} ({value}{out_of})"
     if found.is_clear:
-        clauses.append(finding(Claim.AHEAD_OF_ALL, others="the other" if len(table) == 2 else "all others"))
+        verdict += f", clearly ahead of {'the other' if len(table) == 2 else 'all others'}"
     elif len(found.leaders) == 1 or ranked["may_be_best"].sum() > len(found.leaders):
-        clauses += among_the_best(ranked)
-    return [*clauses, *_if_at_random(tests)]
+        verdict += among_the_best(ranked)
+    if ranked["may_be_best"].all() and len(ranked) > 1:
+        verdict = f"no system is clearly best: {verdict}"
+    if not best["may_be_best"]:  # The rows were filtered, and the best system is not among them.
+        return f"of the systems in these rows, {verdict}"
+    return f"of the systems that can be ranked, {verdict}" if len(ranked) < len(table) else verdict
 
 
-def _if_at_random(tests: pd.DataFrame) -> list[Finding]:
-    apart = any(Caveat.NO_SHARED_DOCUMENTS.value in note for note in tests["note"].unique())
-    return [finding(Claim.IF_AT_RANDOM)] if apart else []
+def _if_at_random(tests: pd.DataFrame) -> str:
+    if not any(Caveat.NO_SHARED_DOCUMENTS.value in note for note in tests["note"].unique()):
+        return ""
+    return "; some systems share no documents, so this holds only if documents were assigned to systems at random"
 
 
-def _format(table: pd.DataFrame) -> str:
-    return ".0%" if table["by"].iloc[0] == "preference" else f"z.{decimals_for(table['mean'])}f"
+def _score(value: float, table: pd.DataFrame) -> str:
+    return number(value, ".0%" if table["by"].iloc[0] == "preference" else f"z.{decimals_for(table['mean'])}f")
 
 
-def _why_means_differ(table: pd.DataFrame, tests: pd.DataFrame) -> list[Finding]:
+def _why_means_differ(table: pd.DataFrame, tests: pd.DataFrame) -> list[str]:
     """Where the plain means put two systems the other way round, or differ by more than their interval allows."""
     by_system = table.set_index("system")
     mean = by_system["mean"]
@@ -162,52 +180,63 @@ def _why_means_differ(table: pd.DataFrame, tests: pd.DataFrame) -> list[Finding]
     against_others = (moved - moved.median()).abs().round(9)
     system = pd.DataFrame({"against": against_others, "own": moved.abs()})[involved].nlargest(1, ["against", "own"])
     row = by_system.loc[system.index[0]]
-    numbers = {"had": row["had"], "mean": row["mean"], "estimate": row["estimate"], "spec": _format(table)}
-    return [finding(Claim.MEANS_DIFFER, system.index, **numbers)]
+    return [
+        f"plain means tell another story, mainly because {bold(system.index)} had {row['had']} than the others: its "
+        f"mean is {_score(row['mean'], table)}, and its estimate like for like {_score(row['estimate'], table)}"
+    ]
 
 
-def _over_criteria(means: pd.DataFrame, tests: pd.DataFrame) -> list[Finding]:
+def _over_criteria(means: pd.DataFrame, tests: pd.DataFrame) -> str:
     criteria_of: dict[tuple[str, ...], list[str]] = {}
     clear = []
     for criterion, part in means.groupby("criterion", sort=False):
         found = _standing(part, _tests_of(part, tests))
         if found.leaders:
-            criteria_of.setdefault(found.leaders, []).append(criterion)
+            criteria_of.setdefault(found.leaders, []).append(str(criterion))
         if found.is_clear:
             clear.append(criterion)
     if not criteria_of:
-        return [*_whose(means), finding(Claim.CANNOT_BE_TESTED)]
-    total, clauses = means["criterion"].nunique(), _whose(means)
-    leaders, criteria = next(iter(criteria_of.items()))
-    if len(leaders) == 1 and len(criteria) == total:
-        clauses.append(finding(Claim.BEST_ON_ALL, leaders, criteria=total))
-    else:
-        clauses += [finding(Claim.DEPENDS)] if len(criteria_of) > 1 else []
-        named = list(criteria_of.items())
-        for systems, own in named[:_MOST_LEADERS]:
-            clauses += [finding(Claim.FIRST_ON, systems, criteria=tuple(own)), finding(Claim.AND)]
-        if remaining := sum(len(own) for _, own in named[_MOST_LEADERS:]):
-            clauses.append(finding(Claim.MORE_LEADERS, criteria=remaining))
-        else:
-            clauses.pop()
-    if len(clear) == total:
-        clauses.append(finding(Claim.CLEAR_ON_ALL))
+        return _NO_TEST
+    if len(clear) == means["criterion"].nunique():
+        how_clear = ", clearly ahead of the rest on each"
     elif clear:
-        clauses.append(finding(Claim.CLEAR_ON_SOME, criteria=tuple(clear)))
+        how_clear = f", with a clear lead only on {listed(clear)}"
     else:
-        clauses.append(finding(Claim.CLEAR_ON_NONE))
-    return [*clauses, *_if_at_random(tests)]
+        how_clear = ", but no lead is clear of every rival"
+    return _who_leads(means, criteria_of) + how_clear + _if_at_random(tests)
+
+
+def _who_leads(means: pd.DataFrame, criteria_of: dict[tuple[str, ...], list[str]]) -> str:
+    total, named = means["criterion"].nunique(), list(criteria_of.items())
+    leaders, criteria = named[0]
+    if len(leaders) == 1 and len(criteria) == total:
+        return f"{bold(leaders)} comes first on all {total} criteria"
+    leads = "; ".join(
+        f"{bold(systems)} {'leads' if len(systems) == 1 else 'tie'} on {listed(own)}"
+        for systems, own in named[:_MOST_LEADERS]
+    )
+    if remaining := sum(len(own) for _, own in named[_MOST_LEADERS:]):
+        leads += f"; others lead on the remaining {remaining}"
+    if len(named) == 1:
+        return leads
+    chances = means[means["comparable"] & means["may_be_best"]].groupby("system", sort=False).size()
+    if on_all := bold(chances.index[chances == total]):
+        return f"{on_all} may be best on every criterion, though first place varies: {leads}"
+    return f"it depends on the criterion: {leads}"
 
 
 @worded_from("paper_tests")
 def paper_tests(table: pd.DataFrame) -> Sentence:
-    def find(part: pd.DataFrame) -> list[Clauses]:
+    def find(part: pd.DataFrame) -> list[str]:
         omnibus, pairs = part.iloc[0], part.iloc[1:]
+        if "Kruskal" not in omnibus["test"]:  # The rows were filtered, and the test of all systems is not among them.
+            return []
         if np.isnan(omnibus["statistic"]):
-            return [finding(Claim.POOLED_UNDEFINED, by=omnibus["by"])]
-        counts = {"below": int((pairs["p"] < 0.05).sum()), "pairs": len(pairs)}
+            return [f"the tests of Spala et al. are undefined, since every {omnibus['by']} is the same"]
         return [
-            finding(Claim.POOLED_TESTS, by=omnibus["by"], h=omnibus["statistic"], p=p_value(omnibus["p"]), **counts)
+            f"pooling all {omnibus['by']}s as Spala et al. did gives Kruskal-Wallis H = {omnibus['statistic']:.1f}, "
+            f"{p_value(omnibus['p'])}, and a t-test under 0.05 for {(pairs['p'] < 0.05).sum()} of "
+            f"{count(len(pairs), 'pair')}"
         ]
 
-    return Sentence(each_criterion(table, find), "paper_tests")
+    return Sentence(*each_criterion(table, find))

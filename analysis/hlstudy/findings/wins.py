@@ -2,74 +2,85 @@
 
 import pandas as pd
 
-from hlstudy.findings.claims import Claim
-from hlstudy.findings.finding import Clauses, Interval, Sentence, finding
+from hlstudy.findings.finding import Sentence, bold, with_interval
 from hlstudy.findings.standing import each_criterion, tied_at_top
 from hlstudy.findings.tables import worded_from
-from hlstudy.views.words import differ_as_percent
+from hlstudy.views.words import count, differ_as_percent, share
 
 
 @worded_from("wins")
 def wins(table: pd.DataFrame) -> Sentence:
-    return Sentence(each_criterion(table, _wins), "wins")
+    return Sentence(*each_criterion(table, _wins))
 
 
-def _wins(table: pd.DataFrame) -> list[Clauses]:
-    table = table.dropna(subset="estimate")
-    first, leaders = table.iloc[0], tied_at_top(table, "estimate")
-    if table["component"].nunique() > 1:
-        return [finding(Claim.DISCONNECTED, what="win rates", by=first["by"])]
+def _wins(table: pd.DataFrame) -> list[str]:
+    table = table.dropna(subset="estimate").assign(as_met=table["wins"] / table["views"])
+    leaders = tied_at_top(table, "estimate")
     top = table[table["system"] == leaders[0]].iloc[0]
-    if top["views"] < 2:
-        return [finding(Claim.ONE_PAIR, by=top["by"])]
-    uneven = differ_as_percent(table["estimate"], table["wins"] / table["views"])
-    lead = [finding(Claim.EVEN_OPPONENTS)] if uneven else []
+    if why := _why_no_leader(table, top, "win rates"):
+        return [why]
     if len(leaders) > 1:
-        lead.append(finding(Claim.WINS_TIE, leaders, by=top["by"], rate=top["estimate"]))
+        lead = f"by {top['by']}, {bold(leaders)} tie for the most wins, at {share(top['estimate'])}"
     else:
-        rate = Interval.of(top, "estimate", "estimate_low", "estimate_high")
-        lead.append(finding(Claim.WINS_MOST, leaders, by=top["by"], rate=rate, pairs=top["views"]))
+        rate, pairs = with_interval(top, "estimate", ".0%", "estimate"), count(top["views"], "pair")
+        lead = f"by {top['by']}, {bold(leaders)} wins most often: {rate}, judging from {pairs}"
         if not top["estimate_low"] > 0.5:
-            lead.append(finding(Claim.MAY_BE_EVEN))
-    sentences: list[Clauses] = [lead]
-    as_met = table.assign(rate=table["wins"] / table["views"])
-    if flattered := [name for name in tied_at_top(as_met, "rate") if name not in leaders]:
-        sentences.append(finding(Claim.WINS_AS_MET, flattered, rate=as_met["rate"].max()))
+            lead += ", which may be no more than an even share"
+    uneven = differ_as_percent(table["estimate"], table["as_met"])
+    # The figure shows the plain rate. Less than a point away, it may still round to another number.
+    if uneven or share(top["estimate"]) != share(top["as_met"]):
+        lead = f"against an average opponent, {lead}"
+    sentences = [lead]
+    if flattered := bold(name for name in tied_at_top(table, "as_met") if name not in leaders):
+        rate = share(table["as_met"].max())
+        sentences.append(f"{flattered} won the largest share of the pairs played, {rate}, but against weaker opponents")
     elif uneven:
-        sentences.append(finding(Claim.OPPONENTS_DIFFER))
-    return [*sentences, *_unless_first(table, leaders)]
+        sentences.append("systems met different opponents, so their plain win rates are not like for like")
+    return sentences + _unless_first(table, leaders)
 
 
 @worded_from("rank")
 def rank(table: pd.DataFrame) -> Sentence:
-    def find(part: pd.DataFrame) -> list[Clauses]:
-        part = part.dropna(subset="strength")
-        best, leaders = part.loc[part["strength"].idxmax()], tied_at_top(part, "strength")
-        if part["component"].nunique() > 1:
-            return [finding(Claim.DISCONNECTED, what="strengths", by=best["by"])]
-        if best["views"] < 2:
-            return [finding(Claim.ONE_PAIR, by=best["by"])]
-        if len(leaders) > 1:
-            return [finding(Claim.STRENGTH_TIE, leaders, by=best["by"]), *_unless_first(part, leaders)]
-        lead = finding(Claim.STRONGEST, leaders, by=best["by"], strength=Interval.of(best, "strength"))
-        return [[lead, finding(Claim.MAY_BE_AVERAGE)] if best["ci_low"] <= 0 else lead, *_unless_first(part, leaders)]
-
-    return Sentence(each_criterion(table, find), "rank")
+    return Sentence(*each_criterion(table, _strongest))
 
 
-def _unless_first(table: pd.DataFrame, leaders: list[str]) -> list[Clauses]:
+def _strongest(table: pd.DataFrame) -> list[str]:
+    table = table.dropna(subset="strength")
+    top, leaders = table.iloc[table["strength"].argmax()], tied_at_top(table, "strength")
+    if why := _why_no_leader(table, top, "strengths"):
+        return [why]
+    if len(leaders) > 1:
+        lead = f"tie as strongest by {top['by']}"
+    else:
+        lead = f"is strongest by {top['by']}: {with_interval(top, 'strength', 'z.2f')}"
+        if top["ci_low"] <= 0:
+            lead += ", which may be no more than average"
+    return [f"allowing for opponents and sides, {bold(leaders)} {lead}", *_unless_first(table, leaders)]
+
+
+def _why_no_leader(table: pd.DataFrame, top: pd.Series, what: str) -> str | None:
+    if table["component"].nunique() > 1:
+        return f"some systems never met, even indirectly, so {what} by {top['by']} compare only within each group"
+    if top["views"] < 2:
+        return f"by {top['by']}, a single pair is too little to say which system wins most often"
+    return None
+
+
+def _unless_first(table: pd.DataFrame, leaders: list[str]) -> list[str]:
     """Wins leave out by how much a system won, so another may come first in the results."""
     first = table.loc[table["place"] == 1, "system"]
     if first.empty or first.isin(leaders).any():
         return []
-    return [finding(Claim.FIRST_IN_RESULTS, first)]
+    verb = "comes" if len(first) == 1 else "come"
+    return [f"wins alone do not decide the order: in the results, {bold(first)} {verb} first"]
 
 
 @worded_from("side_bias")
 def side_bias(table: pd.DataFrame) -> Sentence:
-    def find(part: pd.DataFrame) -> list[Clauses]:
+    def find(part: pd.DataFrame) -> list[str]:
         row = part.iloc[0]
-        claim = Claim.SIDE_BIAS if row["ci_low"] > 0.5 or row["ci_high"] < 0.5 else Claim.NO_SIDE_BIAS
-        return [finding(claim, by=row["by"], share=Interval.of(row, "left_wins"))]
+        verdict = "sides matter" if row["ci_low"] > 0.5 or row["ci_high"] < 0.5 else "no side bias is shown"
+        left = with_interval(row, "left_wins", ".0%")
+        return [f"{verdict} by {row['by']}: between equal systems, the left one wins {left}"]
 
-    return Sentence(each_criterion(table, find), "side_bias")
+    return Sentence(*each_criterion(table, find))

@@ -11,8 +11,8 @@ import pandas as pd
 _MOST_NAMED = 5
 
 
-def count(number: float, noun: str, plural: str | None = None) -> str:
-    return f"{number:,.0f} {noun if number == 1 else plural or noun + 's'}"
+def count(n: float, noun: str, plural: str | None = None) -> str:
+    return f"{n:,.0f} {noun if n == 1 else plural or noun + 's'}"
 
 
 def listed(items: Iterable[object]) -> str:
@@ -21,6 +21,17 @@ def listed(items: Iterable[object]) -> str:
     if len(names) > _MOST_NAMED + 1:
         names = [*names[:_MOST_NAMED], f"{len(names) - _MOST_NAMED} more"]
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def share(value: float) -> str:
+    """ "79%", rounded as a table rounds 0.785 to 0.79. Python's own ".0%" multiplies first, and gives 78%."""
+    exact = round(float(value), 9)  # Two ways of computing one share may differ in the last bits.
+    return f"{round(exact, 2):z.0%}"
+
+
+def number(value: float, spec: str) -> str:
+    """`format`, for a value that may be a share."""
+    return share(value) if spec == ".0%" else format(value, spec)
 
 
 def percent(level: float) -> str:

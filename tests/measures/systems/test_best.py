@@ -7,7 +7,6 @@ from scipy import integrate, stats
 
 import hlstudy as hl
 from builders import frame, study_of
-from hlstudy.findings.claims import Claim
 from hlstudy.stats.fit import Fit
 from hlstudy.stats.race import Race
 from hlstudy.stats.sequential import always_valid_p, always_valid_radius
@@ -57,7 +56,7 @@ def test_the_race_settles_for_every_kind_and_spends_little_on_losers(by, toleran
     assert table.index[0] in "ab"
     assert table.loc[["c", "d"], "status"].tolist() == ["out", "out"]
     assert table.loc["d", "views"] < table.loc["a", "views"] / 3
-    assert hl.findings.best(hl.best(study)).findings[0].claim is Claim.SETTLED
+    assert hl.findings.best(hl.best(study)).startswith("It is settled")
     assert not hl.collection(study)["open"][0]
     assert "adaptively" in hl.methods_paragraph(study)
 

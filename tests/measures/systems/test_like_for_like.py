@@ -12,9 +12,9 @@ from scipy import stats
 import hlstudy as hl
 from builders import CASES, frame, study_of
 from designs import Experts, expert_answers
-from hlstudy.findings.claims import Claim
 from hlstudy.stats.caveats import Caveat
 from hlstudy.stats.shared_noise import SharedNoise, membership
+from wording import named
 
 
 def crossed(seed=0, **design):
@@ -227,12 +227,9 @@ def test_order_letters_contenders_race_and_headline_never_contradict_each_other(
         if pair.separated:
             assert not table.loc[min(a.name, b.name, key=merit.get), "may_be_best"]
     assert "nan" not in sentence
-    for found in sentence.findings:
-        named = table.loc[list(found.systems)]
-        if found.claim in (Claim.JUDGED_BEST, Claim.JUDGED_TIE):
-            assert (merit[named.index] == merit[table["comparable"]].max()).all()
-            assert (named["n"] > 1).all()
-        if found.claim in (Claim.JUDGED_BEST, Claim.JUDGED_TIE, Claim.BEST_AMONG):
-            assert named["may_be_best"].all()
-        if found.claim is Claim.BEHIND:
-            assert not named["may_be_best"].any()
+    first = named(r"people \w+ @", sentence) + named("@ tie for first place", sentence)
+    assert first or "no system can be called best" in sentence.lower()
+    assert (merit[first] == merit[table["comparable"]].max()).all()
+    assert (table.loc[first, "n"] > 1).all()
+    assert table.loc[first + named("the best is among @", sentence), "may_be_best"].all()
+    assert not table.loc[named("@ (is|are) behind", sentence), "may_be_best"].any()
