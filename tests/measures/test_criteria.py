@@ -58,7 +58,7 @@ def test_a_wide_table_equals_a_long_one(tmp_path):
     study = load(tmp_path, {"ratings.csv": wide})
     pd.testing.assert_frame_equal(hl.results(study), expected)
     assert study.sources["note"][0] == "Each of these columns is a criterion: fluency, truth."
-    for extra in ({"age": 30 + wide["annotator"]}, {"batch": wide["annotator"] % 2 + 1}, {"comment": "fine"}):
+    for extra in ({"years": 30 + wide["annotator"]}, {"group": wide["annotator"] % 2 + 1}, {"comment": "fine"}):
         with pytest.raises(hl.StudyError, match=r"\[criteria.fluency\]"):
             study_of(ratings=wide.assign(**extra))
         named = study_of(ratings=wide.assign(**extra), criteria={"fluency": {}, "truth": {}})
