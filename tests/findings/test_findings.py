@@ -310,6 +310,27 @@ def test_each_finding_on_a_full_study(simulated, name):
         getattr(hl.findings, name)(simulated)
 
 
+@pytest.mark.parametrize(
+    ("name", "planted", "wording"),
+    [
+        ("agreement", {"alpha": 0.2, "ci_low": 0.1, "ci_high": 0.3}, "only a little"),
+        ("agreement", {"alpha": -0.2, "ci_low": -0.3, "ci_high": -0.1}, "less than by chance"),
+        ("side_bias", {"left_wins": 0.7, "ci_low": 0.6, "ci_high": 0.8}, "sides matter"),
+        ("metric_agreement", {"pearson": 0.9, "ci_low": 0.4}, "yes: (ROUGE"),
+        ("metric_agreement", {"pearson": 0.5, "ci_low": 0.4}, "partly: (ROUGE"),
+        ("versus_people", {"verdict": "better"}, "better than"),
+        ("leaderboard", {"may_be_best": lambda t: t.index == 0}, "no other is among"),
+        ("compare", {"comparable": lambda t: t.index != 2}, "only one rater"),
+        ("compare", {"mean": lambda t: t["mean"] - 3 * (t.index == 0), "had": "harder documents"}, "because @ had"),
+        ("screen", {"status": lambda t: t["status"].where(t.index > 0, "too little data")}, "could be screened"),
+    ],
+)
+def test_verdicts_that_random_studies_seldom_reach(simulated, name, planted, wording):
+    first, *rest = tables_for(name, simulated)
+    tables = [first.assign(**planted), *rest]
+    assert any(wording in checked for checked in check(getattr(hl.findings, name)(*tables), tables))
+
+
 def test_the_leader_of_the_table_is_named_whoever_it_is(simulated):
     def oracle(sentences):
         return simulated.sentences.set_index("text").loc[sentences, "importance"].astype(float)
