@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 import pandas as pd
-import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import ListedColormap
@@ -12,6 +11,7 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from hlstudy.errors import MissingData
+from hlstudy.plots.cells import share_cells
 from hlstudy.plots.drawing import plot
 from hlstudy.plots.layout import canvas, legend, matrix_canvas
 from hlstudy.plots.rows import as_percent, dots, labelled_rows, reference
@@ -77,7 +77,7 @@ def alpha_by_document(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
         dots(ax, defined[["alpha", "ci_low", "ci_high"]])
     else:
         ax = canvas(ax)
-        sns.histplot(x=defined["alpha"].to_numpy(), bins=24, color=BLUE, alpha=0.75, edgecolor="white", ax=ax)
+        ax.hist(defined["alpha"], bins=24, color=BLUE, alpha=0.75, edgecolor="white")
         ax.set(xlabel=_ALPHA, ylabel=f"Documents (of {len(defined):,})")
         ax.yaxis.set_major_locator(MaxNLocator(integer=True))
     reference(ax, 0, "chance", ":")
@@ -151,11 +151,9 @@ def label_confusion(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     labels = table["label"].unique()
     shares = table.pivot(index="label", columns="other", values="share").loc[labels, labels]
     ax = matrix_canvas(ax, rows=len(labels) + 4)
-    style = {"cmap": "Blues", "cbar": False, "linewidths": 1, "fmt": ".0%", "annot_kws": {"fontsize": 8}}
-    sns.heatmap(shares.to_numpy(), vmin=0, vmax=1, annot=len(labels) <= 14, ax=ax, **style)
-    ticks, names = np.arange(len(labels)) + 0.5, [short(label, 22) for label in labels]
+    share_cells(ax, shares, shares.map("{:.0%}".format) if len(labels) <= 14 else None)
+    ticks, names = range(len(labels)), [short(label, 22) for label in labels]
     ax.set_xticks(ticks, names, rotation=30, ha="right", rotation_mode="anchor")
-    ax.set_yticks(ticks, names, rotation=0)
+    ax.set_yticks(ticks, names)
     ax.set(xlabel="A second person's label for the same place", ylabel="One person's label")
-    ax.tick_params(length=0)
     return ax

@@ -8,7 +8,7 @@ from matplotlib.lines import Line2D
 from hlstudy.errors import MissingData
 from hlstudy.plots.drawing import first, plot
 from hlstudy.plots.layout import legend
-from hlstudy.plots.panels import per_criterion
+from hlstudy.plots.panels import in_panels
 from hlstudy.plots.rows import as_percent, boxes, dots, labelled_rows, reference, system_dots
 from hlstudy.plots.style import BLUE, GREY, INK, ORANGE, colours, in_order
 from hlstudy.views.words import interval_name, metric_label, unit_of
@@ -102,7 +102,7 @@ def rouge(
 
 
 @plot(lambda table: f"How closely each metric follows people's {first(table, 'by')}s.")
-@per_criterion
+@in_panels
 def metric_agreement(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """Each metric's correlation with people, over systems and within documents."""
     levels = dict(list(table.groupby("level")))

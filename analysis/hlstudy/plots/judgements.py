@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from hlstudy.plots.cells import cells
 from hlstudy.plots.drawing import first, plot
 from hlstudy.plots.layout import legend, matrix_canvas
-from hlstudy.plots.panels import per_criterion
+from hlstudy.plots.panels import in_panels
 from hlstudy.plots.rows import as_percent, boxes, dots, labelled_rows, reference, system_dots
 from hlstudy.plots.style import BLUE, GREY, INK, by_mean, colours, in_order, short
 from hlstudy.text.language import RIGHT_TO_LEFT
@@ -45,13 +45,14 @@ def _for_whom(table: pd.DataFrame) -> str:
     return ", for these raters only" if first(table, "raters") == "fixed" else ""
 
 
-def _named_by_raters(stem: str) -> Callable[[pd.DataFrame], str]:
-    return lambda table: f"{stem}_fixed" if first(table, "raters") == "fixed" else stem
-
-
 def named_by_kind(stem: str) -> Callable[[pd.DataFrame], str]:
     """Names such as ``scores_rating`` and ``scores_rating_fixed``."""
-    return lambda table: _named_by_raters(f"{stem}_{first(table, 'by')}")(table)
+
+    def name(table: pd.DataFrame) -> str:
+        fixed = "_fixed" if first(table, "raters") == "fixed" else ""
+        return f"{stem}_{first(table, 'by')}{fixed}"
+
+    return name
 
 
 def scores_caption(table: pd.DataFrame) -> str:
@@ -66,7 +67,7 @@ def _views_caption(table: pd.DataFrame) -> str:
 
 
 @plot(_views_caption)
-@per_criterion
+@in_panels
 def vote_boxplots(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """The paper's Figure 7, from `view_scores`: up votes minus down votes of each view, or else its score."""
     votes = "net_votes" in table
@@ -77,7 +78,7 @@ def vote_boxplots(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
 
 
 @plot(scores_caption, name=named_by_kind("scores"))
-@per_criterion
+@in_panels
 def scores(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """Each system's estimate, from `scores`, or from `results` with its letters. A ring marks a mean that differs."""
     spec = f"z.{decimals_for(table['mean'])}f"
@@ -97,7 +98,7 @@ def scores(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     lambda table: f"The difference in {first(table, 'score_name')} between each two systems{_for_whom(table)}.",
     name=named_by_kind("compare"),
 )
-@per_criterion
+@in_panels
 def compare(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """The difference within each pair of systems; for many systems, as a matrix."""
     if len(table) > _MOST_PAIRS:
@@ -122,29 +123,20 @@ def _difference_matrix(table: pd.DataFrame, ax: Axes | None) -> Axes:
     matrix[a, b], matrix[b, a] = table["difference"], -table["difference"]
     ax = matrix_canvas(ax, rows=len(systems) + 10)
     reach, labels = np.nan_to_num(np.abs(matrix)).max() or 1, [short(name, 24) for name in systems]
-    bar = {"label": f"{_mean(table).capitalize()}: row minus column (• separated)"}
-    sns.heatmap(
-        matrix,
-        cmap="RdBu_r" if low_is_best else "RdBu",
-        vmin=-1.3 * reach,
-        vmax=1.3 * reach,
-        linewidths=0.5,
-        cbar_kws=bar,
-        ax=ax,
-    )
-    ticks, slant = np.arange(len(systems)) + 0.5, 45 if len(systems) <= 12 else 90
+    mesh = cells(ax, matrix, cmap="RdBu_r" if low_is_best else "RdBu", vmin=-1.3 * reach, vmax=1.3 * reach)
+    ax.figure.colorbar(mesh, label=f"{_mean(table).capitalize()}: row minus column (• separated)")
+    ticks, slant = range(len(systems)), 45 if len(systems) <= 12 else 90
     ax.set_xticks(ticks, labels, rotation=slant, ha="right", va="center", rotation_mode="anchor", fontsize=8)
-    ax.set_yticks(ticks, labels, rotation=0, fontsize=8)
+    ax.set_yticks(ticks, labels, fontsize=8)
     separated = np.tile(table["separated"].to_numpy(), 2)
-    ax.scatter(np.r_[a, b][separated] + 0.5, np.r_[b, a][separated] + 0.5, s=9, color=INK)
+    ax.scatter(np.r_[a, b][separated], np.r_[b, a][separated], s=9, color=INK)
     return ax
 
 
 @plot(
     lambda table: f"The share of its pairs that each system won, by {first(table, 'by')}.",
-    name=_named_by_raters("win_rates"),
 )
-@per_criterion
+@in_panels
 def win_rates(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """The paper's Figure 8: the share of its pairs that each system won."""
     systems = in_order(table)
@@ -167,7 +159,7 @@ def win_rates(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
 
 
 @plot(lambda table: f"By how much each system won when it did, by {first(table, 'by')}.")
-@per_criterion
+@in_panels
 def win_deltas(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """The paper's Figure 11: the margins of each system's wins."""
     label = f"Margin of a win, in {_score(table)}"
@@ -178,10 +170,11 @@ def win_deltas(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     counts = table.groupby(["winner", "delta"]).size().unstack(fill_value=0).loc[systems]
     ax = labelled_rows(ax, systems, f"{label} (bars count wins)")
     for row, ((_, wins), colour) in enumerate(zip(counts.iterrows(), colours(table, systems), strict=True)):
-        heights = -0.55 * wins / counts.to_numpy().max()
-        ax.bar(wins.index, heights, width=0.8, bottom=row + 0.35, color=colour, alpha=0.8)
-        for delta, count in wins[wins > 0].items():
-            ax.text(delta, row + 0.33 + heights[delta], f"{count:,}", ha="center", va="bottom", fontsize=6.5)
+        seen = wins[wins > 0]
+        heights = -0.55 * seen / counts.to_numpy().max()
+        ax.bar(seen.index, heights, width=0.8, bottom=row + 0.35, color=colour, alpha=0.8, in_layout=False)
+        for delta, count, height in zip(seen.index, seen, heights, strict=True):
+            ax.text(delta, row + 0.33 + height, f"{count:,}", ha="center", va="bottom", fontsize=6.5, in_layout=False)
     ax.set_xticks(counts.columns)
     ax.grid(False)
     return ax
@@ -191,7 +184,7 @@ def win_deltas(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     lambda table: f"Each system's strength by {first(table, 'by')}, allowing for its opponents and sides.",
     name=named_by_kind("rank"),
 )
-@per_criterion
+@in_panels
 def rank(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """Bradley-Terry strengths."""
     ax = system_dots(

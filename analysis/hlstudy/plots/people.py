@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import seaborn as sns
+from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
@@ -13,12 +13,16 @@ from matplotlib.ticker import MaxNLocator
 from hlstudy.errors import MissingData
 from hlstudy.plots.drawing import plot
 from hlstudy.plots.layout import canvas, legend
-from hlstudy.plots.rows import as_percent, labelled_rows
-from hlstudy.plots.style import BLUE, GREY, INK, ORANGE, PALE, short
+from hlstudy.plots.rows import as_percent, labelled_rows, reference
+from hlstudy.plots.style import BLUE, GREY, INK, ORANGE, short
 from hlstudy.stats.careless import Status
 
 _MOST_ROWS = 40
 _MOST_ANSWERS = 11
+_MOST_PEOPLE = 20
+_INSIDE_A_BAR: dict[str, Any] = {"ha": "center", "va": "center", "fontsize": 7, "in_layout": False}
+_UNJUDGED = "cannot be judged"
+_STATUSES = {Status.OK: (BLUE, "o"), _UNJUDGED: ("#aaaaaa", "s"), Status.FLAGGED: (ORANGE, "X")}
 _EVIDENCE = {
     "random_z": "Agreement with the others (z against random clicking)",
     "correlation": "Correlation with the other raters",
@@ -28,24 +32,46 @@ _EVIDENCE = {
 }
 
 
-@plot("Each person's main evidence of care, and who is flagged.")
-def annotator_quality(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
-    """The spread of the main evidence in `screen`, by status."""
+def _evidence(table: pd.DataFrame) -> str:
     column = next((name for name in _EVIDENCE if name in table and table[name].notna().any()), None)
     if column is None:
         raise MissingData("The study holds no evidence of care or carelessness to draw.")
-    ax, people = canvas(ax), table.dropna(subset=column)
-    verdict = people["status"].where(people["status"].isin([Status.OK, Status.FLAGGED]), "cannot be judged")
-    statuses = {Status.OK: BLUE, "cannot be judged": PALE, Status.FLAGGED: ORANGE}
-    values = [people.loc[verdict == status, column] for status in statuses]
-    labels = [f"{status} ({len(found):,})" for status, found in zip(statuses, values, strict=True)]
+    return column
+
+
+def _quality_caption(table: pd.DataFrame) -> str:
+    if table[_evidence(table)].count() <= _MOST_PEOPLE:
+        return "The main evidence of care for each person who has it, and who is flagged."
+    return "How many people show each amount of the main evidence of care, and who is flagged."
+
+
+@plot(_quality_caption)
+def annotator_quality(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """The main evidence in `screen`, by status: each person's or, for many people, its histogram."""
+    column = _evidence(table)
+    people = table.dropna(subset=column).sort_values(column, ascending=False, kind="stable")
+    verdict = people["status"].where(people["status"].isin([Status.OK, Status.FLAGGED]), _UNJUDGED)
+    labels = {status: f"{status} ({(verdict == status).sum():,})" for status in _STATUSES}
     if undrawn := (table["flagged"] & table[column].isna()).sum():  # One answer throughout has no correlation.
-        labels[-1] = f"flagged ({len(values[-1]):,}, and {undrawn:,} with no value to draw)"
-    bars: Any = ax.hist(values, 24, stacked=True, color=list(statuses.values()), edgecolor="white", label=labels)[2]
-    for bar in bars[-1]:
-        bar.set_hatch("////")
-    ax.set(xlabel=_EVIDENCE[column], ylabel="People")
-    ax.yaxis.set_major_locator(MaxNLocator(integer=True))
+        labels[Status.FLAGGED] = f"flagged ({people['flagged'].sum():,}, and {undrawn:,} with no value to draw)"
+    if len(people) <= _MOST_PEOPLE:
+        ax = labelled_rows(ax, people["annotator"].tolist(), _EVIDENCE[column])
+        for status, (colour, marker) in _STATUSES.items():
+            rows = np.flatnonzero(verdict == status)
+            ax.scatter(people[column].iloc[rows], rows, color=colour, marker=marker, zorder=3, label=labels[status])
+        reference(ax, 0, style=":")  # Without it, the axis would magnify the least difference between a few people.
+    else:
+        ax = canvas(ax)
+        edges = np.histogram_bin_edges(people[column], 24)
+        below = np.zeros(len(edges) - 1)
+        for status, (colour, _) in _STATUSES.items():
+            top = below + np.histogram(people.loc[verdict == status, column], edges)[0]
+            hatch = "////" if status == Status.FLAGGED else None
+            style: dict[str, Any] = {"facecolor": colour, "edgecolor": "white", "hatch": hatch, "label": labels[status]}
+            ax.stairs(top, edges, baseline=below, fill=True, **style)
+            below = top
+        ax.set(xlabel=_EVIDENCE[column], ylabel="People")
+        ax.yaxis.set_major_locator(MaxNLocator(integer=True))
     legend(ax)
     return ax
 
@@ -89,7 +115,7 @@ def survey_shift(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     rows = pd.MultiIndex.from_product([items, ["before", "after"]])
     shares = table.pivot(index=["item", "phase"], columns="answer", values="share").reindex(rows)[answers].fillna(0)
     ax = labelled_rows(ax, [f"{short(item)}, {phase}" for item, phase in rows], "Share of people", longest=44)
-    palette = sns.color_palette("crest_r", len(answers))
+    palette = colormaps["YlGnBu"](np.linspace(0.85, 0.25, len(answers)))[:, :3]
     places = np.arange(len(rows)) + np.tile([0.12, -0.12], len(items))
     ax.set_yticks(places, [label.get_text() for label in ax.get_yticklabels()])
     for answer, left, colour in zip(answers, (shares.cumsum(axis=1) - shares).to_numpy().T, palette, strict=True):
@@ -97,7 +123,7 @@ def survey_shift(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
         for place, start, share in zip(places, left, shares[answer], strict=True):
             if share >= 0.07:
                 ink = INK if sum(colour) > 1.5 else "white"
-                ax.text(start + share / 2, place, f"{share:.0%}", ha="center", va="center", fontsize=7, color=ink)
+                ax.text(start + share / 2, place, f"{share:.0%}", color=ink, **_INSIDE_A_BAR)
     ax.set_xlim(0, 1)
     as_percent(ax.xaxis)
     keyed = list(zip(answers, palette, strict=True))[:: math.ceil(len(answers) / _MOST_ANSWERS)]

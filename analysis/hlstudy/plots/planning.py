@@ -2,14 +2,14 @@
 
 import numpy as np
 import pandas as pd
-import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from hlstudy.errors import MissingData
+from hlstudy.plots.cells import share_cells
 from hlstudy.plots.drawing import plot
 from hlstudy.plots.layout import canvas, legend
-from hlstudy.plots.panels import per_criterion
+from hlstudy.plots.panels import in_panels
 from hlstudy.plots.rows import as_percent
 from hlstudy.plots.style import BLUE, INK
 from hlstudy.views.words import interval_name, unit_of
@@ -59,7 +59,7 @@ def split_half(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
 
 
 @plot("The chance of finding a real gap with each mix of documents and raters, and its cost at your prices.")
-@per_criterion
+@in_panels
 def power(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """From `plan`: the power of each mix of documents and raters, with its cost."""
     ax, table = canvas(ax), table[table["in_grid"]]
@@ -67,23 +67,14 @@ def power(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
         text=[f"{p:.0%}\ncost {cost:,.0f}" for p, cost in zip(table["power_all_pairs"], table["cost"], strict=True)]
     )
     grid = text.pivot(index="documents", columns="raters")
-    sns.heatmap(
-        grid["power_all_pairs"].astype(float),
-        annot=grid["text"],
-        fmt="",
-        annot_kws={"fontsize": 8},
-        cmap="Blues",
-        vmin=0,
-        vmax=1,
-        cbar=False,
-        linewidths=1,
-        ax=ax,
-    )
+    powers = grid["power_all_pairs"]
+    share_cells(ax, powers, grid["text"])
+    ax.set_xticks(range(len(powers.columns)), map(str, powers.columns))
+    ax.set_yticks(range(len(powers.index)), map(str, powers.index))
     first = table.iloc[0]
     ax.set(
         xlabel=f"Raters (power over all pairs, for a gap of {first['gap']:g}; variation: {first['source']})",
         ylabel="Documents",
     )
-    ax.tick_params(length=0, labelrotation=0)
     ax.invert_yaxis()
     return ax

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from hlstudy.plots.cells import cells
 from hlstudy.plots.drawing import first, plot
 from hlstudy.plots.judgements import named_by_kind, scores, scores_caption
 from hlstudy.plots.layout import matrix_canvas
@@ -41,15 +42,13 @@ def results(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
                 text = f"{estimate:z.{decimals_for(part['mean'])}f} {short(letters, 14)}"
                 weight = "bold" if darkness == 1 else "normal"
                 ax.text(column, row, text, ha="center", va="center", color=INK, fontweight=weight)
-    edges = (np.arange(len(labels) + 1) - 0.5 for labels in (criteria, systems))
-    ax.pcolormesh(*edges, shades, cmap="Blues", vmin=-0.1, vmax=1.9, edgecolors="white", linewidth=1)
+    cells(ax, shades, cmap="Blues", vmin=-0.1, vmax=1.9)
     ax.set_xticks(range(len(criteria)), names, rotation=0 if len(criteria) <= 5 else 30)
     ax.set_yticks(range(len(systems)), [short(name, 26) for name in systems])
     rest = f"; the first {len(systems)} of {len(everyone)} systems" if len(systems) < len(everyone) else ""
     name = table["score_name"].iloc[0].capitalize()
     if not np.allclose(table["mean"], table["estimate"]):
         name += ", like for like"
-    ax.set(ylim=(len(systems) - 0.5, -0.5), xlabel=f"{name}; darker is better{rest}")
-    ax.tick_params(length=0, labeltop=True, labelbottom=False)
-    ax.spines[:].set_visible(False)
+    ax.set(xlabel=f"{name}; darker is better{rest}")
+    ax.tick_params(labeltop=True, labelbottom=False)
     return ax

@@ -16,9 +16,9 @@ _MOST_POINTS = 40
 
 def labelled_rows(ax: Axes | None, labels: Sequence[Any], xlabel: str, *, longest: int = 34) -> Axes:
     ax = canvas(ax, rows=len(labels))
+    ax.tick_params(axis="y", left=False)
     ax.set_yticks(range(len(labels)), [short(label, longest) for label in labels])
     ax.set(ylim=(len(labels) - 0.4, -0.6), xlabel=xlabel, ylabel="")
-    ax.tick_params(axis="y", length=0)
     ax.spines["left"].set_visible(False)
     ax.grid(axis="x")
     return ax
@@ -43,7 +43,7 @@ def system_dots(table: pd.DataFrame, columns: list[str], xlabel: str, ax: Axes |
 def boxes(table: pd.DataFrame, by: str, value: str, xlabel: str, ax: Axes | None) -> Axes:
     """A box for each system with a diamond at its mean, and the values themselves if they are few."""
     systems = by_mean(table, by, value)
-    ax = canvas(ax, rows=len(systems))
+    ax = labelled_rows(ax, systems, xlabel)
     groups = dict(list(table.groupby(by)[value]))
     palette = colours(table, systems)
     drawn = ax.boxplot(
@@ -53,10 +53,10 @@ def boxes(table: pd.DataFrame, by: str, value: str, xlabel: str, ax: Axes | None
         widths=0.6,
         patch_artist=True,
         showmeans=True,
+        showcaps=False,
         manage_ticks=False,
         boxprops={"edgecolor": GREY},
         whiskerprops={"color": GREY},
-        capprops={"color": GREY},
         medianprops={"color": INK, "linewidth": 1.4},
         meanprops={"marker": "D", "markerfacecolor": "white", "markeredgecolor": INK, "markersize": 4.5, "zorder": 5},
         flierprops={"marker": ".", "markersize": 3, "markeredgecolor": GREY},
@@ -68,7 +68,7 @@ def boxes(table: pd.DataFrame, by: str, value: str, xlabel: str, ax: Axes | None
         if len(values := groups[system]) <= _MOST_POINTS:
             fliers.set_visible(False)
             ax.scatter(values, row + np.linspace(-0.18, 0.18, len(values)), s=7, color=INK, alpha=0.6, lw=0, zorder=4)
-    return labelled_rows(ax, systems, xlabel)
+    return ax
 
 
 def as_percent(axis: Any) -> None:

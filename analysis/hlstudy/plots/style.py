@@ -6,11 +6,11 @@ from typing import Any
 import pandas as pd
 from matplotlib import font_manager
 
-INK, GREY, PALE = "#222222", "#767676", "#d9d9d9"
+INK, GREY = "#222222", "#767676"
 BLUE, ORANGE = "#0072b2", "#d55e00"
 PALETTE = (BLUE, "#e69f00", "#009e73", "#cc79a7", ORANGE, "#56b4e9", "#882255", "#999933")
 """Okabe and Ito's colours, and two of Tol's: safe for colour-blind readers."""
-FONT = "DejaVu Sans"
+FONT, FONT_SIZE = "DejaVu Sans", 9
 
 _LONGEST_LABEL = 34
 _OTHER_SCRIPTS = (
@@ -24,7 +24,7 @@ def settings() -> dict[Any, Any]:
     installed = {font.name for font in font_manager.fontManager.ttflist}
     return {
         "font.family": [FONT, *[name for name in _OTHER_SCRIPTS if name in installed]],
-        "font.size": 9,
+        "font.size": FONT_SIZE,
         "legend.fontsize": 8,
         "legend.frameon": False,
         "axes.spines.top": False,
