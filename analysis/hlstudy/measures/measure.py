@@ -134,7 +134,7 @@ def _file_name(function: str, named_by: str | None, words: Mapping[str, str], gi
     parts = [words[named_by]] if named_by else []
     if words["raters"]:
         parts = [words["by"], "fixed"]
-    parts += [given.get(name) for name in ("unit", "label", "criterion")]
+    parts += [given[name] for name in ("unit", "label", "criterion") if name in given]
     return "_".join([function, *(slug(part) for part in parts if part)])
 
 

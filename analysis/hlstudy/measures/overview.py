@@ -4,6 +4,7 @@ import pandas as pd
 
 from hlstudy.errors import first_few
 from hlstudy.measures.measure import measure
+from hlstudy.study.kinds import JUDGEMENT_TABLES
 from hlstudy.study.model import Study
 from hlstudy.study.schema import TABLES
 
@@ -17,7 +18,7 @@ def overview(study: Study) -> pd.DataFrame:
     Returns
     -------
     DataFrame
-        table, rows, annotators, documents, systems.
+        table, rows, annotators (blank where the ids do not tell who is who), documents, systems.
     """
     rows = []
     for name in filter(study.has, TABLES):
@@ -26,7 +27,9 @@ def overview(study: Study) -> pd.DataFrame:
             frame = pd.concat([frame.assign(system=frame[side]) for side in ("left", "right")])
         sizes = {f"{c}s": frame[c].nunique() for c in ("annotator", "document", "system") if c in TABLES[name].filled}
         sizes |= {"systems": frame["system"].nunique()} if name == "preferences" else {}
-        if study.settings.ids_per_document:
+        uncounted = name == "highlights" and study.annotator_count is None
+        uncounted |= name in JUDGEMENT_TABLES and study.rater_count is None
+        if uncounted or study.settings.ids_per_document:
             sizes.pop("annotators", None)
         rows.append({"table": name, "rows": len(getattr(study, name)), **sizes})
     table = pd.DataFrame(rows, columns=["table", "rows", "annotators", "documents", "systems"])

@@ -54,7 +54,8 @@ def rouge_methods(
     **_: Any,
 ) -> list[str]:
     names = [metrics] if isinstance(metrics, str) else list(dict.fromkeys(metrics))
-    signature = rouge_signature(study, stopwords=stopwords, stem=stem, tokens=tokens, metrics=names)
+    language = study.language if stopwords or stem or tokens != "ascii" else "any"  # Detecting it loads a model.
+    signature = _signature(language, stopwords, stem, tokens, names)
     return [
         f"{listed(map(rouge_name, names))} {'follows' if len(names) == 1 else 'follow'} rouge-score "
         f"{version('rouge-score')} ({signature.replace(' |', ';').replace(':', ': ')})."
@@ -224,12 +225,16 @@ def rouge_signature(
     metrics: Sequence[str] | str = METRICS,
 ) -> str:
     """The settings behind ROUGE scores, in one line to report beside them."""
-    if study.language == "en":
+    return _signature(study.language, stopwords, stem, tokens, metrics)
+
+
+def _signature(language: str, stopwords: bool, stem: bool, tokens: str, metrics: Sequence[str] | str) -> str:
+    if language == "en":
         source = "SMART"
     else:
-        source = "stopwords-iso" if stop_list(study.language) else "no list"
+        source = "stopwords-iso" if stopwords and stop_list(language) else "no list"
     settings = {
-        "language": study.language,
+        "language": language,
         "tokens": tokens,
         "case": "lowered" if tokens == "ascii" else "folded",
         "stopwords": f"removed ({source})" if stopwords else "kept",
