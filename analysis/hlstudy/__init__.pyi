@@ -69,5 +69,8 @@ from .views.results import side_by_side as side_by_side
 from .views.tables import to_latex as to_latex
 from .workbook.page import Page as Page
 from .workbook.recording import record as record
+from .workbook.steps import if_possible as if_possible
+from .workbook.steps import show_scores as show_scores
+from .workbook.steps import show_wins as show_wins
 
 __version__: str

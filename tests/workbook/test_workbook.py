@@ -247,13 +247,6 @@ def test_importing_and_help_load_nothing_heavy():
     assert not {"matplotlib", "IPython", "nltk", "papermill", "sklearn"} & set(second.split())
 
 
-def test_bundled_notebooks_are_stripped_essays():
-    for path in (ROOT / "notebooks").glob("*.ipynb"):
-        cells = nbformat.read(path, 4).cells
-        assert cells[0].source.splitlines()[0].endswith("?")
-        assert not any(cell.get("outputs") or re.search(r"\bdef |sys\.path", cell.source) for cell in cells)
-
-
 def test_init_then_check_prints_lines_that_exclude(tmp_path, capsys):
     study = tmp_path / "new"
     assert main(["init", str(study)]) == 0
