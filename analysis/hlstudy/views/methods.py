@@ -21,9 +21,9 @@ from hlstudy.study.model import Study
 from hlstudy.views.words import count, listed
 
 
-def methods_paragraph(study: Study, *, rouge: pd.DataFrame | None = None, with_rouge: bool = True) -> str:
+def methods_paragraph(study: Study, *, rouge: pd.DataFrame | None = None) -> str:
     """What the workbook does to this study, as plain text, with the settings of the ``rouge`` table if given."""
-    return methods_from(study, _of_the_workbook(study, rouge, with_rouge))
+    return methods_from(study, _of_the_workbook(study, rouge))
 
 
 def methods_from(study: Study, sentences: Iterable[str]) -> str:
@@ -33,7 +33,7 @@ def methods_from(study: Study, sentences: Iterable[str]) -> str:
     return " ".join([*_description(study), *dict.fromkeys(sentences), software])
 
 
-def _of_the_workbook(study: Study, rouge: pd.DataFrame | None, with_rouge: bool) -> Iterator[str]:
+def _of_the_workbook(study: Study, rouge: pd.DataFrame | None) -> Iterator[str]:
     """The sentences of the measures that the bundled notebooks would run, without running them all."""
     if study.has("highlights"):
         yield from mean_alpha_methods(study)
@@ -44,7 +44,7 @@ def _of_the_workbook(study: Study, rouge: pd.DataFrame | None, with_rouge: bool)
                 yield from estimate_methods(part, raters=raters)
     if study.kinds:
         yield from rank_methods(study)
-    if with_rouge and study.has("references"):
+    if study.has("references"):
         used = {} if rouge is None else rouge_settings(rouge) | {"metrics": rouge["metric"].tolist()}
         yield from (*rouge_methods(study, **used), PAIRED)
     if study.has("metrics") and study.kinds:
