@@ -1,4 +1,4 @@
-"""A papermill engine that runs the cells in this process's own IPython shell.
+"""Running a notebook's cells in this process's own IPython shell.
 
 Not starting a kernel saves seconds, and no kernel spec can send the notebook to another environment.
 """
@@ -12,11 +12,10 @@ from collections.abc import Callable
 from contextlib import redirect_stderr, redirect_stdout
 from typing import Any
 
-import nbformat
+import matplotlib.pyplot as plt
 from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
 from IPython.core.interactiveshell import InteractiveShell
-from papermill.engines import Engine
 from traitlets.config import Config
 
 from hlstudy.origins import forget_origins
@@ -41,8 +40,8 @@ class _Shell(InteractiveShell):
             self.outputs.clear()
             self.clears_at_next_output = False
         last = self.outputs[-1] if self.outputs else {}
-        if output.output_type == "stream" and last.get("name") == output.name:
-            last["text"] += output.text
+        if output["output_type"] == "stream" and last.get("name") == output["name"]:
+            last["text"] += output["text"]
         else:
             self.outputs.append(output)
 
@@ -59,7 +58,7 @@ class _Shell(InteractiveShell):
 def _output(kind: str, data: dict[str, Any], metadata: dict[str, Any] | None, **more: Any) -> Any:
     data = {k: base64.b64encode(v).decode() if isinstance(v, bytes) else v for k, v in data.items()}
     data.pop(_NEEDS_A_KERNEL, None)
-    return nbformat.v4.new_output(kind, data=data, metadata=metadata or {}, **more)
+    return {"output_type": kind, "data": data, "metadata": metadata or {}, **more}
 
 
 _displays: dict[str, list[Any]] = {}
@@ -71,7 +70,7 @@ class _Publisher(DisplayPublisher):
         output = _output("display_data", data, metadata)
         display_id = (options.get("transient") or {}).get("display_id", "")
         for earlier in _displays.get(display_id, []):
-            earlier.update(data=output.data, metadata=output.metadata)
+            earlier.update(data=output["data"], metadata=output["metadata"])
         if not options.get("update"):
             _Shell.instance().add(output)
             if display_id:
@@ -101,7 +100,7 @@ class _Printed(io.StringIO):
 
     def write(self, text: str) -> int:
         if text:
-            _Shell.instance().add(nbformat.NotebookNode(output_type="stream", name=self._stream, text=text))
+            _Shell.instance().add({"output_type": "stream", "name": self._stream, "text": text})
         return len(text)
 
 
@@ -111,6 +110,9 @@ def shell() -> Any:
         config = Config({"HistoryManager": {"enabled": False}})
         ipython: Any = _Shell.instance(config=config, display_pub_class=_Publisher, displayhook_class=_Result)
         ipython.enable_matplotlib("inline")
+        # After each cell, pyplot redraws the open figures. Put that behind the step that shows and closes them.
+        plt.uninstall_repl_displayhook()
+        plt.install_repl_displayhook()
     return _Shell.instance()
 
 
@@ -121,50 +123,39 @@ def clear_shell() -> None:
     forget_origins()
 
 
-class InProcess(Engine):  # type: ignore[misc]
-    @classmethod
-    def execute_managed_notebook(
-        cls,
-        nb_man: Any,
-        kernel_name: str,
-        *,
-        on_cell: Callable[[int, int], None],
-        objects: dict[str, Any],
-        with_lab_only: bool,
-        **_: Any,
-    ) -> None:
-        """``objects`` take the place of parameters, which papermill can only write as literals."""
-        ipython = shell()
-        skipping = Skipping(ipython.user_ns)
-        number = 0
-        for index, cell in enumerate(nb_man.nb.cells):
-            if cell.cell_type == "markdown":
-                skipping.read(cell.source)
-            if cell.cell_type != "code":
-                continue
-            tags = cell.metadata.get("tags", [])
-            if "injected-parameters" not in tags:
-                number += 1
-            on_cell(index, len(nb_man.nb.cells))
-            nb_man.cell_start(cell, index)
-            if with_lab_only or "lab-only" not in tags:
+def execute(
+    cells: list[dict[str, Any]], parameters: dict[str, Any], on_cell: Callable[[int, int], None], *, with_lab_only: bool
+) -> None:
+    """Give the cells their outputs. As with papermill, ``parameters`` are set after the cell that is tagged so."""
+    skipping = Skipping(shell().user_ns)
+    total, number = sum(cell["cell_type"] == "code" for cell in cells), 0
+    for cell in cells:
+        if cell["cell_type"] == "markdown":
+            skipping.read(cell["source"])
+        elif cell["cell_type"] == "code":
+            on_cell(number, total)
+            number += 1
+            cell.update(outputs=[], execution_count=None)
+            if with_lab_only or "lab-only" not in tags(cell):
                 _run_or_skip(cell, number, skipping)
-            if "injected-parameters" in tags:
-                ipython.user_ns.update(objects)
-            nb_man.cell_complete(cell, index)
+            if "parameters" in tags(cell):
+                shell().user_ns.update(parameters)
 
 
-def _run_or_skip(cell: Any, number: int, skipping: Skipping) -> None:
+def tags(cell: dict[str, Any]) -> list[str]:
+    return list(cell.get("metadata", {}).get("tags", []))
+
+
+def _run_or_skip(cell: dict[str, Any], number: int, skipping: Skipping) -> None:
     ipython = shell()
     before = dict(ipython.user_ns)
-    cell.outputs = []
-    ipython.outputs = cell.outputs
+    source, ipython.outputs = cell["source"], cell["outputs"]
     ipython.clears_at_next_output, ipython.error = False, None
     reason: str | None = skipping.rest
     if not reason:
-        cell.execution_count = ipython.execution_count
+        cell["execution_count"] = ipython.execution_count
         with redirect_stdout(_Printed("stdout")), redirect_stderr(_Printed("stderr")):
-            result = ipython.run_cell(cell.source, store_history=True)
+            result = ipython.run_cell(source, store_history=True)
         error = ipython.error or result.error_before_exec or result.error_in_exec
         if error is None:
             return
@@ -172,9 +163,9 @@ def _run_or_skip(cell: Any, number: int, skipping: Skipping) -> None:
             raise error  # The disk is full, which is not the cell's fault.
         reason = skipping.reason(error)
         if reason is None:
-            raise CellFailed(f"code cell {number} failed{_line(error, cell.source)}\n  {type(error).__name__}: {error}")
+            raise CellFailed(f"code cell {number} failed{_line(error, source)}\n  {type(error).__name__}: {error}")
     show_skipped(reason)
-    skipping.forget(ipython.transform_cell(cell.source), before)
+    skipping.forget(ipython.transform_cell(source), before)
 
 
 def _line(error: BaseException, source: str) -> str:

@@ -110,7 +110,7 @@ def select(notebooks: list[Notebook], only: list[str]) -> list[Notebook]:
 
 
 def check_parameters(notebooks: list[Notebook], given: dict[str, Any]) -> None:
-    """Refuse a misspelt parameter, which papermill would only warn of."""
+    """Refuse a misspelt parameter."""
     for notebook in notebooks:
         others = [name for name in notebook.parameters if name not in RUNNER_PARAMETERS]
         for name in (name for name in RUNNER_PARAMETERS if name not in notebook.parameters):

@@ -8,12 +8,14 @@ from importlib import import_module
 def _warm_up() -> None:
     import hlstudy
     from hlstudy.workbook.engine import shell
+    from hlstudy.workbook.small_font import small_font
 
     for name in dir(hlstudy):
         getattr(hlstudy, name)
     for module in ("hlstudy.workbook.worker", "matplotlib.backends.backend_pdf"):
         import_module(module)
     shell()
+    small_font()
 
 
 # As the manual of gc.freeze advises for a process that forks.

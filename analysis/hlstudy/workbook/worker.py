@@ -1,4 +1,4 @@
-"""The process in which papermill runs notebooks."""
+"""The process in which notebooks run."""
 
 import gc
 import json
@@ -8,15 +8,15 @@ import sys
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
-
-import nbformat
-import papermill
-from papermill.engines import papermill_engines
+from typing import Any
 
 from hlstudy.paths import PathOfRun
-from hlstudy.workbook.engine import CellFailed, InProcess, clear_shell
+from hlstudy.workbook.engine import CellFailed, clear_shell, execute, tags
 from hlstudy.workbook.job import Job
 from hlstudy.workbook.snapshot import Snapshot
+
+_INJECTED = "injected-parameters"
+"""papermill's tag for a cell that holds the parameters of a run."""
 
 
 def work(job: Job | None, parent: Connection) -> None:
@@ -36,25 +36,15 @@ def _run(job: Job, parent: Connection) -> None:
     os.chdir(job.notebook.parent)
     sys.path.insert(0, str(job.notebook.parent))  # as in JupyterLab
     snapshot = Snapshot(job.snapshot)
-    objects = {}
-    if "study_path" in job.parameters:
-        objects["study_path"] = PathOfRun.of(job.parameters["study_path"], snapshot.study)
-    papermill_engines.register("hlstudy", InProcess)
-    notebook = nbformat.reads(json.dumps(job.content), as_version=4)
+    parameters = dict(job.parameters)
+    if "study_path" in parameters:
+        parameters["study_path"] = PathOfRun.of(parameters["study_path"], snapshot.study)
+    cells = [cell for cell in job.content["cells"] if _INJECTED not in tags(cell)]
     try:
-        executed = papermill.execute_notebook(
-            notebook,
-            None,
-            job.parameters,
-            engine_name="hlstudy",
-            kernel_name="python3",
-            language="python",
-            progress_bar=False,
-            objects=objects,
-            with_lab_only=job.is_edited,
-            on_cell=lambda done, cells: parent.send(("cell", (done, cells))),
+        execute(
+            cells, parameters, lambda done, total: parent.send(("cell", (done, total))), with_lab_only=job.is_edited
         )
-        _save(executed, job)
+        _save(cells, job)
     except CellFailed as error:
         parent.send(("failed", str(error)))
     except OSError as error:
@@ -63,13 +53,15 @@ def _run(job: Job, parent: Connection) -> None:
         parent.send(("done", sorted(snapshot.reads)))
 
 
-def _save(executed: nbformat.NotebookNode, job: Job) -> None:
+def _save(cells: list[dict[str, Any]], job: Job) -> None:
     """Without this run's temporary paths, so that the copy can be shared, and run again where it lies."""
     shown = job.parameters | {"study_path": job.shown_path, "output_path": None}
-    executed.metadata.papermill.update(parameters=shown, input_path=job.notebook.name)
-    for cell in executed.cells:
-        if "injected-parameters" in cell.metadata.get("tags", []):
-            cell.source = "\n".join(f"{name} = {value!r}" for name, value in shown.items())
+    if declared := [index for index, cell in enumerate(cells) if "parameters" in tags(cell)]:
+        source = "\n".join(f"{name} = {value!r}" for name, value in shown.items())
+        injected: dict[str, Any] = {"cell_type": "code", "source": source, "metadata": {"tags": [_INJECTED]}}
+        if "id" in cells[0]:  # Older formats have none.
+            injected["id"] = _INJECTED
+        cells.insert(declared[-1] + 1, injected | {"outputs": [], "execution_count": None})
     path = Path(job.folder, "notebooks", job.notebook.name)
     path.parent.mkdir(parents=True, exist_ok=True)
-    nbformat.write(executed, path)
+    path.write_text(json.dumps(job.content | {"cells": cells}, indent=1), encoding="utf-8")
