@@ -78,6 +78,6 @@ def _early_end(exit_code: int) -> str:
 
 
 def _work(job: Job, parent: Any) -> None:
-    from hlstudy.workbook.worker import work  # here, so that the parent need not import papermill
+    from hlstudy.workbook.worker import work  # here, so that the parent need not import IPython
 
     work(job, parent)

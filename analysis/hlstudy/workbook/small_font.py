@@ -29,7 +29,8 @@ def prefer_small_font(figure: Figure) -> None:
     for text in figure.findobj(Text):
         families = text.get_fontfamily()
         is_regular = text.get_fontweight() == "normal" and text.get_fontstyle() == "normal"
-        if families[0] == FONT and is_regular and text.get_stretch() == "normal" and not text.get_parse_math():
+        is_maths = text.get_parse_math() and "$" in text.get_text()
+        if families[0] == FONT and is_regular and text.get_stretch() == "normal" and not is_maths:
             text.set_fontfamily([small_font(), *families])
 
 
