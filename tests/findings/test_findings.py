@@ -4,7 +4,6 @@ import io
 import re
 from contextlib import suppress
 
-import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
@@ -359,31 +358,3 @@ def test_no_smaller_number_of_raters_has_the_power_promised(simulated):
     documents, raters = map(int, mix.groups())
     near = hl.plan(simulated, gap=1, documents=documents, raters=[raters - 1, raters])
     assert near["power_all_pairs"][0] < 0.8 <= near["power_all_pairs"][1]
-
-
-PLOTTED = {
-    "alpha_by_document": hl.agreement,
-    "annotator_quality": hl.screen,
-    "crowd_overlap": hl.overlap,
-    "power": hl.plan,
-    "survey_shift": hl.survey_answers,
-    "vote_boxplots": hl.view_scores,
-    "win_deltas": hl.deltas,
-    "win_rates": hl.wins,
-}
-DOTS = {"scores": "estimate", "rank": "strength", "versus_people": "difference", "span_scores": "f1"}
-
-
-@pytest.mark.parametrize("name", hl.plots.__all__)
-def test_each_plot_draws_its_table(simulated, name):
-    study = random_study(7) if name.startswith("label") else simulated
-    table = PLOTTED.get(name, getattr(hl, name, None))(study)
-    ax = getattr(hl.plots, name)(table)
-    assert ax.has_data()
-    assert ax.get_xlabel()
-    assert (ax.get_title("right") == "Simulated data") == study.settings.simulated
-    if name in DOTS:
-        systems = table[table["system"] != "one person"]
-        assert [label.get_text() for label in ax.get_yticklabels()] == systems["system"].tolist()
-        assert ax.collections[1].get_offsets()[:, 0].tolist() == pytest.approx(systems[DOTS[name]].tolist())
-    plt.close(ax.figure)

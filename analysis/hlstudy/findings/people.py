@@ -11,7 +11,6 @@ from hlstudy.study.model import Study
 from hlstudy.views.words import count, listed, share
 
 _MOST_ITEMS = 4
-_MANY_DOCUMENTS = 20
 
 
 def overview(study: Study) -> Sentence:
@@ -50,8 +49,7 @@ def _work(study: Study) -> list[str]:
     if study.has("highlights"):
         passes = study.assignments
         sizes = passes.groupby("document").size()
-        # Many published sets number their anonymous annotators anew in each document.
-        counted = counted and not (len(sizes) >= _MANY_DOCUMENTS and passes["annotator"].is_unique)
+        counted = study.annotator_count is not None
         who = count(passes["annotator"].nunique(), "person", "people") if counted else "People"
         sentences.append(
             f"{who} highlighted {count(len(sizes), 'document')}, {sizes.median():g} per document at the median"
@@ -64,9 +62,7 @@ def _work(study: Study) -> list[str]:
         sentences.append("no id links two documents, so answers are counted, not people")
     if kinds := judged_by(study):
         answers = {by: getattr(study, f"{by}s") for by in kinds}
-        raters = {rater for table in answers.values() for rater in table["annotator"].unique()}
-        one_each = len(raters) == sum(map(len, answers.values())) >= _MANY_DOCUMENTS
-        who = "Raters" if study.settings.ids_per_document or one_each else count(len(raters), "rater")
+        who = "Raters" if study.rater_count is None else count(study.rater_count, "rater")
         documents = len({name for table in answers.values() for name in table["document"].unique()})
         given = listed(count(len(table), "rank" if by == "ranking" else by) for by, table in answers.items())
         sentences.append(f"{who} gave {given} on {count(documents, 'document')}")

@@ -16,7 +16,7 @@ from hlstudy.plots.drawing import plot
 from hlstudy.plots.layout import canvas, legend, matrix_canvas
 from hlstudy.plots.rows import as_percent, dots, labelled_rows, reference
 from hlstudy.plots.style import BLUE, GREY, INK, ORANGE, short
-from hlstudy.views.words import interval_name, percent, unit_of
+from hlstudy.views.words import interval_name, percent, share, unit_of
 
 _MOST_ROWS = 30
 _MOST_CURVES = 40
@@ -151,7 +151,7 @@ def label_confusion(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     labels = table["label"].unique()
     shares = table.pivot(index="label", columns="other", values="share").loc[labels, labels]
     ax = matrix_canvas(ax, rows=len(labels) + 4)
-    share_cells(ax, shares, shares.map("{:.0%}".format) if len(labels) <= 14 else None)
+    share_cells(ax, shares, shares.map(share) if len(labels) <= 14 else None)
     ticks, names = range(len(labels)), [short(label, 22) for label in labels]
     ax.set_xticks(ticks, names, rotation=30, ha="right", rotation_mode="anchor")
     ax.set_yticks(ticks, names)

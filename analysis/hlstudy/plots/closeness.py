@@ -11,7 +11,7 @@ from hlstudy.plots.layout import legend
 from hlstudy.plots.panels import in_panels
 from hlstudy.plots.rows import as_percent, boxes, dots, labelled_rows, reference, system_dots
 from hlstudy.plots.style import BLUE, GREY, INK, ORANGE, colours, in_order
-from hlstudy.views.words import interval_name, metric_label, unit_of
+from hlstudy.views.words import interval_name, metric_label, share, unit_of
 
 _MOST_FEATURES = 14
 _USUAL_METRIC, _USUAL_MEASURE = "rouge1", "f1"
@@ -54,7 +54,7 @@ def leaderboard(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
             beside = ax.get_yaxis_transform()
             ax.text(1.01, sum(rows) / 2, label, fontsize=8, color=GREY, transform=beside, rotation=270, va="center")
     for line, style in zip(lines.itertuples(), (":", "--", "-."), strict=False):
-        reference(ax, line.hit_rate, f"{line.system}, {line.hit_rate:.0%}", style)
+        reference(ax, line.hit_rate, f"{line.system}, {share(line.hit_rate)}", style)
     ax.set_xlim(left=0)
     as_percent(ax.xaxis)
     legend(ax)

@@ -16,7 +16,7 @@ from hlstudy.plots.panels import in_panels
 from hlstudy.plots.rows import as_percent, boxes, dots, labelled_rows, reference, system_dots
 from hlstudy.plots.style import BLUE, GREY, INK, by_mean, colours, in_order, short
 from hlstudy.text.language import RIGHT_TO_LEFT
-from hlstudy.views.words import decimals_for, differ_as_percent, interval_name
+from hlstudy.views.words import decimals_for, differ_as_percent, interval_name, share
 
 _MOST_PAIRS = 21
 _MOST_BARS = 12
@@ -123,7 +123,10 @@ def _difference_matrix(table: pd.DataFrame, ax: Axes | None) -> Axes:
     matrix[a, b], matrix[b, a] = table["difference"], -table["difference"]
     ax = matrix_canvas(ax, rows=len(systems) + 10)
     reach, labels = np.nan_to_num(np.abs(matrix)).max() or 1, [short(name, 24) for name in systems]
-    mesh = cells(ax, matrix, cmap="RdBu_r" if low_is_best else "RdBu", vmin=-1.3 * reach, vmax=1.3 * reach)
+    import seaborn as sns  # Here, since it is slow to import and few studies have this many systems.
+
+    blue_is_better = sns.color_palette("vlag" if low_is_best else "vlag_r", as_cmap=True)
+    mesh = cells(ax, matrix, cmap=blue_is_better, vmin=-1.3 * reach, vmax=1.3 * reach)
     ax.figure.colorbar(mesh, label=f"{_mean(table).capitalize()}: row minus column (• separated)")
     ticks, slant = range(len(systems)), 45 if len(systems) <= 12 else 90
     ax.set_xticks(ticks, labels, rotation=slant, ha="right", va="center", rotation_mode="anchor", fontsize=8)
@@ -147,7 +150,7 @@ def win_rates(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     ax.barh(rows, rates["win_rate"], height=0.62, color=colours(table, systems), alpha=0.8)
     ax.hlines(rows, rates["ci_low"], rates["ci_high"], color=INK, linewidth=1.2)
     for row, rate in zip(rows, rates["win_rate"], strict=True):
-        label = "no pairs" if np.isnan(rate) else f"{rate:.0%}"
+        label = "no pairs" if np.isnan(rate) else share(rate)
         ax.annotate(label, (1, row), (4, 0), textcoords="offset points", va="center", annotation_clip=False)
     if differ_as_percent(rates["estimate"], rates["win_rate"]):
         ax.scatter(rates["estimate"].clip(0, 1), rows, marker="D", label="against an average opponent", **_DIAMOND)

@@ -16,6 +16,7 @@ from hlstudy.plots.layout import canvas, legend
 from hlstudy.plots.rows import as_percent, labelled_rows, reference
 from hlstudy.plots.style import BLUE, GREY, INK, ORANGE, short
 from hlstudy.stats.careless import Status
+from hlstudy.views import words
 
 _MOST_ROWS = 40
 _MOST_ANSWERS = 11
@@ -123,7 +124,7 @@ def survey_shift(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
         for place, start, share in zip(places, left, shares[answer], strict=True):
             if share >= 0.07:
                 ink = INK if sum(colour) > 1.5 else "white"
-                ax.text(start + share / 2, place, f"{share:.0%}", color=ink, **_INSIDE_A_BAR)
+                ax.text(start + share / 2, place, words.share(share), color=ink, **_INSIDE_A_BAR)
     ax.set_xlim(0, 1)
     as_percent(ax.xaxis)
     keyed = list(zip(answers, palette, strict=True))[:: math.ceil(len(answers) / _MOST_ANSWERS)]

@@ -12,7 +12,7 @@ from hlstudy.plots.layout import canvas, legend
 from hlstudy.plots.panels import in_panels
 from hlstudy.plots.rows import as_percent
 from hlstudy.plots.style import BLUE, INK
-from hlstudy.views.words import interval_name, unit_of
+from hlstudy.views.words import interval_name, share, unit_of
 
 
 @plot("Annotators per document for each reliability of their consensus.")
@@ -64,7 +64,7 @@ def power(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """From `plan`: the power of each mix of documents and raters, with its cost."""
     ax, table = canvas(ax), table[table["in_grid"]]
     text = table.assign(
-        text=[f"{p:.0%}\ncost {cost:,.0f}" for p, cost in zip(table["power_all_pairs"], table["cost"], strict=True)]
+        text=[f"{share(p)}\ncost {cost:,.0f}" for p, cost in zip(table["power_all_pairs"], table["cost"], strict=True)]
     )
     grid = text.pivot(index="documents", columns="raters")
     powers = grid["power_all_pairs"]

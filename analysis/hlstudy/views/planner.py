@@ -11,7 +11,7 @@ from hlstudy.measures.judgements import judged_by
 from hlstudy.measures.planning import annotators_needed, plan
 from hlstudy.study.model import Study
 from hlstudy.views.controls import Controls
-from hlstudy.views.words import count
+from hlstudy.views.words import count, share
 
 _LOOK = {"style": {"description_width": "9em"}, "continuous_update": False, "layout": {"width": "26em"}}
 
@@ -65,14 +65,14 @@ def _power(study: Study | None, criterion: str | None, gap: float | None) -> _Ha
         if row["systems"] > 2:
             among = (
                 f"when every pair of {row['systems']} systems is tested, as in the report. "
-                f"For one pair chosen in advance, it is {row['power']:.0%}."
+                f"For one pair chosen in advance, it is {share(row['power'])}."
             )
         source = row["source"]
         if study is not None and study.settings.simulated:
             source += ", simulated"
         return (
             f"<p>{row['documents']} documents and {row['raters']} raters give "
-            f"<b>{row['power_all_pairs']:.0%} power</b> to find {escape(sought)} {among} "
+            f"<b>{share(row['power_all_pairs'])} power</b> to find {escape(sought)} {among} "
             f"That is {count(row['comparisons'], 'comparison')}, and costs {row['cost']:,.2f} in the currency of "
             f"the prices under [plan] in study.toml. Variation: {escape(source)}.</p>"
         )
