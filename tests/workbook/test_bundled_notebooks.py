@@ -34,19 +34,19 @@ def code_of(notebook):
     return parameters, loading, rest
 
 
-@pytest.mark.parametrize("name", STUDIES)
-def test_every_notebook_runs_to_its_end_on_a_study_that_lacks_most_things(tmp_path, name):
-    tables, expected = STUDIES[name]
-    study = write(tmp_path / "study", {f"raw/{table}.csv": rows for table, rows in tables.items()})
-    given = f"study_path, output_path = {str(study)!r}, {str(tmp_path / 'out')!r}"
-    sources = []
-    for notebook in NOTEBOOKS.values():
-        parameters, loading, rest = code_of(notebook)
-        sources += ["%reset -f", parameters, given, loading, *rest]
+def test_every_notebook_runs_to_its_end_on_studies_that_lack_most_things(tmp_path):
+    sources = []  # for one kernel, which is slow to start
+    for name, (tables, _) in STUDIES.items():
+        study = write(tmp_path / name, {f"raw/{table}.csv": rows for table, rows in tables.items()})
+        given = f"study_path, output_path = {str(study)!r}, {str(study / 'report')!r}"
+        for notebook in NOTEBOOKS.values():
+            parameters, loading, rest = code_of(notebook)
+            sources += ["%reset -f", parameters, given, loading, *rest]
     together = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source) for source in sources])
     NotebookClient(together, kernel_name="python3").execute()
     assert not [output.text for cell in together.cells for output in cell.outputs if output.get("name") == "stderr"]
-    assert (tmp_path / f"out/tables/{expected}.csv").exists()
+    for name, (_, expected) in STUDIES.items():
+        assert (tmp_path / name / f"report/tables/{expected}.csv").exists()
 
 
 @pytest.mark.parametrize("name", NOTEBOOKS)
