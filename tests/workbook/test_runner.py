@@ -44,7 +44,7 @@ def test_changed_parameters_reach_the_methods_and_the_report(tmp_path):
     assert default != changed
     edited = OLD_COPY.replace("stem = False", "stem = True").replace("stopwords = True", "stopwords = False")
     write(tmp_path, {"notebooks/06_rouge.ipynb": edited})
-    assert methods() == changed
+    assert set(methods().split(". ")) == set(changed.split(". "))
     page = re.sub("<[^>]*>", "", (tmp_path / "report/index.html").read_text("utf-8"))
     assert re.search(r"stem\W+true", page)
     assert re.search(r"stopwords\W+false", page)

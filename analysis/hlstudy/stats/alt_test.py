@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
+import scipy  # It loads scipy.stats, which is slow to import, on first use.
 from scipy.special import stdtr
-from scipy.stats import false_discovery_control
 
 from hlstudy.stats.arrays import Floats, Ints, ratio, total
 
@@ -42,5 +42,5 @@ def alt_test(item: Ints, rater: Ints, rating: Floats, model: Floats, epsilon: fl
     n, sums, squares = items[tested], total(rater, lead)[tested], total(rater, lead**2)[tested]
     error = np.sqrt((squares - sums**2 / n) / (n - 1) / n)
     p = np.where(error > 0, stdtr(n - 1, ratio(sums / n - epsilon, error)), sums / n >= epsilon)
-    beaten = false_discovery_control(p, method="by") <= _FALSE_DISCOVERIES
+    beaten = scipy.stats.false_discovery_control(p, method="by") <= _FALSE_DISCOVERIES
     return AltTest(float(beaten.mean()), float((total(rater, model_wins)[tested] / n).mean()), len(n))

@@ -2,7 +2,6 @@
 
 import io
 import warnings
-import zlib
 from typing import NamedTuple
 
 import matplotlib.pyplot as plt
@@ -12,8 +11,8 @@ from hlstudy.plots.style import settings
 from hlstudy.workbook.small_font import prefer_small_font
 
 _DOTS_PER_INCH = 200
-_COMPRESSION = {"compress_type": zlib.Z_RLE}
-"""A chart is mostly runs of one colour. Looking only for those is the quickest way to compress it."""
+_COMPRESSION = 2
+"""Of 9. Higher levels take longer, and make a chart little smaller."""
 
 
 class FigureFiles(NamedTuple):
@@ -33,7 +32,7 @@ def figure_files(figure: Figure, *, with_pdf: bool = True) -> FigureFiles:
         if engine:  # While a figure has one, each savefig draws it twice.
             engine.execute(figure)
             figure.set_layout_engine(None)
-        figure.savefig(png, format="png", dpi=_DOTS_PER_INCH, pil_kwargs=dict(_COMPRESSION))
+        figure.savefig(png, format="png", dpi=_DOTS_PER_INCH, pil_kwargs={"compress_level": _COMPRESSION})
         if with_pdf:
             prefer_small_font(figure)
             figure.savefig(pdf, format="pdf", dpi=_DOTS_PER_INCH, metadata={"CreationDate": None})

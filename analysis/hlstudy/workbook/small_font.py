@@ -1,7 +1,7 @@
 """The figures' font, cut down to the characters that most of them use.
 
 For every PDF, Matplotlib parses each font in use to embed its letters. With the 6,000 glyphs of DejaVu Sans, that takes
-longer than the drawing: a third of the time of a whole run.
+longer than the drawing: a fifth of the time of a whole run.
 """
 
 import atexit
@@ -31,11 +31,11 @@ def prefer_small_font(figure: Figure) -> None:
         is_regular = text.get_fontweight() == "normal" and text.get_fontstyle() == "normal"
         is_maths = text.get_parse_math() and "$" in text.get_text()
         if families[0] == FONT and is_regular and text.get_stretch() == "normal" and not is_maths:
-            text.set_fontfamily([small_font(), *families])
+            text.set_fontfamily([_small_font(), *families])
 
 
 @cache
-def small_font() -> str:
+def _small_font() -> str:
     """Make it known to Matplotlib until this process ends, and return its name."""
     options = subset.Options(legacy_kern=True, hinting=False, drop_tables=["FFTM"])
     folder = tempfile.mkdtemp(prefix="hlstudy-font-")

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-from scipy.stats import wilcoxon
 
 from hlstudy.errors import MissingData
 from hlstudy.measures.columns import with_holm, with_interval
@@ -117,6 +116,8 @@ def _signed_rank_p(changes: Floats) -> float:
         return np.nan
     if not changes.any():
         return 1.0
+    from scipy.stats import wilcoxon  # slow to import, and most studies have no survey
+
     return float(wilcoxon(changes).pvalue)
 
 
