@@ -8,7 +8,7 @@ import pytest
 
 import hlstudy as hl
 from builders import frame, study_of
-from hlstudy.views.words import share
+from hlstudy.words import share
 
 
 def noises(rng):

@@ -13,7 +13,7 @@ import hlstudy as hl
 from builders import CASES, frame, jsonl, load, rows, study_of
 from hlstudy.stats.letters import letter_groups
 from hlstudy.study.building.answers.scales import far_off
-from hlstudy.views.words import slug
+from hlstudy.words import slug
 
 
 def rated(seed=0, raters=4, documents=12, systems="abcd", criteria=("fluency", "truth")):

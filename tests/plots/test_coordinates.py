@@ -10,7 +10,7 @@ from matplotlib.colors import to_hex
 import hlstudy as hl
 from builders import frame, marks_tables, study_of
 from hlstudy.plots.style import short
-from hlstudy.views.words import metric_label
+from hlstudy.words import metric_label
 
 CHECKS = {}
 INTERVAL = ["ci_low", "ci_high"]

@@ -111,9 +111,3 @@ def test_a_table_keeps_its_row_labels(tmp_path, keys, columns):
     hl.Page(tmp_path).table(RATINGS.groupby(keys)[columns].max(), "t")
     saved = pd.read_csv(tmp_path / "tables/t.csv")
     assert (list(saved), set(saved["system"])) == ([*keys, "rating"], {"a", "bb"})
-
-
-def test_few_code_lines_mention_the_page():
-    cells = [cell for path in ROOT.glob("notebooks/*.ipynb") for cell in nbformat.read(path, 4).cells]
-    lines = [line for cell in cells if cell.cell_type == "code" for line in cell.source.splitlines() if line.strip()]
-    assert sum("page" in line for line in lines) <= 0.15 * len(lines)

@@ -19,7 +19,7 @@ from hlstudy.paths import StudyPaths
 from hlstudy.readers.load import load, model_answers_of
 from hlstudy.readers.opening.files import read_file
 from hlstudy.study.model import Study
-from hlstudy.views.words import count, listed
+from hlstudy.words import count, listed
 
 SOME_FAILED = 1
 _MOST_LISTED = 20

@@ -20,7 +20,7 @@ from hlstudy.study.building.people.person_key import PROLIFIC_ID, Keys, person_k
 from hlstudy.study.model import Study
 from hlstudy.study.settings.whole import Settings, read_settings
 from hlstudy.views.tables import not_a_formula
-from hlstudy.views.words import count
+from hlstudy.words import count
 
 COLUMNS = ["participant", "platform", "assignment", "task", "documents", "finished", "checks_failed", "minutes"]
 _NO_TARGET = "Collection is closed: no server is running, and study.toml sets no target."

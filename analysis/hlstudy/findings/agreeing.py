@@ -6,7 +6,7 @@ import pandas as pd
 from hlstudy.findings.finding import Sentence, with_interval
 from hlstudy.findings.tables import worded_from
 from hlstudy.stats.caveats import Caveat
-from hlstudy.views.words import count, listed, share, unit_of
+from hlstudy.words import count, listed, share, unit_of
 
 RELIABLE, PARTLY = 0.667, 0.33
 """Krippendorff's lowest alpha for drawing conclusions, and half of it."""

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from hlstudy.views.words import interval_name, listed, number
+from hlstudy.words import interval_name, listed, number
 
 FINDING = "hlstudy_sentence"
 """The metadata key of a displayed `Sentence`."""

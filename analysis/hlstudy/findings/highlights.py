@@ -7,7 +7,7 @@ from hlstudy.findings.standing import first_place, model_labelled, tied_at_top, 
 from hlstudy.findings.tables import worded_from
 from hlstudy.highlighters.registry import FROM_MARKS
 from hlstudy.measures.marking.picks import AS_BUILT_IN
-from hlstudy.views.words import listed, share, unit_of
+from hlstudy.words import listed, share, unit_of
 
 _FAIR_MEASURE = {
     "f1": "here systems choose how much to pick, and a hit rate rewards picking little, so it is F1 that says which "

@@ -6,7 +6,7 @@ import pandas as pd
 from hlstudy.findings.finding import Sentence, bold, with_interval
 from hlstudy.findings.standing import each_criterion, first_place, model_labelled, pairs_separated, uneven_documents
 from hlstudy.findings.tables import worded_from
-from hlstudy.views.words import count, listed, metric_label, share
+from hlstudy.words import count, listed, metric_label, share
 
 CLOSE, FAINT = 0.8, 0.3
 """The correlations from which a metric says the same as people, or partly, if also separated from none."""

@@ -8,7 +8,7 @@ from hlstudy.findings.finding import Sentence, bold, with_interval
 from hlstudy.findings.tables import described, worded_from
 from hlstudy.measures.judgements import judged_by
 from hlstudy.study.model import Study
-from hlstudy.views.words import count, listed, share
+from hlstudy.words import count, listed, share
 
 _MOST_ITEMS = 4
 

@@ -7,7 +7,7 @@ from hlstudy.findings.finding import Sentence
 from hlstudy.findings.standing import each_criterion
 from hlstudy.findings.tables import worded_from
 from hlstudy.measures.planning import ENOUGH_POWER
-from hlstudy.views.words import count, interval_name, share
+from hlstudy.words import count, interval_name, share
 
 
 @worded_from("annotators_needed")

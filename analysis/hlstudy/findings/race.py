@@ -5,7 +5,7 @@ import pandas as pd
 from hlstudy.findings.finding import Sentence, are, bold
 from hlstudy.findings.standing import each_criterion, model_labelled
 from hlstudy.findings.tables import worded_from
-from hlstudy.views.words import count, listed
+from hlstudy.words import count, listed
 
 
 @worded_from("best")

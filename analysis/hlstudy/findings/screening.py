@@ -9,7 +9,7 @@ from hlstudy.findings.finding import Sentence, are, bold
 from hlstudy.findings.tables import worded_from
 from hlstudy.stats.careless import Status
 from hlstudy.study.kinds import KINDS
-from hlstudy.views.words import count, listed
+from hlstudy.words import count, listed
 
 FEW_FLAGGED = 0.1
 _MOST_CLAUSES = 6

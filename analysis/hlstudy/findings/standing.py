@@ -7,7 +7,7 @@ import pandas as pd
 
 from hlstudy.findings.finding import NEW_LINE, are, bold
 from hlstudy.views.provenance import models_in
-from hlstudy.views.words import count, number
+from hlstudy.words import count, number
 
 
 def tied_at_top(table: pd.DataFrame, column: str) -> list[str]:

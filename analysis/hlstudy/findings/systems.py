@@ -10,7 +10,7 @@ from hlstudy.findings.finding import Sentence, are, bold
 from hlstudy.findings.standing import among_the_best, each_criterion, model_labelled, pairs_separated
 from hlstudy.findings.tables import worded_from
 from hlstudy.stats.caveats import Caveat
-from hlstudy.views.words import count, decimals_for, listed, number, p_value
+from hlstudy.words import count, decimals_for, listed, number, p_value
 
 _VERBS = {
     "mean rating": ("rate", "highest"),

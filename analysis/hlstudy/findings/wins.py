@@ -5,7 +5,7 @@ import pandas as pd
 from hlstudy.findings.finding import Sentence, bold, with_interval
 from hlstudy.findings.standing import each_criterion, tied_at_top
 from hlstudy.findings.tables import worded_from
-from hlstudy.views.words import count, differ_as_percent, share
+from hlstudy.words import count, differ_as_percent, share
 
 
 @worded_from("wins")

@@ -12,7 +12,7 @@ from hlstudy.about import About
 from hlstudy.errors import MissingData
 from hlstudy.origins import remember
 from hlstudy.study.model import Study
-from hlstudy.views.words import percent, slug
+from hlstudy.words import percent, slug
 
 P = ParamSpec("P")
 Wording = Callable[..., Iterable[str]]

@@ -16,7 +16,7 @@ from hlstudy.plots.drawing import plot
 from hlstudy.plots.layout import canvas, legend, matrix_canvas
 from hlstudy.plots.rows import as_percent, dots, labelled_rows, reference
 from hlstudy.plots.style import BLUE, GREY, INK, ORANGE, short
-from hlstudy.views.words import interval_name, percent, share, unit_of
+from hlstudy.words import interval_name, percent, share, unit_of
 
 _MOST_ROWS = 30
 _MOST_CURVES = 40

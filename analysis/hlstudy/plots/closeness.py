@@ -11,7 +11,7 @@ from hlstudy.plots.layout import legend
 from hlstudy.plots.panels import in_panels
 from hlstudy.plots.rows import as_percent, boxes, dots, labelled_rows, reference, system_dots
 from hlstudy.plots.style import BLUE, GREY, INK, ORANGE, colours, in_order
-from hlstudy.views.words import interval_name, metric_label, share, unit_of
+from hlstudy.words import interval_name, metric_label, share, unit_of
 
 _MOST_FEATURES = 14
 _USUAL_METRIC, _USUAL_MEASURE = "rouge1", "f1"

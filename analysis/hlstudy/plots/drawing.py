@@ -15,7 +15,7 @@ from hlstudy.errors import MissingData
 from hlstudy.origins import copy_of
 from hlstudy.plots.style import ORANGE, settings
 from hlstudy.views.provenance import provenance
-from hlstudy.views.words import slug
+from hlstudy.words import slug
 
 P = ParamSpec("P")
 Plot = Callable[Concatenate[pd.DataFrame, P], Axes]

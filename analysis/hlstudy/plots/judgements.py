@@ -16,7 +16,7 @@ from hlstudy.plots.panels import in_panels
 from hlstudy.plots.rows import as_percent, boxes, dots, labelled_rows, reference, system_dots
 from hlstudy.plots.style import BLUE, GREY, INK, by_mean, colours, in_order, short
 from hlstudy.text.language import RIGHT_TO_LEFT
-from hlstudy.views.words import decimals_for, differ_as_percent, interval_name, share
+from hlstudy.words import decimals_for, differ_as_percent, interval_name, share
 
 _MOST_PAIRS = 21
 _MOST_BARS = 12

@@ -10,13 +10,13 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
+from hlstudy import words
 from hlstudy.errors import MissingData
 from hlstudy.plots.drawing import plot
 from hlstudy.plots.layout import canvas, legend
 from hlstudy.plots.rows import as_percent, labelled_rows, reference
 from hlstudy.plots.style import BLUE, GREY, INK, ORANGE, short
 from hlstudy.stats.careless import Status
-from hlstudy.views import words
 
 _MOST_ROWS = 40
 _MOST_ANSWERS = 11

@@ -12,7 +12,7 @@ from hlstudy.plots.layout import canvas, legend
 from hlstudy.plots.panels import in_panels
 from hlstudy.plots.rows import as_percent
 from hlstudy.plots.style import BLUE, INK
-from hlstudy.views.words import interval_name, share, unit_of
+from hlstudy.words import interval_name, share, unit_of
 
 
 @plot("Annotators per document for each reliability of their consensus.")

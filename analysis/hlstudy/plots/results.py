@@ -9,7 +9,7 @@ from hlstudy.plots.drawing import first, plot
 from hlstudy.plots.judgements import named_by_kind, scores, scores_caption
 from hlstudy.plots.layout import matrix_canvas
 from hlstudy.plots.style import INK, short
-from hlstudy.views.words import decimals_for
+from hlstudy.words import decimals_for
 
 _MOST_SYSTEMS = 25
 

@@ -10,7 +10,7 @@ from hlstudy.measures.marking.picks import AS_BUILT_IN
 from hlstudy.study.model import Study
 from hlstudy.views.controls import Controls
 from hlstudy.views.passages import Passage
-from hlstudy.views.words import count
+from hlstudy.words import count
 
 View = Literal["crowd", "annotator", "systems"]
 _LABELS = {"crowd": "The crowd", "annotator": "One annotator", "systems": "Two systems"}

@@ -18,7 +18,7 @@ from hlstudy.measures.systems.methods import estimate_methods
 from hlstudy.measures.systems.results import rater_views
 from hlstudy.measures.systems.wins import rank_methods
 from hlstudy.study.model import Study
-from hlstudy.views.words import count, listed
+from hlstudy.words import count, listed
 
 
 def methods_paragraph(study: Study, *, rouge: pd.DataFrame | None = None) -> str:

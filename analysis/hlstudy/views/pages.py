@@ -7,7 +7,7 @@ import numpy as np
 from hlstudy.errors import MissingData
 from hlstudy.study.model import Study
 from hlstudy.views.passages import Passage
-from hlstudy.views.words import count
+from hlstudy.words import count
 
 _MOST_BYTES, _MOST_BYTES_EACH = 590_000, 60_000
 _MOST_DOCUMENTS, _MOST_SYSTEMS, _MOST_CHARACTERS = 100, 30, 12_000

@@ -16,7 +16,7 @@ from hlstudy.text.blocks import from_cell
 from hlstudy.text.language import direction
 from hlstudy.text.tokens import word_offsets
 from hlstudy.views.marked_text import Tint, marked_text
-from hlstudy.views.words import count
+from hlstudy.words import count
 
 _YELLOW, _ORANGE, _GREEN, _RED = "#ffe95c", "#ff9f0a", "#b4e6bd", "#f7bdb7"
 _BOX = (

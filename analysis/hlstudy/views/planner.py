@@ -11,7 +11,7 @@ from hlstudy.measures.judgements import judged_by
 from hlstudy.measures.planning import annotators_needed, plan
 from hlstudy.study.model import Study
 from hlstudy.views.controls import Controls
-from hlstudy.views.words import count, share
+from hlstudy.words import count, share
 
 _LOOK = {"style": {"description_width": "9em"}, "continuous_update": False, "layout": {"width": "26em"}}
 

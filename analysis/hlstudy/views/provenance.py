@@ -3,7 +3,7 @@
 import pandas as pd
 
 from hlstudy.origins import before_merge, origins
-from hlstudy.views.words import listed
+from hlstudy.words import listed
 
 _NAMES = ("system", "system_a", "system_b", "winner", "loser", "metric", "metric_a", "metric_b")
 

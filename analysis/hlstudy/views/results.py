@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from hlstudy.measures.measure import measure
-from hlstudy.views.words import decimals_for
+from hlstudy.words import decimals_for
 
 
 @measure(

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from hlstudy.views.provenance import is_model_labelled, models_in, provenance, simulated
-from hlstudy.views.words import interval_name
+from hlstudy.words import interval_name
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)

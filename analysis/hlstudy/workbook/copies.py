@@ -42,7 +42,7 @@ def copy_of(original: Content, study_path: str) -> Content:
     return copy
 
 
-def renewed(copy: Content, original: Content, name: str = "") -> Content | None:
+def renewed(copy: Content, original: Content) -> Content | None:
     """A copy of today's notebook, for the same study. None if the copy is edited, unstamped, or today's already."""
     then, now = _about(copy).get("copied"), stamp(copy)
     if not then or then == stamp(original) or now["cells"] != then["cells"]:

@@ -1,4 +1,4 @@
-"""Running a notebook's cells in this process's own IPython shell.
+"""A papermill engine that runs the cells in this process's own IPython shell.
 
 Not starting a kernel saves seconds, and no kernel spec can send the notebook to another environment.
 """
@@ -13,15 +13,19 @@ from contextlib import redirect_stderr, redirect_stdout
 from typing import Any
 
 import matplotlib.pyplot as plt
+import nbformat
 from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
 from IPython.core.interactiveshell import InteractiveShell
+from papermill.engines import Engine
 from traitlets.config import Config
 
 from hlstudy.origins import forget_origins
 from hlstudy.workbook.page import show_skipped
 from hlstudy.workbook.sections import Skipping
 
+INJECTED = "injected-parameters"
+"""papermill's tag for the cell that holds the parameters of a run."""
 _NEEDS_A_KERNEL = "application/vnd.jupyter.widget-view+json"
 
 
@@ -58,7 +62,7 @@ class _Shell(InteractiveShell):
 def _output(kind: str, data: dict[str, Any], metadata: dict[str, Any] | None, **more: Any) -> Any:
     data = {k: base64.b64encode(v).decode() if isinstance(v, bytes) else v for k, v in data.items()}
     data.pop(_NEEDS_A_KERNEL, None)
-    return {"output_type": kind, "data": data, "metadata": metadata or {}, **more}
+    return nbformat.from_dict({"output_type": kind, "data": data, "metadata": metadata or {}, **more})
 
 
 _displays: dict[str, list[Any]] = {}
@@ -100,7 +104,7 @@ class _Printed(io.StringIO):
 
     def write(self, text: str) -> int:
         if text:
-            _Shell.instance().add({"output_type": "stream", "name": self._stream, "text": text})
+            _Shell.instance().add(nbformat.NotebookNode(output_type="stream", name=self._stream, text=text))
         return len(text)
 
 
@@ -123,23 +127,35 @@ def clear_shell() -> None:
     forget_origins()
 
 
-def execute(
-    cells: list[dict[str, Any]], parameters: dict[str, Any], on_cell: Callable[[int, int], None], *, with_lab_only: bool
-) -> None:
-    """Give the cells their outputs. As with papermill, ``parameters`` are set after the cell that is tagged so."""
-    skipping = Skipping(shell().user_ns)
-    total, number = sum(cell["cell_type"] == "code" for cell in cells), 0
-    for cell in cells:
-        if cell["cell_type"] == "markdown":
-            skipping.read(cell["source"])
-        elif cell["cell_type"] == "code":
-            on_cell(number, total)
-            number += 1
-            cell.update(outputs=[], execution_count=None)
-            if with_lab_only or "lab-only" not in tags(cell):
-                _run_or_skip(cell, number, skipping)
-            if "parameters" in tags(cell):
-                shell().user_ns.update(parameters)
+class InProcess(Engine):  # type: ignore[misc]
+    @classmethod
+    def execute_managed_notebook(
+        cls,
+        nb_man: Any,
+        kernel_name: str,
+        *,
+        on_cell: Callable[[int, int], None],
+        objects: dict[str, Any],
+        with_lab_only: bool,
+        **_: Any,
+    ) -> None:
+        """``objects`` take the place of parameters, which papermill can only write as literals."""
+        skipping, cells = Skipping(shell().user_ns), nb_man.nb.cells
+        total, number = sum(cell.cell_type == "code" and INJECTED not in tags(cell) for cell in cells), 0
+        for index, cell in enumerate(cells):
+            nb_man.cell_start(cell, index)
+            if cell.cell_type == "markdown":
+                skipping.read(cell.source)
+            elif cell.cell_type == "code":
+                if INJECTED not in tags(cell):
+                    on_cell(number, total)
+                    number += 1
+                cell.update(outputs=[], execution_count=None)
+                if with_lab_only or "lab-only" not in tags(cell):
+                    _run_or_skip(cell, number, skipping)
+                if INJECTED in tags(cell):
+                    shell().user_ns.update(objects)
+            nb_man.cell_complete(cell, index)
 
 
 def tags(cell: dict[str, Any]) -> list[str]:

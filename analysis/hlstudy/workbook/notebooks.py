@@ -32,7 +32,7 @@ class Notebook:
         """What runs in its place, if it is an unedited copy from another release."""
         if self.original == self.path or not self.original.is_file():
             return None
-        return copies.renewed(copies.read(self.path), copies.read(self.original), self.name)
+        return copies.renewed(copies.read(self.path), copies.read(self.original))
 
     @cached_property
     def content(self) -> dict[str, Any]:

@@ -19,7 +19,7 @@ from hlstudy.errors import MissingData
 from hlstudy.findings.finding import Sentence
 from hlstudy.views.provenance import provenance
 from hlstudy.views.tables import latex_text, to_csv, to_html, to_latex, with_row_labels
-from hlstudy.views.words import slug
+from hlstudy.words import slug
 from hlstudy.workbook.figure_files import figure_files
 from hlstudy.workbook.files import Files
 from hlstudy.workbook.output_keys import FIGURE, HEADLINE, METHODS, SKIPPED, TABLE

@@ -1,11 +1,18 @@
 """Imported once by the process that notebooks are forked from, so that none of them pays for start-up."""
 
 import gc
+import sys
 from contextlib import suppress
 from importlib import import_module
 
+_SLOW_AND_OPTIONAL = "rfc3987_syntax"
+"""jsonschema imports it if it can, which builds a grammar for over a second. No notebook's schema uses it."""
+
 
 def _warm_up() -> None:
+    sys.modules[_SLOW_AND_OPTIONAL] = None  # type: ignore[assignment]
+    import_module("nbformat")
+    del sys.modules[_SLOW_AND_OPTIONAL]
     import matplotlib.pyplot as plt
 
     import hlstudy

@@ -1,4 +1,4 @@
-"""The process in which notebooks run."""
+"""The process in which papermill runs notebooks."""
 
 import gc
 import json
@@ -8,15 +8,15 @@ import sys
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Any
+
+import nbformat
+import papermill
+from papermill.engines import papermill_engines
 
 from hlstudy.paths import PathOfRun
-from hlstudy.workbook.engine import CellFailed, clear_shell, execute, tags
+from hlstudy.workbook.engine import INJECTED, CellFailed, InProcess, clear_shell, tags
 from hlstudy.workbook.job import Job
 from hlstudy.workbook.snapshot import Snapshot
-
-_INJECTED = "injected-parameters"
-"""papermill's tag for a cell that holds the parameters of a run."""
 
 
 def work(job: Job | None, parent: Connection) -> None:
@@ -36,15 +36,24 @@ def _run(job: Job, parent: Connection) -> None:
     os.chdir(job.notebook.parent)
     sys.path.insert(0, str(job.notebook.parent))  # as in JupyterLab
     snapshot = Snapshot(job.snapshot)
-    parameters = dict(job.parameters)
-    if "study_path" in parameters:
-        parameters["study_path"] = PathOfRun.of(parameters["study_path"], snapshot.study)
-    cells = [cell for cell in job.content["cells"] if _INJECTED not in tags(cell)]
+    objects = {}
+    if "study_path" in job.parameters:
+        objects["study_path"] = PathOfRun.of(job.parameters["study_path"], snapshot.study)
+    papermill_engines.register("hlstudy", InProcess)
     try:
-        execute(
-            cells, parameters, lambda done, total: parent.send(("cell", (done, total))), with_lab_only=job.is_edited
+        executed = papermill.execute_notebook(
+            nbformat.reads(json.dumps(job.content), as_version=4),
+            None,
+            job.parameters,
+            engine_name="hlstudy",
+            kernel_name="python3",
+            language="python",
+            progress_bar=False,
+            objects=objects,
+            with_lab_only=job.is_edited,
+            on_cell=lambda done, cells: parent.send(("cell", (done, cells))),
         )
-        _save(cells, job)
+        _save(executed, job)
     except CellFailed as error:
         parent.send(("failed", str(error)))
     except OSError as error:
@@ -53,15 +62,13 @@ def _run(job: Job, parent: Connection) -> None:
         parent.send(("done", sorted(snapshot.reads)))
 
 
-def _save(cells: list[dict[str, Any]], job: Job) -> None:
+def _save(executed: nbformat.NotebookNode, job: Job) -> None:
     """Without this run's temporary paths, so that the copy can be shared, and run again where it lies."""
     shown = job.parameters | {"study_path": job.shown_path, "output_path": None}
-    if declared := [index for index, cell in enumerate(cells) if "parameters" in tags(cell)]:
-        source = "\n".join(f"{name} = {value!r}" for name, value in shown.items())
-        injected: dict[str, Any] = {"cell_type": "code", "source": source, "metadata": {"tags": [_INJECTED]}}
-        if "id" in cells[0]:  # Older formats have none.
-            injected["id"] = _INJECTED
-        cells.insert(declared[-1] + 1, injected | {"outputs": [], "execution_count": None})
+    executed.metadata.papermill.update(parameters=shown, input_path=job.notebook.name)
+    for cell in executed.cells:
+        if INJECTED in tags(cell):
+            cell.source = "\n".join(f"{name} = {value!r}" for name, value in shown.items())
     path = Path(job.folder, "notebooks", job.notebook.name)
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(json.dumps(job.content | {"cells": cells}, indent=1), encoding="utf-8")
+    path.write_text(json.dumps(executed, indent=1), encoding="utf-8")

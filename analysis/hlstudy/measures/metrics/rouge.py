@@ -23,7 +23,7 @@ from hlstudy.study.model import Study
 from hlstudy.study.schema import PART_OF
 from hlstudy.text.tokens import ascii_words, word_filter, words
 from hlstudy.text.tokens import stopwords as stop_list
-from hlstudy.views.words import listed, rouge_name
+from hlstudy.words import listed, rouge_name
 
 METRICS = ("rouge1", "rouge2", "rougeL")
 BY_SENTENCE = "rougeLsum"

@@ -18,7 +18,7 @@ from hlstudy.study.layout import Unit
 from hlstudy.study.marks import Marks
 from hlstudy.study.memory import remembered
 from hlstudy.study.model import Study
-from hlstudy.views.words import percent
+from hlstudy.words import percent
 
 _MOST_FOR_LIBRARY = 2_000
 _NO_RECORD_OF_READING = ("table", "table, by mapping", "DataFrame", "doccano")
