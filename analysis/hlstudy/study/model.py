@@ -16,6 +16,7 @@ from hlstudy.study.building.cells.cells import empty_table
 from hlstudy.study.building.reading import Part, Reading
 from hlstudy.study.building.texts.kept_texts import KeptTexts
 from hlstudy.study.empty_versions import with_empty_versions
+from hlstudy.study.gold import Gold, gold_on
 from hlstudy.study.judged import Judged
 from hlstudy.study.kinds import BEST_WORST, KINDS, VIEW, By, kind_of
 from hlstudy.study.layout import Layout, Unit
@@ -71,6 +72,7 @@ class Study:
     systems = _Table()
     system_spans = _Table()
     system_runs = _Table()
+    gold = _Table()
     summaries = _Table()
     references = _Table()
     ratings = _Table()
@@ -208,6 +210,21 @@ class Study:
         if self._parent is not None:
             return self._parent.marks(unit=unit, label=self.scope.label if label is None else label)
         return self._marks(unit or self.unit, label)
+
+    def gold_marks(self, *, unit: Unit | None = None, label: str | None = None) -> Gold:
+        """Which documents have gold, and which units are gold, in the layout of `marks`."""
+        self.require("gold")
+        self._check_label(label)
+        if self._parent is not None:
+            return self._parent.gold_marks(unit=unit, label=self.scope.label if label is None else label)
+        return self._gold_marks(unit or self.unit, label)
+
+    @remembered
+    def _gold_marks(self, unit: Unit, label: str | None) -> Gold:
+        gold = self.gold
+        if self.labels == (label,):  # Where people had one label to give, the gold need not repeat it.
+            gold = gold.fillna({"label": label})
+        return gold_on(self.text, self.layout if unit == "sentence" else self.words, gold, label)
 
     def _check_label(self, label: str | None) -> None:
         if label is not None and label not in self.labels:

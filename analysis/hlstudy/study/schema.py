@@ -43,6 +43,7 @@ TABLES = {
         ("annotator", "document"), (), (*PLACE, *AROUND_QUOTE, "label", "seconds", "pass", "modified", PART_OF)
     ),
     "systems": Table(("system", "document"), (), (*PLACE, *AROUND_QUOTE, "label", "score", PART_OF)),
+    "gold": Table(("document",), (), (*PLACE, *AROUND_QUOTE, "label", PART_OF)),
     "summaries": Table(("system", "document"), ("text",), (PART_OF,)),
     "references": Table(("document",), ("text",), (PART_OF,)),
     "ratings": Table(("annotator", "document", "system"), ("rating",), _VIEW),
@@ -78,6 +79,7 @@ STUDY_COLUMNS = {
     "spans": ("annotator", "document", "start", "end", "text", "label"),
     "systems": ("system", "document", "sentence", "score", "label"),
     "system_spans": ("system", "document", "start", "end", "text", "label"),
+    "gold": ("document", "sentence", "start", "end", "text", "label"),
     "system_runs": ("system", "document"),
     **{name: tuple(c for c in TABLES[name].columns if c not in ("modified", PART_OF)) for name in _KEPT_AS_GIVEN},
     "rankings": ("annotator", "document", "system", "rank", "choice", "comparison", "side", "seconds", "criterion"),

@@ -32,6 +32,11 @@ def table_of(sheet: Sheet) -> str | None:
     """The table that the sheet is named after, or else the only one that its columns fit best."""
     fitting = {name: len(table.required) for name, table in TABLES.items() if _fits(sheet, name)}
     named = table_named(sheet.name)
+    # Only its name makes a file gold, and not even that if it says whose marks it holds.
+    is_gold = named == "gold" and "gold" in fitting and not sheet.find("annotator", "system")
+    if not is_gold:
+        fitting.pop("gold", None)
+        named = None if named == "gold" else named
     if named in fitting or (named and PurePosixPath(sheet.name).stem.lower() == named):
         return named
     if not fitting and _only_describes(sheet, named):

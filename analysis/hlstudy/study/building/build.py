@@ -18,6 +18,7 @@ from hlstudy.study.building.people.exclusions import without_excluded
 from hlstudy.study.building.people.hiding import comparison_ids, pseudonyms_of, sole_annotators
 from hlstudy.study.building.people.people import People
 from hlstudy.study.building.places.flags import without_unmarked_rows
+from hlstudy.study.building.places.gold import placed_gold
 from hlstudy.study.building.places.labels import name_labels
 from hlstudy.study.building.places.places import resolve_places
 from hlstudy.study.building.reading import Reading
@@ -50,7 +51,7 @@ def build_tables(
 
     corpus, language = corpus_of(given, settings, kept, cited, reading)
     tables = {"documents": described(corpus[0], descriptions), "sentences": corpus[1], "descriptions": descriptions}
-    for name in given.keys() & {"highlights", "systems"}:
+    for name in given.keys() & {"highlights", "systems", "gold"}:
         given[name] = without_unmarked_rows(name, given[name], settings.read, reading)
     name_labels(given, settings.read, reading)
     refuse_models_as_people(given, settings, reading)
@@ -63,6 +64,8 @@ def build_tables(
         tables["assignments"], tables["highlights"], tables["spans"] = resolve_places(
             "highlights", given.pop("highlights"), "annotator", corpus, settings.min_coverage, reading, settings.read
         )
+    if "gold" in given:
+        tables["gold"] = placed_gold(given.pop("gold"), corpus, settings, reading)
     if "systems" in given:
         tables["system_runs"], tables["systems"], tables["system_spans"] = resolve_places(
             "systems", given.pop("systems"), "system", corpus, settings.min_coverage, reading, settings.read

@@ -20,7 +20,7 @@ _USERS_OWN = re.compile(r"table.*|DataFrame|(?!Label Studio|doccano|Prodigy).*, 
 
 def count_from_zero(given: dict[str, pd.DataFrame], settings: ReadSettings, reading: Reading) -> None:
     """Apply ``read.offsets_from`` to the offsets that the user wrote."""
-    for table in given.keys() & {"highlights", "systems", "sentences"}:
+    for table in given.keys() & {"highlights", "systems", "gold", "sentences"}:
         frame = given[table]
         if frame["start"].notna().any():
             files = [part.file for part in reading.parts if part.table == table and _USERS_OWN.fullmatch(part.read_as)]

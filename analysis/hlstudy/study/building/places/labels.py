@@ -13,7 +13,7 @@ def name_labels(given: dict[str, pd.DataFrame], settings: ReadSettings, reading:
     """Give each label one spelling, and blank the marks of plain tables whose label ``read.labels`` does not list."""
     spellings: dict[str, str] = {}
     wanted = {label.casefold() for label in settings.labels}
-    for table in (name for name in ("highlights", "systems") if name in given):
+    for table in (name for name in ("highlights", "systems", "gold") if name in given):
         frame = given[table]
         labels = frame["label"].dropna().unique().tolist()
         if not labels:

@@ -234,7 +234,7 @@ def _settle_ambiguous(table: str, quoted: pd.DataFrame, reading: Reading) -> pd.
     Those stay at the first place, so that two people who chose one sentence agree. So do a system's, since its
     raters are shown that place.
     """
-    if table == "highlights":
+    if table in ("highlights", "gold"):
         reason = "ambiguous: the quote fits several places, and no start, prefix or suffix says which"
         quoted = reading.without(table, quoted, quoted[_AMBIGUOUS] & ~quoted[_IN_COPIES], reason)
     counts = Counter(quoted.loc[quoted[_AMBIGUOUS], FILE])

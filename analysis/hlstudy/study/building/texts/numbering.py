@@ -14,7 +14,7 @@ EARLIER_SPLIT = "earlier_split"
 PLAIN, SECOND, THIRD = "", "s", "t"
 """What stands before an id's number. Each names the first splitter that gave the document these sentences."""
 PREFIXED_ID = rf"[{SECOND}{THIRD}]\d+"
-CITING_TABLES = ("highlights", "systems", "votes")
+CITING_TABLES = ("highlights", "systems", "gold", "votes")
 
 
 @dataclass
