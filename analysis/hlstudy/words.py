@@ -44,6 +44,11 @@ def interval_name(table: Any) -> str:
     return f"{percent(np.ravel(table['confidence_level'])[0])} interval"
 
 
+def against_of(table: pd.DataFrame) -> str:
+    """What a table of `span_scores` was scored against."""
+    return str(table["against"].iloc[0]) if "against" in table else "people"
+
+
 def unit_of(table: Any) -> str:
     """ "sentence" or "word", as the table or row was computed."""
     return str(np.ravel(table["unit"])[0])

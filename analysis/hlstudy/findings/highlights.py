@@ -7,7 +7,7 @@ from hlstudy.findings.standing import first_place, model_labelled, tied_at_top, 
 from hlstudy.findings.tables import worded_from
 from hlstudy.highlighters.registry import FROM_MARKS
 from hlstudy.measures.marking.picks import AS_BUILT_IN
-from hlstudy.words import listed, share, unit_of
+from hlstudy.words import against_of, count, listed, share, unit_of
 
 _FAIR_MEASURE = {
     "f1": "here systems choose how much to pick, and a hit rate rewards picking little, so it is F1 that says which "
@@ -62,11 +62,56 @@ def leaderboard(table: pd.DataFrame) -> Sentence:
 
 @worded_from("span_scores")
 def span_scores(table: pd.DataFrame) -> Sentence:
+    if against_of(table) != "people":
+        return _against_standard(table)
     sentences, answers = _standings(table, "f1", "F1", ".2f")
     for _, person in table[table["source"] == "reference"].dropna(subset="f1").iterrows():
         f1 = with_interval(person, "f1", ".2f")
         sentences.append(f"one person's F1 against another is {f1}, where chance is {person['f1_chance']:.2f}")
     return Sentence(*sentences, answers=answers)
+
+
+def _against_standard(table: pd.DataFrame) -> Sentence:
+    against, is_line = against_of(table), table["source"] == "reference"
+    lines, sentences = table[is_line].dropna(subset="f1").set_index("system"), []
+    if len(lines):
+        names = {"one person": "one person", "majority": "the majority", "consensus": "the consensus"}
+        scores = listed(f"{with_interval(line, 'f1', '.2f')} for {names[str(name)]}" for name, line in lines.iterrows())
+        sentences.append(f"against the {against} of {count(int(lines['documents'].max()), 'document')}, F1 is {scores}")
+        if against == "consensus":
+            sentences.append("that flatters a person, whose own marks are part of the consensus")
+    if {"majority", "consensus"} <= set(lines.index):
+        sentences = _with_repeats(sentences[0], lines)
+    if len(systems := table[~is_line].dropna(subset="f1")):
+        sentences.append(first_place(systems, "f1", f"comes closest to the {against}", "F1", ".2f"))
+        sentences += uneven_documents(systems, "f1")
+    return Sentence(*sentences, *model_labelled(table))
+
+
+def _with_repeats(scores: str, lines: pd.DataFrame) -> list[str]:
+    """The scores against gold, and whether they test the crowd. If they mostly may not, that comes first."""
+    name = "majority" if lines["same_as_gold"]["majority"] > lines["same_as_gold"]["consensus"] else "consensus"
+    line = lines.loc[name].to_dict()
+    same, documents = int(line["same_as_gold"]), int(line["documents"])
+    if not same:
+        return [scores, *_gain(lines)]
+    if pd.isna(line["f1_elsewhere"]):
+        return [
+            f"the gold only repeats the {name}, so it is no test of it, nor of the people whose marks made it",
+            "for a test, mark some documents without seeing the crowd's marks",
+        ]
+    caution = (
+        f"the gold repeats the {name} exactly in {same:,} of {count(documents, 'document')}; any gold that was copied "
+        f"from the {name} is no test of it, and on the rest its F1 is {line['f1_elsewhere']:.2f}"
+    )
+    return [caution, scores] if 2 * same >= documents else [scores, *_gain(lines), caution]
+
+
+def _gain(lines: pd.DataFrame) -> list[str]:
+    line = lines.loc["consensus"].to_dict()
+    if line["gain_low"] > 0 or line["gain_high"] < 0:
+        return [f"the F1 of the consensus minus that of the majority is {with_interval(line, 'gain', '.3f', 'gain')}"]
+    return ["these documents do not tell the consensus from the majority"]
 
 
 @worded_from("overlap")

@@ -11,7 +11,7 @@ from hlstudy.plots.layout import legend
 from hlstudy.plots.panels import in_panels
 from hlstudy.plots.rows import as_percent, boxes, dots, labelled_rows, reference, system_dots
 from hlstudy.plots.style import BLUE, GREY, INK, ORANGE, colours, in_order
-from hlstudy.words import interval_name, metric_label, share, unit_of
+from hlstudy.words import against_of, count, interval_name, metric_label, share, unit_of
 
 _MOST_FEATURES = 14
 _USUAL_METRIC, _USUAL_MEASURE = "rouge1", "f1"
@@ -117,16 +117,27 @@ def metric_agreement(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
-@plot(
-    lambda table: f"How well each system's {unit_of(table)}s match a person's, beside one person's match with another."
-)
+def _span_caption(table: pd.DataFrame) -> str:
+    if against_of(table) == "people":
+        return f"How well each system's {unit_of(table)}s match a person's, beside one person's match with another."
+    caption = f"How well marked {unit_of(table)}s match the {against_of(table)}."
+    if "same_as_gold" in table and (same := table["same_as_gold"].max()):
+        caption += f" The gold repeats the crowd's marks in {count(int(same), 'document')}."
+    return caption
+
+
+@plot(_span_caption, name=lambda table, **_: "" if against_of(table) == "people" else against_of(table))
 def span_scores(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """Each system's F1 against the annotators, beside one person's and that of as many random picks."""
     people, systems = table[table["source"] == "reference"], table[table["source"] != "reference"]
+    against, tints = against_of(table), list(colours(table, systems["system"]))
+    if against != "people":  # People are scored as systems are, so they get rows and intervals too.
+        systems, tints, people = pd.concat([systems, people]), tints + [INK] * len(people), people.iloc[:0]
     if systems.empty:
         raise MissingData("There is no system to draw.")
-    ax = labelled_rows(ax, _with_coverage(systems), f"F1 against a person's {unit_of(table)}s ({interval_name(table)})")
-    dots(ax, systems[["f1", "ci_low", "ci_high"]], colours(table, systems["system"]))
+    target = f"a person's {unit_of(table)}s" if against == "people" else f"the {against}, on {unit_of(table)}s"
+    ax = labelled_rows(ax, _with_coverage(systems), f"F1 against {target} ({interval_name(table)})")
+    dots(ax, systems[["f1", "ci_low", "ci_high"]], tints)
     chance = "chance, for as many picks"
     ax.scatter(systems["f1_chance"], range(len(systems)), marker="|", s=160, color=GREY, linewidths=1, label=chance)
     for f1 in people["f1"].dropna():

@@ -41,13 +41,26 @@ class Evidence(NamedTuple):
     flagged: Bools
 
 
-def random_clicking(marks: Passes, observed: Floats, by_position: Floats) -> Evidence:
+class GoldCounts(NamedTuple):
+    """For each pass: whether its document has gold, the gold units that the person marked, and all the gold units."""
+
+    scored: Bools
+    both: Floats
+    wanted: Floats
+
+
+def random_clicking(marks: Passes, observed: Floats, by_position: Floats, gold: GoldCounts | None = None) -> Evidence:
     """The z-score of a person's support from the others, against random picks of the same number.
 
     A flag needs both: no clearly better than random, and clearly below the honest range for that much evidence.
+    In a document with gold, that takes the others' place. It is still one test, so gold adds no chance of a false flag.
     """
     person = marks.pass_annotator
     supports, variances = _support(marks, np.nan_to_num(observed), np.nan_to_num(by_position))
+    if gold is not None:
+        from_gold, gold_variances = _gold_support(marks, gold)
+        tells = gold_variances > 1e-12
+        supports, variances = np.where(tells, from_gold, supports), np.where(tells, gold_variances, variances)
     support = total(person, supports)
     variance, documents = total(person, variances), total(person, variances > 1e-12)
     z = ratio(support, np.sqrt(variance))
@@ -89,6 +102,17 @@ def _support(marks: Passes, observed: Floats, by_position: Floats) -> tuple[Floa
     squared_guesses = trust**2 * squared_counts + 2 * trust * prior * counts_by_places + prior**2 * squared_places
     variance = squared_guesses * ratio(own * (units - own), units * (units - 1))
     return np.nan_to_num(support), np.nan_to_num(variance).clip(0)
+
+
+def _gold_support(marks: Passes, gold: GoldCounts) -> tuple[Floats, Floats]:
+    """`_support`, where the guess is the gold, times how much more often people mark a gold unit than another."""
+    own, units = marks.pass_marks, marks.units[marks.pass_document]
+    share = np.where(gold.scored, np.nan_to_num(ratio(gold.wanted, units)), 0)
+    beyond_chance = np.where(gold.scored, gold.both - own * share, 0)
+    squares = units * share * (1 - share)
+    slope = max(beyond_chance.sum(), 0) / max(squares.sum(), 1e-12)  # Least squares, within passes.
+    variance = slope**2 * squares * ratio(own * (units - own), units * (units - 1))
+    return slope * beyond_chance, np.nan_to_num(variance)
 
 
 def _others_alpha(marks: Passes) -> Floats:

@@ -31,7 +31,7 @@ from hlstudy.measures.measure import measure
 from hlstudy.measures.paired import DocumentClusters, Scores, best_first, contenders, paired_gap, paired_tests, ranked
 from hlstudy.stats.arrays import Bools, Floats, mean_by, ratio
 from hlstudy.stats.caveats import Caveat
-from hlstudy.stats.intervals import Estimate, sample_mean, share_interval
+from hlstudy.stats.intervals import Clusters, Estimate, sample_mean, share_interval
 from hlstudy.study.layout import Unit
 from hlstudy.study.memory import remembered
 from hlstudy.study.model import Study
@@ -88,24 +88,27 @@ def overlap(
     clusters = DocumentClusters(study.independent_units(study.layout.documents))
     rows = [_row(request, picks, hits[picks.name], clusters, confidence_level) for picks in systems]
     scores = {name: by_document(request.marks, values) for name, values in hits.items()}
-    return with_references(request, standings(request, pd.DataFrame(rows), "hit_rate", scores, confidence_level), [])
+    table = standings(pd.DataFrame(rows), "hit_rate", scores, request.marks.clusters, confidence_level)
+    return with_references(request, table, [])
 
 
 def standings(
-    request: Request, table: pd.DataFrame, column: str, scores: Mapping[str, Scores], confidence_level: float
+    table: pd.DataFrame, column: str, scores: Mapping[str, Scores], clusters: Clusters, confidence_level: float
 ) -> pd.DataFrame:
     """Order the systems, and say which may be the best: of all, and of those that the study set out to compare."""
-    tests = paired_tests(scores, request.marks.clusters, confidence_level)
+    tests = paired_tests(scores, clusters, confidence_level)
     table = ranked(table, column, tests, confidence_level)
     own = table.loc[(table["source"] == OWN) & ~table["system"].isin(FROM_MARKS) & table[column].notna(), "system"]
     return table.assign(may_be_best_own=table["system"].isin(contenders(pd.Index(own), tests, confidence_level)))
 
 
-def with_references(request: Request, systems: pd.DataFrame | None, lines: list[dict[str, Any]]) -> pd.DataFrame:
+def with_references(
+    request: Request, systems: pd.DataFrame | None, lines: list[dict[str, Any]], best_by: str | None = None
+) -> pd.DataFrame:
     """The finished table: the systems, then the lines to read them against, which are no contenders."""
     alike = {"source": REFERENCE, "comparable": True, "may_be_best": False, "may_be_best_own": False}
     table = pd.concat([systems, pd.DataFrame([line | alike for line in lines])], ignore_index=True)
-    return with_scope(table.assign(best_by=_best_by(request)), request.marks)
+    return table.assign(best_by=best_by or _best_by(request), unit=request.unit, label=request.label or "")
 
 
 @remembered
