@@ -4,6 +4,9 @@ import pandas as pd
 import pytest
 
 import hlstudy as hl
+from hlstudy.export.folder import export
+from hlstudy.export.tables import Extras
+from hlstudy.paths import StudyPaths
 
 TEXT = "Cats purr softly. Dogs bark loudly. Fish swim."
 PEOPLE = "annotator,document,start,end\nkim,a,0,4\nlee,a,0,9\nkim,b,0,4\nlee,c,0,4\n"
@@ -62,3 +65,10 @@ def test_settings_apply(tmp_path):
     study = load(tmp_path, "document,start,end\na,1,5\nb,1,400\nc,1,5\n", settings)
     assert study.gold[["document", "text"]].to_numpy().tolist() == [["a", "Cats"]]
     assert (study.dropped["table"] == "gold").sum() == 2
+
+
+def test_export_keeps_it(tmp_path):
+    (tmp_path / "study").mkdir()
+    study = load(tmp_path / "study", "document,sentence,start,end,label\na,1,,,animal\na,,0,4,\nb,,,,\n")
+    export(StudyPaths(tmp_path / "study"), tmp_path / "copy", Extras())
+    pd.testing.assert_frame_equal(hl.load(tmp_path / "copy").gold, study.gold)

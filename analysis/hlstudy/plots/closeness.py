@@ -126,7 +126,7 @@ def _span_caption(table: pd.DataFrame) -> str:
     return caption
 
 
-@plot(_span_caption, name=lambda table, **_: "" if against_of(table) == "people" else against_of(table))
+@plot(_span_caption, name=lambda table, **_: f"span_scores_{against_of(table)}".removesuffix("_people"))
 def span_scores(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """Each system's F1 against the annotators, beside one person's and that of as many random picks."""
     people, systems = table[table["source"] == "reference"], table[table["source"] != "reference"]

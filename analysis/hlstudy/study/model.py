@@ -186,6 +186,9 @@ class Study:
         """What people marked: as study.toml says, or else words if the median span is under half of its sentence."""
         if self.settings.unit:
             return self.settings.unit
+        if self.has("gold") and not self.has("highlights"):
+            named = self.gold["sentence"].notna()
+            return usual_unit(self.layout, self.gold[~named].dropna(subset="start"), int(named.sum()))
         if not self.has("spans"):
             return "sentence"
         return usual_unit(self.layout, self.spans, len(self._whole_sentences))

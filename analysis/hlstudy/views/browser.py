@@ -12,14 +12,15 @@ from hlstudy.views.controls import Controls
 from hlstudy.views.passages import Passage
 from hlstudy.words import count
 
-View = Literal["crowd", "annotator", "systems"]
-_LABELS = {"crowd": "The crowd", "annotator": "One annotator", "systems": "Two systems"}
+View = Literal["crowd", "annotator", "systems", "consensus"]
+_LABELS = {"crowd": "The crowd", "annotator": "One annotator", "systems": "Two systems", "consensus": "The consensus"}
 _MOST_LISTED = 100
 
 
 def browse(study: Study, *, document: str | None = None, view: View | None = None) -> Controls:
     """A widget: choose a document, and see it highlighted by one annotator, by the crowd, or by two systems.
 
+    The view "consensus" shows the consensus, beside the gold where the document has some.
     Any built-in method can stand in for a system, with a slider for its budget. Outside JupyterLab, and in
     the report, it shows its first view as plain HTML.
     """
@@ -27,7 +28,7 @@ def browse(study: Study, *, document: str | None = None, view: View | None = Non
         raise MissingData("The study has no documents or sentences table.")
     if view is not None and view not in _LABELS:
         raise StudyError(f"No view {view!r}. {suggest(view, _LABELS)}")
-    if view in ("crowd", "annotator"):
+    if view in ("crowd", "annotator", "consensus"):
         study.require("highlights")
     views = list(_LABELS) if study.has("highlights") else ["systems"]
     browser = _Browser(study, document, views, view or views[0])
@@ -39,7 +40,9 @@ class _Browser:
         self._study, self._searched = study, ""
         self._names = study.documents["document"]
         if document is None:
-            tables = ("votes", "system_runs", "documents") if view == "systems" else ("assignments",)
+            tables: tuple[str, ...] = ("votes", "system_runs", "documents") if view == "systems" else ("assignments",)
+            if view == "consensus":
+                tables = ("gold", *tables)
             firsts = (getattr(study, table)["document"].iloc[0] for table in tables if study.has(table))
             document = next(name for name in firsts if (self._names == name).any())
         listed = dict.fromkeys([*self._names.head(_MOST_LISTED), str(document)])
@@ -87,6 +90,8 @@ class _Browser:
             return passage.frame("<p>Nobody read this document.</p>")
         if view == "crowd":
             return passage.by_crowd()
+        if view == "consensus":
+            return passage.by_consensus()
         _offer(self._annotator, passage.annotators)
         return passage.by_annotator(self._annotator.value)
 

@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from hlstudy.errors import StudyError, suggest
+from hlstudy.measures.marking.consensus import consensus_units
 from hlstudy.measures.marking.highlight import highlight_one
 from hlstudy.measures.marking.picks import AS_BUILT_IN
-from hlstudy.stats.arrays import ranges
+from hlstudy.stats.arrays import Bools, ranges
 from hlstudy.study.model import Study
 from hlstudy.text.blocks import from_cell
 from hlstudy.text.language import direction
@@ -18,7 +19,7 @@ from hlstudy.text.tokens import word_offsets
 from hlstudy.views.marked_text import Tint, marked_text
 from hlstudy.words import count
 
-_YELLOW, _ORANGE, _GREEN, _RED = "#ffe95c", "#ff9f0a", "#b4e6bd", "#f7bdb7"
+_YELLOW, _ORANGE, _GREEN, _RED, _BLUE = "#ffe95c", "#ff9f0a", "#b4e6bd", "#f7bdb7", "#9ccff0"
 _BOX = (
     "flex:1 1 18em;min-width:0;padding:.7em 1em;border:1px solid #d5d5d5;border-radius:6px;background:#fff;color:#222"
 )
@@ -64,6 +65,28 @@ class Passage:
     def by_crowd(self) -> str:
         return self.frame(self._crowd())
 
+    def by_consensus(self) -> str:
+        """Beside the gold, if this document has some. What only one of the two marks has a colour of its own."""
+        marks = self._study.marks()
+        document = marks.layout.index_of(self.name)
+        rows = marks.layout.rows(document)
+        crowd = consensus_units(self._study, marks, "weighted")[rows]
+
+        def runs(units: Bools, colour: str, title: str) -> list[Tint]:
+            edges = np.flatnonzero(np.diff(units, prepend=False, append=False))
+            starts, ends = marks.layout.start[rows][edges[::2]], marks.layout.end[rows][edges[1::2] - 1]
+            return [Tint(int(start), int(end), colour, title=title) for start, end in zip(starts, ends, strict=True)]
+
+        heading = f"The consensus of {count(len(self.annotators), 'annotator')}"
+        if not self._study.has("gold") or not self._study.gold_marks().documents[document]:
+            return self.frame(self._box(heading, runs(crowd, _YELLOW, "")), keyed=False)
+        gold = self._study.gold_marks().units[rows]
+        both = runs(crowd & gold, _YELLOW, "in both")
+        extra, missed = runs(crowd & ~gold, _RED, "not in the gold"), runs(gold & ~crowd, _BLUE, "not in the consensus")
+        boxes = self._box(f"{heading}: red where the gold has no mark", both + extra)
+        boxes += self._box("The gold: blue where the consensus has no mark", both + missed)
+        return self.frame(boxes, keyed=False)
+
     def by_everyone(self, most_systems: int) -> str:
         """The crowd, if anyone read the document, and then each system that ran on it."""
         systems = self.systems[:most_systems]
@@ -88,7 +111,7 @@ class Passage:
         own = self._at_sentences(picks[picks["document"] == self.name])
         return self.frame(self._box(f"{len(own)} of {count(len(self._sentences), 'sentence')}", self._tints(own)))
 
-    def frame(self, boxes: str, note: str = "") -> str:
+    def frame(self, boxes: str, note: str = "", *, keyed: bool = True) -> str:
         title = self._document["title"].fillna(self.name).iloc[0]
         if len(title) > _LONGEST_TITLE:
             title = title[:_LONGEST_TITLE] + "…"
@@ -98,7 +121,7 @@ class Passage:
         return (
             '<div class="passage tex2jax_ignore mathjax_ignore" style="line-height:1.4">'
             f'<p style="font:600 15px system-ui,sans-serif;margin:.6em 0"><bdi>{escape(title)}</bdi>{simulated}</p>'
-            f'{note}{self._key()}<div style="display:flex;flex-wrap:wrap;gap:1em">{boxes}</div></div>'
+            f'{note}{self._key() if keyed else ""}<div style="display:flex;flex-wrap:wrap;gap:1em">{boxes}</div></div>'
         )
 
     def _crowd(self) -> str:

@@ -44,6 +44,7 @@ _HEADERS = {
     "hit_rate_chance": "hit rate by chance",
     "crowd_overlap_chance": "overlap by chance",
     "power_all_pairs": "power over all pairs",
+    "gold_f1": "F1 against gold",
     "random_z": "agreement (z)",
     "pearson": "Pearson's r",
     "rouge_score_f1": "F1 from rouge-score",

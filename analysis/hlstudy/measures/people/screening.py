@@ -7,12 +7,14 @@ import numpy as np
 import pandas as pd
 
 from hlstudy.errors import MissingData
+from hlstudy.measures.marking.hits import Counts
+from hlstudy.measures.marking.standards import pass_counts
 from hlstudy.measures.measure import measure
 from hlstudy.measures.people.agreement import mean_alpha
 from hlstudy.measures.people.rater_checks import Check, rater_evidence
 from hlstudy.measures.systems.results import estimates_without, scores
 from hlstudy.stats import careless
-from hlstudy.stats.arrays import Bools, Floats, ratio, total
+from hlstudy.stats.arrays import Bools, Floats, Ints, ratio, total
 from hlstudy.stats.careless import Evidence, Status
 from hlstudy.study.keys import is_first, key_codes
 from hlstudy.study.kinds import JUDGEMENT_TABLES
@@ -34,7 +36,8 @@ def screen(study: Study, *, unit: Unit | None = None, label: str | None = None) 
 
     The flags are for random and first-k clickers, speeders, and raters who give one answer throughout, always pick
     one side, or whose answers are reversed or unrelated to the others'. All criteria count as evidence.
-    Anyone who failed a fifth or more of their attention checks is flagged too.
+    Anyone who failed a fifth or more of their attention checks is flagged too. In documents with gold, marks are
+    held against that in place of the others', and the column gold_f1 has each person's F1 there.
 
     Returns
     -------
@@ -62,9 +65,13 @@ def screen(study: Study, *, unit: Unit | None = None, label: str | None = None) 
     if study.has("highlights"):
         marks = study.marks(unit=unit, label=label)
         people = marks.annotators
-        random = _for_everyone(careless.random_clicking(marks, *marks.by_position()), people, everyone)
+        gold = pass_counts(marks, study.gold_marks(unit=unit, label=label)) if study.has("gold") else None
+        told = careless.GoldCounts(gold.scored, gold.both, gold.marked) if gold else None
+        random = _for_everyone(careless.random_clicking(marks, *marks.by_position(), told), people, everyone)
         first_k = _for_everyone(_first_k(marks), people, everyone)
-        checks += _highlighting_checks(random, first_k)
+        checks += _highlighting_checks(random, first_k, "the gold and the others" if gold else "the others")
+        if gold:
+            checks.append(_gold_f1(gold, everyone.get_indexer(people)[marks.pass_annotator], len(everyone)))
         person = everyone.get_indexer(people)[marks.pass_annotator]
         judged |= random.judged
         plenty |= total(person, None, len(everyone)) >= _PLENTY_OF_DOCUMENTS
@@ -151,11 +158,17 @@ def _for_everyone(found: Evidence, people: pd.Index, everyone: pd.Index) -> Evid
     return Evidence(value, judged, everyone.isin(people[found.flagged]))
 
 
-def _highlighting_checks(random: Evidence, first_k: Evidence) -> Iterator[Check]:
-    reason = "random clicker: no closer to the others than chance (z = {:.1f})"
+def _highlighting_checks(random: Evidence, first_k: Evidence, guide: str) -> Iterator[Check]:
+    reason = f"random clicker: no closer to {guide} than chance (z = {{:.1f}})"
     yield Check("random_z", random.value, random.flagged, reason)
     reason = "first-k clicker: marked just the opening in {:.0%} of documents"
     yield Check("first_k_share", first_k.value, first_k.flagged, reason)
+
+
+def _gold_f1(gold: Counts, person: Ints, people: int) -> Check:
+    """For the reader only: honest people differ too much in how much they mark for a low F1 to be a flag."""
+    both, size = (total(person, gold.scored * count, people) for count in (gold.both, gold.picked + gold.marked))
+    return Check("gold_f1", ratio(2 * both, size), np.zeros(people, dtype=bool), "")
 
 
 def _failed_checks(checks: pd.DataFrame, everyone: pd.Index) -> Check:
