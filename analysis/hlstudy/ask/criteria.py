@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from hlstudy.study.kinds import KINDS, Best
+from hlstudy.study.kinds import ANSWERED_KINDS, Best
 from hlstudy.study.model import Study
 from hlstudy.study.settings.whole import Criterion
 
@@ -23,7 +23,7 @@ class Scale(NamedTuple):
 def scales(study: Study) -> list[Scale]:
     """Each criterion that people judged or will be asked. If none has a name, one overall rating."""
     best_ends: dict[str, Best] = {}
-    for by in KINDS:
+    for by in ANSWERED_KINDS:
         for name, judged in study.judged(by).items():
             if name != by or by == OVERALL:
                 best_ends.setdefault(name, judged.best)

@@ -105,7 +105,8 @@ def label_confusion(table: pd.DataFrame) -> Sentence:
 
 
 def _judgements(row: pd.Series) -> str:
-    return f"{row['by']}s" if row["criterion"] == row["by"] else f"{row['criterion']} {row['by']}s"
+    answers = "scores from marks" if row["by"] == "marks" else f"{row['by']}s"
+    return answers if row["criterion"] == row["by"] else f"{row['criterion']} {answers}"
 
 
 @worded_from("rater_agreement")

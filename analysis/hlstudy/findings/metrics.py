@@ -6,6 +6,7 @@ import pandas as pd
 from hlstudy.findings.finding import Sentence, bold, with_interval
 from hlstudy.findings.standing import each_criterion, first_place, model_labelled, pairs_separated, uneven_documents
 from hlstudy.findings.tables import worded_from
+from hlstudy.study.kinds import plural
 from hlstudy.words import count, listed, metric_label, share
 
 CLOSE, FAINT = 0.8, 0.3
@@ -56,6 +57,7 @@ def metric_agreement(table: pd.DataFrame) -> Sentence:
 
 def _verdict(levels: pd.DataFrame) -> str | None:
     """Over systems if there are enough of them for a correlation, and otherwise within documents."""
+    levels = levels[levels["level"] != "pooled"]  # It also rewards telling easy documents from hard ones.
     r = levels.set_index("level")["pearson"].reindex(["system", "document"]).dropna()
     if r.empty:
         return None
@@ -66,7 +68,7 @@ def _verdict(levels: pd.DataFrame) -> str | None:
 
 
 def _rouge_verdict(levels: pd.DataFrame) -> str:
-    people, verdict = f"people's {levels['by'].iloc[0]}s", _verdict(levels)
+    people, verdict = f"people's {plural(levels['by'].iloc[0])}", _verdict(levels)
     if verdict is None:
         return f"it cannot be told, since ROUGE-1 F1 or {people} do not vary"
     systems, documents = (row for _, row in levels.set_index("level").reindex(["system", "document"]).iterrows())
@@ -79,7 +81,7 @@ def _rouge_verdict(levels: pd.DataFrame) -> str:
 
 def _closest(table: pd.DataFrame) -> list[str]:
     sentences = []
-    for level, scope in (("system", "over systems"), ("document", "within documents")):
+    for level, scope in (("system", "over systems"), ("document", "within documents"), ("pooled", "over all texts")):
         found = table[table["level"] == level].dropna(subset="pearson")
         if found.empty:
             continue

@@ -6,7 +6,8 @@ import pandas as pd
 from hlstudy.errors import StudyError
 from hlstudy.findings.finding import Sentence, bold, with_interval
 from hlstudy.findings.tables import described, worded_from
-from hlstudy.measures.judgements import judged_by
+from hlstudy.measures.judgements import answers_given, judged_by
+from hlstudy.study.kinds import KINDS
 from hlstudy.study.model import Study
 from hlstudy.words import count, listed, share
 
@@ -30,7 +31,7 @@ def overview(study: Study) -> Sentence:
             "so that no mark moves"
         )
     if study.has("documents"):
-        judged = {name for by in judged_by(study) for name in getattr(study, f"{by}s")["document"].unique()}
+        judged = {name for by in judged_by(study) for name in getattr(study, KINDS[by].table)["document"].unique()}
         if strangers := judged.difference(study.documents["document"]):
             sentences.append(
                 f"of {count(len(judged), 'judged document')}, {len(strangers):,} match none of the study's documents"
@@ -61,10 +62,10 @@ def _work(study: Study) -> list[str]:
     if not counted:
         sentences.append("no id links two documents, so answers are counted, not people")
     if kinds := judged_by(study):
-        answers = {by: getattr(study, f"{by}s") for by in kinds}
+        answers = {by: getattr(study, KINDS[by].table) for by in kinds}
         who = "Raters" if study.rater_count is None else count(study.rater_count, "rater")
         documents = len({name for table in answers.values() for name in table["document"].unique()})
-        given = listed(count(len(table), "rank" if by == "ranking" else by) for by, table in answers.items())
+        given = listed(answers_given(study, by) for by in kinds)
         sentences.append(f"{who} gave {given} on {count(documents, 'document')}")
         if named := {name: None for by in kinds for name in study.judged(by) if name != by}:
             sentences.append(f"criteria: {listed(named)}")

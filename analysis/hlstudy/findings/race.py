@@ -16,7 +16,7 @@ def best(table: pd.DataFrame) -> Sentence:
 def _best(table: pd.DataFrame) -> list[str]:
     leader, sentences = table.iloc[0], []
     tolerance = f"{leader['tolerance']:g}"
-    if leader["status"] == "best":
+    if leader["status"] in ("best", "fewest"):
         rival = "system" if table["entered"].all() else "system that can still be shown"
         sentences.append(
             f"it is settled: no {rival} can be ahead of {bold([leader['system']])} by more than {tolerance}"

@@ -100,7 +100,7 @@ def _change(part: pd.DataFrame, everyone: str) -> _Change:
     if lost := sorted(set(before.index) - set(after.index)):
         words += f", nothing is left on {bold(lost)}"
     was, now = _leaders(before, best), _leaders(after, best)
-    end = "highest" if best == "high" else "best (lowest)"
+    end = "highest" if best == "high" else "best (lowest)" if best == "low" else "lowest"
     if was != now:
         words += f", and the {end} is that of {bold(now)}, where it was that of {bold(was)}"
     elif not unmoved:

@@ -14,9 +14,18 @@ def tied_at_top(table: pd.DataFrame, column: str) -> list[str]:
     return list(table.loc[np.isclose(table[column], table[column].max(), rtol=0, atol=1e-9), "system"])
 
 
+def unvalued(table: pd.DataFrame) -> bool:
+    """Whether it has scores from marks of which nobody said that fewer are better. No system is then called best."""
+    return "best" in table and bool((table["best"] == "unstated").any())
+
+
 def among_the_best(ranked: pd.DataFrame) -> str:
     """How the clause that names the first of these systems goes on, from their column may_be_best."""
     contenders = ranked.loc[ranked["may_be_best"], "system"]
+    if unvalued(ranked):
+        if len(contenders) > 1:
+            return f"; the lowest is among {bold(contenders)}"
+        return ", and no other is among those that may be lowest" if len(ranked) > 1 and len(contenders) else ""
     if len(contenders) > 1:
         return f"; the best is among {bold(contenders)}"
     return ", and no other is among those that may be best" if len(ranked) > 1 and len(contenders) else ""

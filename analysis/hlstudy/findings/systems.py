@@ -7,7 +7,7 @@ import pandas as pd
 
 from hlstudy.errors import StudyError
 from hlstudy.findings.finding import Sentence, are, bold
-from hlstudy.findings.standing import among_the_best, each_criterion, model_labelled, pairs_separated
+from hlstudy.findings.standing import among_the_best, each_criterion, model_labelled, pairs_separated, unvalued
 from hlstudy.findings.tables import worded_from
 from hlstudy.stats.caveats import Caveat
 from hlstudy.words import count, decimals_for, listed, number, p_value
@@ -20,7 +20,6 @@ _VERBS = {
     "best-worst score": ("rank", "best"),
 }
 _MOST_LEADERS = 4
-_NO_TEST = "no system can be called best: the design gives no test between them"
 
 
 class _Standing(NamedTuple):
@@ -46,7 +45,17 @@ def compare(means: pd.DataFrame, tests: pd.DataFrame) -> Sentence:
     details = each_criterion(means, lambda part: _compare(part, _tests_of(part, tests)))
     if means["criterion"].nunique() > 1:
         details.insert(0, _whose(means) + _over_criteria(means, tests))
-    return Sentence(*details, *model_labelled(means), answers="best" if means["raters"].iloc[0] == "sample" else "")
+    question = "fewest" if unvalued(means) else "best"
+    return Sentence(*details, *model_labelled(means), answers=question if means["raters"].iloc[0] == "sample" else "")
+
+
+def _top(table: pd.DataFrame) -> str:
+    """What the system that comes first is called."""
+    return "first" if unvalued(table) else "best"
+
+
+def _no_test(table: pd.DataFrame) -> str:
+    return f"no system can be called {_top(table)}: the design gives no test between them"
 
 
 def _tests_of(means: pd.DataFrame, tests: pd.DataFrame) -> pd.DataFrame:
@@ -81,9 +90,9 @@ def _compare(table: pd.DataFrame, tests: pd.DataFrame) -> list[str]:
     if found.leaders:
         verdict = _verdict(table, found) + _if_at_random(tests)
     elif tests["difference"].isna().any():
-        verdict = "no system can be called best: some never met, even through others"
+        verdict = f"no system can be called {_top(table)}: some never met, even through others"
     else:
-        verdict = _NO_TEST
+        verdict = _no_test(table)
     sentences = [_whose(table) + verdict]
     if found.behind and not found.is_clear:
         sentences.append(f"{bold(found.behind)} {are(found.behind)} behind")
@@ -122,7 +131,9 @@ def _verdict(table: pd.DataFrame, found: _Standing) -> str:
     """The first sentence, which may be all that is read."""
     ranked = table[table["comparable"]]
     best, leaders = ranked.iloc[0], bold(found.leaders)
-    verb, end = _VERBS[best["score_name"]]
+    verb, end = ("mark", "most") if best["by"] == "marks" else _VERBS[best["score_name"]]
+    if unvalued(table):
+        end = "least"
     if best["best"] == "low" and best["by"] != "ranking":
         verb, end = "judge", "best"
     value, out_of = _score(best["estimate"], table), ""
@@ -140,11 +151,13 @@ def _verdict(table: pd.DataFrame, found: _Standing) -> str:
     else:
         verdict = f"people {verb} {leaders} {end} ({value}{out_of})"
     if found.is_clear:
-        verdict += f", clearly ahead of {'the other' if len(table) == 2 else 'all others'}"
+        verdict += (
+            f", clearly {'below' if unvalued(table) else 'ahead of'} {'the other' if len(table) == 2 else 'all others'}"
+        )
     elif len(found.leaders) == 1 or ranked["may_be_best"].sum() > len(found.leaders):
         verdict += among_the_best(ranked)
     if ranked["may_be_best"].all() and len(ranked) > 1:
-        verdict = f"no system is clearly best: {verdict}"
+        verdict = f"no system is clearly {_top(table)}: {verdict}"
     if not best["may_be_best"]:  # The rows were filtered, and the best system is not among them.
         return f"of the systems in these rows, {verdict}"
     return f"of the systems that can be ranked, {verdict}" if len(ranked) < len(table) else verdict
@@ -196,14 +209,15 @@ def _over_criteria(means: pd.DataFrame, tests: pd.DataFrame) -> str:
         if found.is_clear:
             clear.append(criterion)
     if not criteria_of:
-        return _NO_TEST
+        return _no_test(means)
     if len(clear) == means["criterion"].nunique():
         how_clear = ", clearly ahead of the rest on each"
     elif clear:
         how_clear = f", with a clear lead only on {listed(clear)}"
     else:
         how_clear = ", but no lead is clear of every rival"
-    return _who_leads(means, criteria_of) + how_clear + _if_at_random(tests)
+    order = "with the fewest marks first, " if (means["best"] == "unstated").all() else ""
+    return order + _who_leads(means, criteria_of) + how_clear + _if_at_random(tests)
 
 
 def _who_leads(means: pd.DataFrame, criteria_of: dict[tuple[str, ...], list[str]]) -> str:
@@ -221,7 +235,7 @@ def _who_leads(means: pd.DataFrame, criteria_of: dict[tuple[str, ...], list[str]
         return leads
     chances = means[means["comparable"] & means["may_be_best"]].groupby("system", sort=False).size()
     if on_all := bold(chances.index[chances == total]):
-        return f"{on_all} may be best on every criterion, though first place varies: {leads}"
+        return f"{on_all} may be {_top(means)} on every criterion, though first place varies: {leads}"
     return f"it depends on the criterion: {leads}"
 
 
@@ -231,10 +245,11 @@ def paper_tests(table: pd.DataFrame) -> Sentence:
         omnibus, pairs = part.iloc[0], part.iloc[1:]
         if "Kruskal" not in omnibus["test"]:  # The rows were filtered, and the test of all systems is not among them.
             return []
+        answer = "score" if omnibus["by"] == "marks" else omnibus["by"]
         if np.isnan(omnibus["statistic"]):
-            return [f"the tests of Spala et al. are undefined, since every {omnibus['by']} is the same"]
+            return [f"the tests of Spala et al. are undefined, since every {answer} is the same"]
         return [
-            f"pooling all {omnibus['by']}s as Spala et al. did gives Kruskal-Wallis H = {omnibus['statistic']:.1f}, "
+            f"pooling all {answer}s as Spala et al. did gives Kruskal-Wallis H = {omnibus['statistic']:.1f}, "
             f"{p_value(omnibus['p'])}, and a t-test under 0.05 for {(pairs['p'] < 0.05).sum()} of "
             f"{count(len(pairs), 'pair')}"
         ]

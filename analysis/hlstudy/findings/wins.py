@@ -3,7 +3,7 @@
 import pandas as pd
 
 from hlstudy.findings.finding import Sentence, bold, with_interval
-from hlstudy.findings.standing import each_criterion, tied_at_top
+from hlstudy.findings.standing import each_criterion, tied_at_top, unvalued
 from hlstudy.findings.tables import worded_from
 from hlstudy.words import count, differ_as_percent, share
 
@@ -36,6 +36,8 @@ def _wins(table: pd.DataFrame) -> list[str]:
         sentences.append(f"{flattered} won the largest share of the pairs played, {rate}, but against weaker opponents")
     elif uneven:
         sentences.append("systems met different opponents, so their plain win rates are not like for like")
+    if unvalued(table):
+        sentences.append("a win here only means being marked less")
     return sentences + _unless_first(table, leaders)
 
 

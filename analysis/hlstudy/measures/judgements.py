@@ -3,8 +3,10 @@
 import pandas as pd
 
 from hlstudy.measures.measure import measure
-from hlstudy.study.kinds import By
+from hlstudy.study.kinds import KINDS, By
+from hlstudy.study.mark_scores import is_mark
 from hlstudy.study.model import Study
+from hlstudy.words import count
 
 
 def judged_by(study: Study, *, first: By = "rating") -> list[By]:
@@ -17,6 +19,15 @@ def criteria(study: Study, *, by: By | None = None) -> list[str]:
     return [part.judgement.criterion for part in study.where(by=by).split("criterion")]
 
 
+def answers_given(study: Study, by: str) -> str:
+    """Such as "120 ratings"."""
+    table = getattr(study, KINDS[by].table)
+    if by == "marks":
+        readings = next(iter(study.judged(by).values())).frame
+        return f"{count(is_mark(table).sum(), 'mark')} in {count(len(readings), 'reading')} of systems' texts"
+    return count(len(table), "rank" if by == "ranking" else by)
+
+
 @measure(each="criterion", named_by="by")
 def view_scores(study: Study, *, by: By | None = None, criterion: str | None = None) -> pd.DataFrame:
     """One row for each view: one person's judgement of one system on one document.
@@ -25,7 +36,7 @@ def view_scores(study: Study, *, by: By | None = None, criterion: str | None = N
     -------
     DataFrame
         criterion, annotator, document, comparison, system, side, score: the rating, the rank, the mean vote,
-        1, 0.5 or 0 for a preference, or 1, 0 or -1 for best, neither and worst. Votes also have net_votes, ups
-        minus downs, which grows with the number of highlights.
+        1, 0.5 or 0 for a preference, or 1, 0 or -1 for best, neither and worst, or the criterion's score
+        from marks. Votes also have net_votes, ups minus downs, which grows with the number of highlights.
     """
     return study.judgement.frame

@@ -105,7 +105,7 @@ def stacked(tables: Mapping[Study, pd.DataFrame], *, with_score: bool = True) ->
     frames = []
     for part, table in tables.items():
         judged = part.judgement
-        score = {"score_name": judged.kind.mean, "best": judged.best} if with_score else {}
+        score = {"score_name": judged.kind.mean, "best": judged.called_best} if with_score else {}
         frames.append(table.assign(criterion=judged.criterion, by=judged.kind.name, **score))
     table = pd.concat(frames, ignore_index=True)
     table.attrs["one_of_several"] = len(part.whole.judged(judged.kind.name)) > 1  # for the names of figures

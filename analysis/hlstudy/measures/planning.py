@@ -14,7 +14,7 @@ from hlstudy.measures.measure import measure
 from hlstudy.measures.people.agreement import mean_alpha
 from hlstudy.stats.power import Variation, estimate_variation, power
 from hlstudy.study.judged import Judged
-from hlstudy.study.kinds import By
+from hlstudy.study.kinds import By, plural
 from hlstudy.study.layout import Unit
 from hlstudy.study.memory import remembered
 from hlstudy.study.model import Study
@@ -161,7 +161,7 @@ def plan(
     parts = _variation(study, judged)
     if judged.kind.relative:
         parts = _as_if_independent(parts, judged)
-    return table(parts, f"this study's {judged.kind.table}", count)
+    return table(parts, f"this study's {plural(judged.kind.name)}", count)
 
 
 def _fewest_raters(power_of: Callable[[int], float]) -> list[int]:

@@ -11,6 +11,7 @@ from hlstudy.plots.layout import legend
 from hlstudy.plots.panels import in_panels
 from hlstudy.plots.rows import as_percent, boxes, dots, labelled_rows, reference, system_dots
 from hlstudy.plots.style import BLUE, GREY, INK, ORANGE, colours, in_order
+from hlstudy.study.kinds import plural
 from hlstudy.words import against_of, count, interval_name, metric_label, share, unit_of
 
 _MOST_FEATURES = 14
@@ -101,14 +102,19 @@ def rouge(
     return boxes(chosen, "system", measure, f"{metric_label(metric, measure)} of one document (◇ mean)", ax)
 
 
-@plot(lambda table: f"How closely each metric follows people's {first(table, 'by')}s.")
+@plot(lambda table: f"How closely each metric follows people's {plural(first(table, 'by'))}.")
 @in_panels
 def metric_agreement(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
-    """Each metric's correlation with people, over systems and within documents."""
+    """Each metric's correlation with people, over systems, within documents and over all texts."""
     levels = dict(list(table.groupby("level")))
     labels = list(map(metric_label, levels["system"]["metric"], levels["system"]["measure"]))
-    ax = labelled_rows(ax, labels, f"Pearson's r with people's {table['by'].iloc[0]}s ({interval_name(table)})")
-    styles = {"system": (BLUE, -0.17, "o", "over systems"), "document": (ORANGE, 0.17, "s", "within documents")}
+    ax = labelled_rows(ax, labels, f"Pearson's r with people's {plural(first(table, 'by'))} ({interval_name(table)})")
+    styles = {
+        "system": (BLUE, -0.25, "o", "over systems"),
+        "document": (ORANGE, 0.0, "s", "within documents"),
+        "pooled": (GREY, 0.25, "D", "over all texts"),
+    }
+    styles = {level: style for level, style in styles.items() if level in levels}
     for level, (colour, shift, marker, _) in styles.items():
         dots(ax, levels[level][["pearson", "ci_low", "ci_high"]], colour, shift=shift, marker=marker, s=20)
     ax.set_xlim(-1.03, 1.03)

@@ -58,7 +58,9 @@ def named_by_kind(stem: str) -> Callable[[pd.DataFrame], str]:
 def scores_caption(table: pd.DataFrame) -> str:
     like = ", like for like" if ((table["mean"] - table["estimate"]).abs() > 1e-9).any() else ""
     letters = " Systems that share a letter are not separated." if "group" in table else ""
-    return f"Each system's {first(table, 'score_name')}{like}{_for_whom(table)}, best first.{letters}"
+    order = "lowest" if first(table, "best") == "unstated" else "best"
+    name = first(table, "score_name") if table["score_name"].nunique() == 1 else "scores"
+    return f"Each system's {name}{like}{_for_whom(table)}, {order} first.{letters}"
 
 
 def _views_caption(table: pd.DataFrame) -> str:
@@ -116,7 +118,7 @@ def compare(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
 
 def _difference_matrix(table: pd.DataFrame, ax: Axes | None) -> Axes:
     leads = pd.concat([table.set_index("system_a")["difference"], -table.set_index("system_b")["difference"]])
-    low_is_best = table["best"].iloc[0] == "low"
+    low_is_best = table["best"].iloc[0] != "high"
     systems = leads.groupby(level=0).mean().sort_values(ascending=low_is_best, kind="stable").index
     a, b = (systems.get_indexer(table[column]) for column in ("system_a", "system_b"))
     matrix = np.full((len(systems), len(systems)), np.nan)

@@ -1,5 +1,7 @@
 """Systems by criteria in one picture."""
 
+import re
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -17,7 +19,9 @@ _MOST_SYSTEMS = 25
 def _caption(table: pd.DataFrame) -> str:
     if table["criterion"].nunique() == 1:
         return scores_caption(table)
-    return scores_caption(table).replace("best first", f"in their order on {first(table, 'criterion')}")
+    return re.sub(
+        "(best|lowest) first", lambda _: f"in their order on {first(table, 'criterion')}", scores_caption(table)
+    )
 
 
 @plot(_caption, name=named_by_kind("results"))
@@ -31,7 +35,7 @@ def results(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     shades, names = np.full((len(systems), len(criteria)), np.nan), []
     for column, (criterion, part) in enumerate(table.groupby("criterion", sort=False)):
         low_is_best = part["best"].iloc[0] == "low"
-        merit = -part["estimate"] if low_is_best else part["estimate"]
+        merit = part["estimate"] if part["best"].iloc[0] == "high" else -part["estimate"]
         shade = ((merit - merit.min()) / (np.ptp(merit) or 1)).where(part["comparable"])
         names.append(short(criterion, 18) + ("\n(low is best)" if low_is_best else ""))
         for row, darkness, estimate, letters in zip(
@@ -46,9 +50,10 @@ def results(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     ax.set_xticks(range(len(criteria)), names, rotation=0 if len(criteria) <= 5 else 30)
     ax.set_yticks(range(len(systems)), [short(name, 26) for name in systems])
     rest = f"; the first {len(systems)} of {len(everyone)} systems" if len(systems) < len(everyone) else ""
-    name = table["score_name"].iloc[0].capitalize()
+    name = table["score_name"].iloc[0].capitalize() if table["score_name"].nunique() == 1 else "Scores"
+    darker = "comes first" if (table["best"] == "unstated").any() else "is better"
     if not np.allclose(table["mean"], table["estimate"]):
         name += ", like for like"
-    ax.set(xlabel=f"{name}; darker is better{rest}")
+    ax.set(xlabel=f"{name}; darker {darker}{rest}")
     ax.tick_params(labeltop=True, labelbottom=False)
     return ax

@@ -55,7 +55,7 @@ def in_order(table: pd.DataFrame) -> list[str]:
 
 def by_mean(table: pd.DataFrame, system: str, value: str) -> list[str]:
     """The systems of a table with many rows for each, best first."""
-    low_is_best = value == "score" and table["best"].iloc[0] == "low"
+    low_is_best = value == "score" and table["best"].iloc[0] != "high"
     return list(table.groupby(system)[value].mean().sort_values(ascending=low_is_best, kind="stable").index)
 
 

@@ -12,7 +12,7 @@ from hlstudy.errors import MissingData
 from hlstudy.stats.arrays import Bools, Floats, Ints, ranges
 from hlstudy.stats.intervals import Clusters
 from hlstudy.stats.scores import Scores
-from hlstudy.study.kinds import Best, Kind
+from hlstudy.study.kinds import Best, Kind, plural
 from hlstudy.study.nesting import independent_units
 from hlstudy.study.responses import IDENTICAL
 from hlstudy.study.settings.whole import Criterion
@@ -26,7 +26,7 @@ class Judged:
     kind: Kind
     criterion: str
     answers: pd.DataFrame
-    """Its rows of the kind's table."""
+    """Its rows of the kind's table. For marks, a row for each reading."""
     stated: Criterion
     """What study.toml says of it."""
     part_of: pd.Series | None = None
@@ -41,10 +41,22 @@ class Judged:
     def best(self) -> Best:
         return self.stated.best or self.kind.best
 
+    @property
+    def called_best(self) -> str:
+        """The column ``best`` of its tables. Marks need not be faults, so fewest is best only if study.toml says so."""
+        return "unstated" if self.kind.name == "marks" and not self.stated.best else self.best
+
+    @property
+    def is_count(self) -> bool:
+        """Whether scores start at 0 and have no upper end."""
+        return self.kind.name == "marks" and not self.kind.bounds
+
     @cached_property
     def scale(self) -> tuple[float, float]:
         """The lowest and highest possible score. If nothing states them, the lowest and highest given."""
         given = self.frame["score"]
+        if self.is_count:
+            return 0.0, float(given.max())
         return self.kind.bounds or self.stated.scale or (float(given.min()), float(given.max()))
 
     @cached_property
@@ -54,6 +66,8 @@ class Judged:
         The range of a few answers says nothing about it, but answers heap up against an end.
         """
         given, (low, high) = self.views.score, self.scale
+        if self.is_count:
+            return low, np.inf
         if self.kind.bounds or self.stated.scale or self.kind.relative or np.isin(given, (0, 1)).all():
             return low, high
         return low if (given == low).sum() >= _HEAPED else -np.inf, high if (given == high).sum() >= _HEAPED else np.inf
@@ -92,7 +106,7 @@ class Judged:
         differ = self.views.system[first] != self.views.system[second]
         if not differ.any():
             raise MissingData(
-                f"Nobody gave {self.kind.table} to two systems on the same document, so there are no wins to count."
+                f"Nobody gave {plural(self.kind.name)} to two systems on the same document, so there are no wins to count."
             )
         return first[differ], second[differ]
 
@@ -128,7 +142,7 @@ class Judged:
         """The views of everyone else. Of its ``answers``, which may be millions of votes, only ties are kept."""
         frame = self.frame[~self.frame["annotator"].isin(annotators)]
         if frame.empty:
-            raise MissingData(f"Nobody else gave {self.kind.table}.")
+            raise MissingData(f"Nobody else gave {plural(self.kind.name)}.")
         ties = self.answers.dropna(subset=IDENTICAL) if IDENTICAL in self.answers else self.answers.iloc[:0]
         ties = ties[~ties["annotator"].isin(annotators)]
         return replace(self, answers=ties, kind=replace(self.kind, to_scores=lambda _: frame))

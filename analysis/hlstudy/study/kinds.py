@@ -1,7 +1,7 @@
 """The kinds of judgement, and how the answers of each become scores."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -10,8 +10,9 @@ import pandas as pd
 from hlstudy.stats.arrays import total
 from hlstudy.stats.coded_alpha import Level
 from hlstudy.study.keys import is_first, key_codes
+from hlstudy.study.settings.whole import Criterion
 
-By = Literal["rating", "vote", "preference", "ranking"]
+By = Literal["rating", "vote", "preference", "ranking", "marks"]
 Best = Literal["high", "low"]
 
 VIEW = ["criterion", "annotator", "document", "comparison", "system", "side"]
@@ -35,7 +36,12 @@ class Kind:
 
     @property
     def table(self) -> str:
-        return f"{self.name}s"
+        return "summary_highlights" if self.name == "marks" else plural(self.name)
+
+
+def plural(by: str) -> str:
+    """What the answers of a kind are called, such as "ratings"."""
+    return by if by == "marks" else f"{by}s"
 
 
 def _ratings(ratings: pd.DataFrame) -> pd.DataFrame:
@@ -68,17 +74,25 @@ def _best_minus_worst(rankings: pd.DataFrame) -> pd.DataFrame:
     return rankings[VIEW].assign(score=rankings["choice"].map({"best": 1.0, "worst": -1.0}).astype(float).fillna(0))
 
 
-KINDS: dict[str, Kind] = {
+def _scored(readings: pd.DataFrame) -> pd.DataFrame:
+    """`mark_scores.scored_readings` has done the work, since it needs the criterion's settings and the texts."""
+    return readings[[*VIEW, "score"]]
+
+
+ANSWERED_KINDS: dict[str, Kind] = {
     "rating": Kind("rating", _ratings, "mean rating", "interval"),
     "vote": Kind("vote", _mean_votes, "mean vote", "nominal", bounds=(-1, 1)),
     "preference": Kind("preference", _shares_of_a_win, "share of preferences", "nominal", bounds=(0, 1), relative=True),
     "ranking": Kind("ranking", _ranks, "mean rank", "ordinal", best="low", relative=True),
 }
+"""The kinds whose table has a row for each answer, which names its criterion."""
+MARKS = Kind("marks", _scored, "mean number of marks", "interval", best="low")
+KINDS = ANSWERED_KINDS | {"marks": MARKS}
 BEST_WORST = Kind("ranking", _best_minus_worst, "best-worst score", "ordinal", bounds=(-1, 1), relative=True)
 """Stands in for ranks on a criterion of the rankings table whose answers are "best", "worst" and blank."""
 
-JUDGEMENT_TABLES = tuple(kind.table for kind in KINDS.values())
-TASK_TABLES = ("assignments", *JUDGEMENT_TABLES)
+JUDGEMENT_TABLES = tuple(kind.table for kind in ANSWERED_KINDS.values())
+TASK_TABLES = ("assignments", "summary_highlights", *JUDGEMENT_TABLES)
 """The tables that say who worked on which document."""
 
 
@@ -87,3 +101,12 @@ def kind_of(by: str, answers: pd.DataFrame) -> Kind:
     if "choice" in answers and by == "ranking" and answers["choice"].notna().any():
         return BEST_WORST
     return KINDS[by]
+
+
+def kind_of_marks(stated: Criterion) -> Kind:
+    """The kind that says what one criterion's score from marks is."""
+    if stated.marks == "share":
+        return replace(MARKS, mean="mean share of words marked", bounds=(0, 1))
+    if stated.marks == "any":
+        return replace(MARKS, mean="share of texts marked", level="nominal", bounds=(0, 1))
+    return replace(MARKS, mean="mean weighted sum of marks") if stated.weights else MARKS

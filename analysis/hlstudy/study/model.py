@@ -18,8 +18,9 @@ from hlstudy.study.building.texts.kept_texts import KeptTexts
 from hlstudy.study.empty_versions import with_empty_versions
 from hlstudy.study.gold import Gold, gold_on
 from hlstudy.study.judged import Judged
-from hlstudy.study.kinds import BEST_WORST, KINDS, VIEW, By, kind_of
+from hlstudy.study.kinds import BEST_WORST, KINDS, VIEW, By, kind_of, kind_of_marks, plural
 from hlstudy.study.layout import Layout, Unit
+from hlstudy.study.mark_scores import mark_criteria, scored_readings
 from hlstudy.study.marks import Marks, Text, among, sentence_marks, usual_unit, word_marks
 from hlstudy.study.memory import remembered
 from hlstudy.study.nesting import independent_units
@@ -271,6 +272,8 @@ class Study:
 
     @remembered
     def _judged(self, by: str) -> dict[str, Judged]:
+        if by == "marks":
+            return self._judged_by_marks() if self.has("summary_highlights") else {}
         answers = getattr(self, KINDS[by].table)
         found = sorted(answers["criterion"].unique())
         judged = {}
@@ -286,6 +289,13 @@ class Study:
             if by == "vote":
                 kind, own = with_empty_versions(kind, own, self._shown_empty())
             judged[name] = Judged(kind, name, own, stated, self._part_of)
+        return judged
+
+    def _judged_by_marks(self) -> dict[str, Judged]:
+        judged, rows = {}, self.tables["summary_highlights"]
+        for name, stated in mark_criteria(self.settings.criteria).items():
+            readings = scored_readings(rows, self.summaries, name, stated, self.settings.min_coverage)
+            judged[name] = Judged(kind_of_marks(stated), name, readings, stated, self._part_of)
         return judged
 
     def _shown_empty(self) -> pd.DataFrame | None:
@@ -360,7 +370,7 @@ class Study:
         kinds = (by,) if by else self._some_kinds()
         if criterion is not None and not any(criterion in self.judged(kind) for kind in kinds):
             hint = suggest(str(criterion), self.judged(kinds[0]))
-            raise StudyError(f"The {kinds[0]}s have no criterion {criterion!r}. {hint}")
+            raise StudyError(f"The {plural(kinds[0])} have no criterion {criterion!r}. {hint}")
         criterion = self.scope.criterion if criterion is None else criterion
         return self.whole._slice(Scope(by or self.scope.by, criterion, self.scope.label))
 

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from hlstudy import __version__
+from hlstudy.measures.judgements import answers_given
 from hlstudy.measures.marking.overlap import crowd_methods
 from hlstudy.measures.metrics.rouge import rouge_methods
 from hlstudy.measures.metrics.rouge_summary import PAIRED, rouge_settings
@@ -17,6 +18,7 @@ from hlstudy.measures.systems.looks import is_adaptive, tolerance_for
 from hlstudy.measures.systems.methods import estimate_methods
 from hlstudy.measures.systems.results import rater_views
 from hlstudy.measures.systems.wins import rank_methods
+from hlstudy.study.judged import Judged
 from hlstudy.study.model import Study
 from hlstudy.words import count, listed
 
@@ -61,6 +63,7 @@ def _description(study: Study) -> Iterator[str]:
         yield _highlights(study)
     for by in study.kinds:
         yield _judgements(study, by)
+    yield from map(_score_from_marks, study.judged("marks").values())
     if study.kinds and is_adaptive(study):
         tolerance = tolerance_for(study, study.split("criterion")[0].judgement)
         yield (
@@ -93,10 +96,28 @@ def _model(asked: dict[str, Any]) -> str:
     )
 
 
+def _score_from_marks(judged: Judged) -> str:
+    stated = judged.stated
+    if stated.marks == "share":
+        score = "the share of its words that they marked"
+    elif stated.marks == "any":
+        score = "1 if they marked anything"
+    elif stated.weights:
+        weights = ", ".join(f"{name} {weight:g}" for name, weight in stated.weights.items())
+        score = f"the sum of the weights of their marks ({weights})"
+    else:
+        score = "the number of their marks"
+    only = f", counting only the labels {', '.join(stated.labels)}" if stated.labels else ""
+    named = "" if judged.criterion == "marks" else f" on {judged.criterion}"
+    return f"A person's score for a text{named} is {score}{only}, and 0 if they read it and marked nothing."
+
+
 def _judgements(study: Study, by: str) -> str:
     criteria = study.judged(by)
     views = pd.concat([judged.frame for judged in criteria.values()])
     answers = count(sum(len(judged.answers) for judged in criteria.values()), "rank" if by == "ranking" else by)
+    if by == "marks":
+        answers = answers_given(study, by)
     who = count(views["annotator"].nunique(), "rater")
     if study.rater_count is None:
         who = "Raters, whose ids do not link their work across documents,"
@@ -104,7 +125,7 @@ def _judgements(study: Study, by: str) -> str:
         f"{who} gave {answers} on {count(views['system'].nunique(), 'system')} and "
         f"{count(views['document'].nunique(), 'document')}"
     )
-    names = [f"{name} (low is best)" if judged.best == "low" else name for name, judged in criteria.items()]
+    names = [f"{name} (low is best)" if judged.called_best == "low" else name for name, judged in criteria.items()]
     if list(criteria) != [by]:
         return f"{text}, for {', '.join(names)}{'; criteria are analysed apart' if len(names) > 1 else ''}."
-    return f"{text}; low is best." if criteria[by].best == "low" else f"{text}."
+    return f"{text}; low is best." if criteria[by].called_best == "low" else f"{text}."

@@ -21,6 +21,7 @@ from hlstudy.workbook.sections import HEADING
 _QUESTIONS = {
     "agree": ("Do people agree?", "Alpha is 0 for chance agreement and 1 for perfect agreement."),
     "best": ("Which system is best?", ""),
+    "fewest": ("Which system gets the fewest marks?", ""),
     "rouge": (
         "Does ROUGE say the same?",
         "ROUGE-1 F1 is word overlap with a reference summary. A correlation of 1 is a perfect match, and 0 is none.",
@@ -126,7 +127,7 @@ def _first_screen(blocks: list[tuple[str, _Block]]) -> dict[str, Any]:
     answers = []
     for key, (question, term) in _QUESTIONS.items():
         own = [(name, finding) for name, finding in found.values() if finding["answers"] == key]
-        if key == "best" and best:
+        if key == "best" and best and found[best][1]["answers"] != "fewest":
             own, term = [found[best]], _BEST[best][1]
         if own:
             answers.append(

@@ -16,6 +16,7 @@ from hlstudy.measures.metrics.rouge import rouge
 from hlstudy.measures.metrics.rouge_summary import MEASURES
 from hlstudy.measures.paired import DocumentClusters
 from hlstudy.stats.arrays import Floats, Ints, mean_by
+from hlstudy.stats.caveats import worded
 from hlstudy.stats.correlations import correlation, correlations, dependent_correlations, fisher_interval, permutation_p
 from hlstudy.stats.intervals import sample_mean
 from hlstudy.study.judged import Judged
@@ -23,7 +24,9 @@ from hlstudy.study.kinds import By
 from hlstudy.study.memory import remembered
 from hlstudy.study.model import Study
 
-CORRELATED = "Metrics were correlated with people's mean scores over systems and within documents."
+CORRELATED = (
+    "Metrics were correlated with people's mean scores over systems, within documents, and pooled over all texts."
+)
 COMPARED = (
     "Metrics were compared by Williams's test over systems and by paired t-tests within documents, with Holm's "
     "correction."
@@ -53,7 +56,8 @@ def metric_agreement(
     DataFrame
         metric, measure, level, n, pearson, ci_low, ci_high, note, spearman, p. At the level "system", the
         systems' means are correlated, with Fisher's interval and a permutation p for Spearman's. At the
-        level "document", systems are correlated within each document, and the correlations averaged.
+        level "document", systems are correlated within each document, and the correlations averaged. At the level
+        "pooled", all texts are correlated at once, with an interval clustered by document, or by ``part_of``.
         A positive value means agreement with people, also where their low scores are best.
     """
     return _correlate(study, study.judgement, _computed_metrics(study, stopwords, stem), confidence_level)
@@ -152,6 +156,7 @@ def _correlate(
             named = {"metric": metric, "measure": name}
             rows.append(named | _over_systems(both.groupby("system").mean(), study.rng(), confidence_level))
             rows.append(named | _within_documents(study, both, confidence_level))
+            rows.append(named | _over_all_texts(study, both, confidence_level))
     if not rows:
         raise MissingData("No two judged systems have a metric: that needs references or highlights, and their output.")
     return pd.DataFrame(rows)
@@ -176,7 +181,7 @@ def given_metrics(study: Study, judged: Judged) -> dict[tuple[str, str], pd.Seri
 def _best_end(study: Study, judged: Judged, metric: str) -> str:
     """The end that `hlstudy ask` told the model is best, or else that of the ratings: a rank runs the other way."""
     if metric in set(study.models["name"]):
-        return next(scale.best for scale in scales(study.whole) if scale.criterion == judged.criterion)
+        return next((scale.best for scale in scales(study.whole) if scale.criterion == judged.criterion), judged.best)
     if rated := study.whole.judged("rating").get(judged.criterion):
         return rated.best
     return judged.best
@@ -197,6 +202,27 @@ def _over_systems(means: pd.DataFrame, rng: np.random.Generator, confidence_leve
     }
     row = {"level": "system", "n": n, "pearson": pearson, "ci_low": min(low, pearson), "ci_high": max(high, pearson)}
     return row | {"note": notes.get(n, ""), "spearman": spearman, "p": p}
+
+
+def _over_all_texts(study: Study, both: pd.DataFrame, confidence_level: float) -> dict[str, Any]:
+    """With x and y standardised, a text's influence on r is (xy - r(x² + y²) / 2) / n (Devlin et al., 1975).
+
+    The influences are summed by cluster, and the interval is made on Fisher's scale, z = artanh(r).
+    """
+    values, n = both.to_numpy(), len(both)
+    r = correlation(values) if n > 2 else np.nan
+    row = {"level": "pooled", "n": n, "pearson": r, "ci_low": np.nan, "ci_high": np.nan, "note": ""}
+    if np.isnan(r):
+        return row
+    row["spearman"] = correlation(both.round(12).rank().to_numpy())
+    if abs(r) > 1 - 1e-12:
+        return row
+    x, y = ((values - values.mean(axis=0)) / values.std(axis=0)).T
+    influence = (x * y - r * (x**2 + y**2) / 2) / n
+    document, units = _documents(study, both.index)
+    z = DocumentClusters(units[document]).estimate(np.arctanh(r), influence / (1 - r**2), np.ones(n))
+    low, high = np.tanh(z.interval(confidence_level))
+    return row | {"ci_low": low, "ci_high": high, "note": worded(z.caveats), "p": z.p}
 
 
 def _within_documents(study: Study, both: pd.DataFrame, confidence_level: float) -> dict[str, Any]:

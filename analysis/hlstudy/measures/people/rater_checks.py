@@ -97,7 +97,8 @@ def _sameness(criteria: list[_Criterion], people: int) -> Iterator[Check]:
             reason = f"always-{direction} voter: {{:.0%}} of votes are {direction}"
             yield Check(f"{direction}_share", share, always, reason)
             flagged = flagged & ~always
-    reason = f"one-answer rater: {{:.0%}} of {kind.table} are the same"
+    answers = "scores from marks" if kind.name == "marks" else kind.table
+    reason = f"one-answer rater: {{:.0%}} of {answers} are the same"
     yield Check(f"same_{kind.name}_share", same.share, flagged, reason)
 
 

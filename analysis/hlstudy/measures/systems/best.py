@@ -45,6 +45,7 @@ def best(
         the leader, who comes first), may_lead_by (the most by which it can be ahead of the leader), tolerance, and
         needs: "" once it is settled, "documents" if more raters cannot settle it, and otherwise "comparisons".
         entered is False for a system or version that can no longer be shown: it is out, and puts no other out.
+        For marks with no stated best end, the settled leader's status is "fewest".
 
     Examples
     --------
@@ -76,7 +77,7 @@ def best(
         table = pd.concat([table, waiting], ignore_index=True)
     needs = "documents" if race.needs_documents else "comparisons"
     if race.settled and not unjudged:
-        table.loc[race.leader, "status"], needs = "best", ""
+        table.loc[race.leader, "status"], needs = "fewest" if judged.called_best == "unstated" else "best", ""
     order = table.assign(follows=table.index != race.leader, out=table["status"] == "out")
     order = order.sort_values(["follows", "out", "behind"], kind="stable")
     table = table.assign(tolerance=race.tolerance, needs=needs, entered=table["system"].isin(entrants(study)))

@@ -16,7 +16,7 @@ from hlstudy.stats.fit import Fit
 from hlstudy.stats.intervals import t_quantile
 from hlstudy.stats.sequential import always_valid_p, always_valid_radius
 from hlstudy.study.judged import Judged
-from hlstudy.study.kinds import By
+from hlstudy.study.kinds import By, plural
 from hlstudy.study.memory import remembered
 from hlstudy.study.model import Study
 
@@ -78,7 +78,7 @@ def compare(
     chosen = looks_for(study, looks)
     judged = study.judgement
     if len(judged.systems) < 2:
-        raise MissingData(f"Only one system has {judged.kind.table}, so there is nothing to compare.")
+        raise MissingData(f"Only one system has {plural(judged.kind.name)}, so there is nothing to compare.")
     if adjust is False and not judged.kind.relative:
         fit = plain_fit(judged, raters)
     else:

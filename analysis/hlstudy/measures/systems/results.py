@@ -140,9 +140,12 @@ def with_intervals(study: Study, judged: Judged, fit: Fit, looks: Looks, confide
         estimate = found[system]._replace(value=fit.values[system])
         if looks == "any":
             estimate = for_any_look(estimate, tuned_to[system], confidence_level)
+        # Carried over to other documents, a lead can pass 0, where no number of marks lies.
+        floor = 0.0 if judged.kind.name == "marks" else -np.inf
+        estimate = estimate._replace(value=float(np.maximum(estimate.value, floor)))
         if estimate.value < judged.ends[0] or estimate.value > judged.ends[1]:
             estimate = estimate.noting(Caveat.BEYOND_THE_SCALE)
-        low, high = interval_on_scale(estimate, judged.scale, judged.ends, confidence_level)
+        low, high = np.maximum(interval_on_scale(estimate, judged.scale, judged.ends, confidence_level), floor)
         rows.append({"system": name, "value": estimate.value, "low": low, "high": high, "caveats": estimate.caveats})
     return pd.DataFrame(rows)
 

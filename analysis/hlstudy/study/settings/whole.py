@@ -3,7 +3,7 @@
 import tomllib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, Literal, Self, get_args
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import Field, ValidationError, field_validator, model_validator
 
@@ -36,6 +36,26 @@ class Criterion(Section):
     scale: tuple[float, float] | None = None
     best: Literal["low", "high"] | None = None
     question: str = ""
+    marks: Literal["sum", "share", "any"] | None = None
+    """How marks in a system's text become a score: the sum of their weights, the share of words, or any at all."""
+    weights: dict[str, Annotated[float, Field(ge=0, allow_inf_nan=False)]] = Field(default_factory=dict)
+    """By severity, label or severity/label. With none, each mark weighs 1."""
+    labels: tuple[str, ...] = ()
+    """Only marks with these labels count. By default all do."""
+
+    @property
+    def from_marks(self) -> bool:
+        return bool(self.marks or self.weights or self.labels)
+
+    @model_validator(mode="after")
+    def _fits_marks(self) -> Self:
+        if self.weights and self.marks not in (None, "sum"):
+            raise ValueError(f'weights are for marks = "sum", and marks = "{self.marks}" has no use for them')
+        if len({name.casefold() for name in self.weights}) < len(self.weights):
+            raise ValueError("two weights have names that differ only in letter case")
+        if self.from_marks and self.scale:
+            raise ValueError("a score from marks takes no scale")
+        return self
 
     @field_validator("scale")
     @classmethod

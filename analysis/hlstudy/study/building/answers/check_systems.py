@@ -4,7 +4,7 @@ import pandas as pd
 
 from hlstudy.errors import Problem, suggest
 from hlstudy.study.building.reading import Reading
-from hlstudy.study.kinds import BEST_WORST, JUDGEMENT_TABLES, KINDS, Kind, kind_of
+from hlstudy.study.kinds import ANSWERED_KINDS, BEST_WORST, JUDGEMENT_TABLES, Kind, kind_of
 from hlstudy.study.responses import AS_SHOWN
 from hlstudy.study.schema import COLLECTED_HERE, ID_COLUMNS, TABLES
 from hlstudy.study.settings.whole import SETTINGS_FILE, Criterion, Settings
@@ -51,7 +51,7 @@ def set_aside_judgements(tables: dict[str, pd.DataFrame], settings: Settings, re
     """Move the judgements of check systems to ``checks``, and leave out all that they would distort."""
     verdicts = []
     rated = set(tables["ratings"]["criterion"]) if "ratings" in tables else set()
-    for by, usual_kind in KINDS.items():
+    for by, usual_kind in ANSWERED_KINDS.items():
         if usual_kind.table not in tables or tables[usual_kind.table].empty:
             continue
         kept = []

@@ -4,7 +4,8 @@ import pandas as pd
 
 from hlstudy.errors import Problem, suggest
 from hlstudy.study.building.reading import Reading
-from hlstudy.study.kinds import KINDS
+from hlstudy.study.kinds import ANSWERED_KINDS
+from hlstudy.study.mark_scores import mark_criteria
 from hlstudy.study.schema import COLLECTED_HERE, FILE
 from hlstudy.study.settings.whole import SETTINGS_FILE, Settings
 
@@ -12,7 +13,7 @@ from hlstudy.study.settings.whole import SETTINGS_FILE, Settings
 def name_criteria(given: dict[str, pd.DataFrame], settings: Settings, reading: Reading) -> None:
     """Fill in each table's ``criterion``, with one spelling for each. An unnamed one is named after its kind."""
     spellings = {name.casefold(): name for name in settings.criteria}
-    for kind in KINDS.values():
+    for kind in ANSWERED_KINDS.values():
         if kind.table not in given:
             continue
         frame = given[kind.table]
@@ -39,12 +40,18 @@ def name_criteria(given: dict[str, pd.DataFrame], settings: Settings, reading: R
 
 def _refuse_unused(given: dict[str, pd.DataFrame], settings: Settings, reading: Reading) -> None:
     """A misspelt ``[criteria.x]`` would lose its ``best = "low"``, and crown the worst system."""
-    tables = [given[kind.table] for kind in KINDS.values() if kind.table in given]
+    tables = [given[kind.table] for kind in ANSWERED_KINDS.values() if kind.table in given]
     used = {name for table in tables for name in table["criterion"].unique()}
     # Our own server stores a criterion under the name that it was asked by, so that cannot be the misspelt one.
     theirs = [table[table[COLLECTED_HERE].isna()] if COLLECTED_HERE in table else table for table in tables]
     unset = sorted({name for table in theirs for name in table["criterion"].unique()} - set(settings.criteria))
+    if "summary_highlights" in given:
+        used |= set(mark_criteria(settings.criteria))
     for name, criterion in settings.criteria.items():
+        if "summary_highlights" in given and name not in used and not unset and not criterion.question:
+            message = f"[criteria.{name}]: no judgement has this criterion"
+            remedy = 'To score it from the marks, add marks = "sum", "share" or "any".'
+            reading.problems.append(Problem(SETTINGS_FILE, None, message, remedy))
         remedy = suggest(name, unset)
         yet_to_be_asked = criterion.question and not remedy.startswith("Did")
         if name not in used and unset and not yet_to_be_asked:
