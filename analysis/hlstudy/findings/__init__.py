@@ -10,6 +10,7 @@ from hlstudy.findings.agreeing import (
     rater_agreement,
 )
 from hlstudy.findings.highlights import leaderboard, overlap, span_scores, versus_people
+from hlstudy.findings.mark_labels import mark_labels
 from hlstudy.findings.metrics import alt_test, compare_metrics, metric_agreement, rouge, rouge_check
 from hlstudy.findings.people import intentions, overview, survey_shift
 from hlstudy.findings.planning import annotators_needed, plan
@@ -32,6 +33,7 @@ __all__ = [
     "label_agreement",
     "label_confusion",
     "leaderboard",
+    "mark_labels",
     "metric_agreement",
     "overlap",
     "overview",

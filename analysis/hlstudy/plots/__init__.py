@@ -19,6 +19,7 @@ from hlstudy.plots.closeness import (
     versus_people,
 )
 from hlstudy.plots.judgements import compare, rank, scores, vote_boxplots, win_deltas, win_rates
+from hlstudy.plots.mark_labels import mark_labels
 from hlstudy.plots.people import annotator_quality, intentions, participants, survey_shift
 from hlstudy.plots.planning import annotators_needed, power, split_half
 from hlstudy.plots.results import results
@@ -37,6 +38,7 @@ __all__ = [
     "label_agreement",
     "label_confusion",
     "leaderboard",
+    "mark_labels",
     "metric_agreement",
     "participants",
     "position_profile",

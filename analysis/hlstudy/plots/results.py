@@ -1,7 +1,5 @@
 """Systems by criteria in one picture."""
 
-import re
-
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes

@@ -105,8 +105,9 @@ class Judged:
         first, second = np.repeat(order, later), order[ranges(place + 1, later)]
         differ = self.views.system[first] != self.views.system[second]
         if not differ.any():
+            answers = plural(self.kind.name)
             raise MissingData(
-                f"Nobody gave {plural(self.kind.name)} to two systems on the same document, so there are no wins to count."
+                f"Nobody gave {answers} to two systems on the same document, so there are no wins to count."
             )
         return first[differ], second[differ]
 

@@ -178,6 +178,9 @@ def _without_settings(table: pd.DataFrame) -> pd.DataFrame:
     """Less the columns that say, the same in every row, what the table was computed with. The CSV keeps them."""
     if not _is_ours(table):
         return table
+    if "best" in table and (table["best"] == "unstated").any():
+        table = table.rename(columns={"may_be_best": "may_come_first", "best": "better_end"})
+        table = table.drop(columns="better_end") if table["better_end"].nunique() == 1 else table
     constant = [name for name in _SETTINGS if name in table and table[name].nunique() == 1]
     if "label" in table and (table["label"] == "").all():
         constant.append("label")
