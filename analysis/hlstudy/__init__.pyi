@@ -50,6 +50,7 @@ from .measures.systems.best import collection as collection
 from .measures.systems.best import next_pairs as next_pairs
 from .measures.systems.comparison import compare as compare
 from .measures.systems.comparison import paper_tests as paper_tests
+from .measures.systems.mark_labels import mark_labels as mark_labels
 from .measures.systems.results import rater_views as rater_views
 from .measures.systems.results import results as results
 from .measures.systems.results import scores as scores

@@ -181,6 +181,21 @@ def label_confusion(ax, table):
     assert cell_texts(ax) == shares.map("{:.0%}".format).to_dict()
 
 
+def with_errors(_):
+    marks = [("p", "d", "x", "wrong"), ("p", "d", "x", "wrong"), ("q", "d", "x", None), ("p", "d", "y", "vague")]
+    summaries = frame("document system text", ("d", "x", "Rain fell."), ("d", "y", "Snow fell."))
+    return hl.mark_labels(
+        study_of(summaries=summaries, summary_highlights=frame("annotator document system label", *marks))
+    )
+
+
+@checks("mark_labels", with_errors)
+def mark_labels(ax, table):
+    assert cell_texts(ax) == {("wrong", "x"): "100", ("wrong", "y"): "0", ("vague", "x"): "0", ("vague", "y"): "100"}
+    rates = table.set_index(["label", "system"])["per_reading"]
+    same(cells(ax).stack()[rates.index], rates)
+
+
 @checks("crowd_overlap", hl.overlap)
 def crowd_overlap(ax, table):
     table = in_rows(ax, table)
@@ -225,7 +240,7 @@ def rouge(ax, table):
 @checks("metric_agreement")
 def metric_agreement(ax, table):
     table = table.assign(name=list(map(metric_label, table["metric"], table["measure"])))
-    for number, level in enumerate(["system", "document"]):
+    for number, level in enumerate(["system", "document", "pooled"]):
         dots(ax, in_rows(ax, table[table["level"] == level], "name"), ["pearson", *INTERVAL], number)
 
 

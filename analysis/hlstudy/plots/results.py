@@ -17,9 +17,8 @@ _MOST_SYSTEMS = 25
 def _caption(table: pd.DataFrame) -> str:
     if table["criterion"].nunique() == 1:
         return scores_caption(table)
-    return re.sub(
-        "(best|lowest) first", lambda _: f"in their order on {first(table, 'criterion')}", scores_caption(table)
-    )
+    order = f"in their order on {first(table, 'criterion')}"
+    return scores_caption(table).replace("best first", order).replace("lowest first", order)
 
 
 @plot(_caption, name=named_by_kind("results"))
