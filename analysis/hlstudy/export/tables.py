@@ -41,6 +41,8 @@ def input_tables(study: Study, extras: Extras) -> dict[str, pd.DataFrame]:
             frame = frame.assign(rank=frame["choice"].astype(object).fillna(frame["rank"]))
         elif name == "gold":  # A sentence that was named needs no offsets.
             frame = frame.assign(**{end: frame[end].where(frame["sentence"].isna()) for end in ("start", "end")})
+        elif name == "summary_highlights":
+            frame = frame.drop(columns="text")
         elif name == "survey":
             frame = _survey(study, extras)
         if name != "documents" and PART_OF in schema.columns:

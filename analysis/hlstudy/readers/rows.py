@@ -9,6 +9,7 @@ from hlstudy.readers.plain.unknown import not_understood
 from hlstudy.readers.tools import (
     doccano,
     label_studio,
+    mqm,
     mturk,
     potato,
     prodigy,
@@ -19,6 +20,7 @@ from hlstudy.study.kinds import JUDGEMENT_TABLES
 from hlstudy.study.schema import TABLES
 
 _TOOLS = (
+    mqm.read,
     qualtrics.read,
     prolific.read,
     mturk.read,
@@ -66,6 +68,8 @@ def _has_rows(file: File) -> bool:
 def _sheets(file: File, context: Context) -> list[Sheet]:
     mappings = context.mappings_of(file.name)
     with context.problems_of(file.name):
+        if published := mqm.as_published(file):
+            return [published]
         sheets = read_sheets(file, _VOCABULARY | {plain(c) for m in mappings for c in mapped_columns(m)})
         if not sheets:
             context.leave_out(file.name, "no rows")

@@ -28,6 +28,7 @@ from hlstudy.study.responses import SERVED_SCALE
 from hlstudy.study.schema import PART_OF, STUDY_COLUMNS, TABLES
 from hlstudy.study.settings.whole import Criterion, Settings, parse_settings
 from hlstudy.study.slices import Scope, SomeRows
+from hlstudy.study.summary_marks import as_input_tables
 from hlstudy.text.language import detect_language, language_of_summaries
 
 Seed = int | np.random.Generator | None
@@ -75,6 +76,7 @@ class Study:
     system_runs = _Table()
     gold = _Table()
     summaries = _Table()
+    summary_highlights = _Table()
     references = _Table()
     ratings = _Table()
     votes = _Table()
@@ -229,6 +231,27 @@ class Study:
         if self.labels == (label,):  # Where people had one label to give, the gold need not repeat it.
             gold = gold.fillna({"label": label})
         return gold_on(self.text, self.layout if unit == "sentence" else self.words, gold, label)
+
+    @cached_property
+    def marked_texts(self) -> "Study":
+        """The systems' texts that people read, as the documents of a study whose highlights are the marks on them.
+
+        Each has its ``system`` and ``of_document``, and is ``part_of`` that document or of what that is part of.
+        """
+        self.require("summary_highlights")
+        if self.whole is not self:
+            return self.whole.marked_texts
+        frames = as_input_tables(self.summary_highlights, self.summaries, self._part_of)
+        reading = Reading([Part(name, frame, name, "marks on systems' texts") for name, frame in frames.items()])
+        # People are already left out and renamed, and offsets count from 0.
+        plain = {"anonymize": False, "language": self.settings.language, "min_coverage": self.settings.min_coverage}
+        built = Study.from_reading(reading, parse_settings(plain, "settings"))
+        return replace(built, settings=self.settings)
+
+    @property
+    def marked(self) -> "Study":
+        """The study whose highlights agreement and consensus are about: this one, or else its `marked_texts`."""
+        return self.marked_texts if self.has("summary_highlights") and not self.has("highlights") else self
 
     def _check_label(self, label: str | None) -> None:
         if label is not None and label not in self.labels:

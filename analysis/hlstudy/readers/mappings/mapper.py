@@ -21,7 +21,7 @@ from hlstudy.study.schema import PLACE, ROW, TABLES
 from hlstudy.study.settings.read import TableMapping
 
 _UNMARKED = ("false", "0", "0.0", "no", "off", "n", "unchecked")
-_MARKS = ("highlights", "systems", "gold")
+_MARKS = ("highlights", "summary_highlights", "systems", "gold")
 
 
 class Mapper:

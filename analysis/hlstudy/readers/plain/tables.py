@@ -41,6 +41,9 @@ def table_of(sheet: Sheet) -> str | None:
         return named
     if not fitting and _only_describes(sheet, named):
         return "documents"
+    # These columns may as well be marks on a document, beside a system's highlights. Only the name tells.
+    if fitting.pop("summary_highlights", None):
+        fitting.pop("systems", None)
     if "highlights" in fitting and sheet.find("system"):
         del fitting["highlights"]
     if "documents" in fitting and len(fitting) > 2:

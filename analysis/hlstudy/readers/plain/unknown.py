@@ -28,6 +28,10 @@ _BY_TABLE = """# For highlights, add columns.sentence, or columns.quote, or colu
 _PLACE = f"""columns.start = "{FILL_IN}"  # or, in place of these two, columns.sentence or columns.quote
 columns.end = "{FILL_IN}"
 # If a cell holds a list of spans: each = "its column", columns.start = "item.start", columns.end = "item.end\""""
+_SUMMARY_MARKS = (
+    "If these are marks in what each system wrote, name the file summary_highlights.csv, and put the systems' texts "
+    "in summaries.csv. If they are marks in the documents, name it highlights.csv."
+)
 
 
 def not_understood(export: Export) -> Problem:
@@ -38,6 +42,7 @@ def not_understood(export: Export) -> Problem:
         title, numbered = next(iter(sheet.repeated.items()))
         what = f"two columns are named {title!r}, so rename one or name each by its position, as {numbered[1]!r}"
     remedy = [
+        *([_SUMMARY_MARKS] if _plain_table(export) == "summary_highlights" else []),
         "Its columns are:",
         *_columns_with_values(export),
         "To leave it out, list it under `ignore` in study.toml's [read]. To read it in pandas instead:",
@@ -98,8 +103,10 @@ def _plain_table(export: Export) -> str | None:
     if _plainly(export, "vote"):
         return "votes"
     if names_places(export.sheet.columns) and not export.sheet.find("rating"):
-        return "systems" if _plainly(export, "system") and not _plainly(export, "annotator") else "highlights"
-    for table in JUDGEMENT_TABLES:
+        if not _plainly(export, "system"):
+            return "highlights"
+        return "summary_highlights" if _plainly(export, "annotator") else "systems"
+    for table in (name for name in JUDGEMENT_TABLES if TABLES[name].present):
         answer = TABLES[table].present[0]
         # A score may as well be that of a span, unless there is a system to rate.
         if _plainly(export, answer) and (answer != "rating" or _plainly(export, "system")):
@@ -119,7 +126,7 @@ def _example(export: Export) -> list[str]:
             lines.append(f"# The {column} comes from the export, unless you give columns.{column}")
         else:
             lines.append(f"columns.{column} = {_quoted(one_line(_plainly(export, column) or FILL_IN))}")
-    if table in ("highlights", "systems"):
+    if table in ("highlights", "summary_highlights", "systems"):
         places = {c: found for c in ("sentence", "quote", "start", "end") if (found := _plainly(export, c))}
         is_whole = ("start" in places) == ("end" in places)
         lines += [f"columns.{c} = {_quoted(found)}" for c, found in places.items() if is_whole] or [_PLACE]

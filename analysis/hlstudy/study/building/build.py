@@ -21,6 +21,7 @@ from hlstudy.study.building.places.flags import without_unmarked_rows
 from hlstudy.study.building.places.gold import placed_gold
 from hlstudy.study.building.places.labels import name_labels
 from hlstudy.study.building.places.places import resolve_places
+from hlstudy.study.building.places.summary_marks import placed_in_summaries
 from hlstudy.study.building.reading import Reading
 from hlstudy.study.building.texts.corpus import corpus_of
 from hlstudy.study.building.texts.descriptions import described, take_descriptions
@@ -51,7 +52,7 @@ def build_tables(
 
     corpus, language = corpus_of(given, settings, kept, cited, reading)
     tables = {"documents": described(corpus[0], descriptions), "sentences": corpus[1], "descriptions": descriptions}
-    for name in given.keys() & {"highlights", "systems", "gold"}:
+    for name in given.keys() & {"highlights", "summary_highlights", "systems", "gold"}:
         given[name] = without_unmarked_rows(name, given[name], settings.read, reading)
     name_labels(given, settings.read, reading)
     refuse_models_as_people(given, settings, reading)
@@ -70,9 +71,14 @@ def build_tables(
         tables["system_runs"], tables["systems"], tables["system_spans"] = resolve_places(
             "systems", given.pop("systems"), "system", corpus, settings.min_coverage, reading, settings.read
         )
+    summary_marks = given.pop("summary_highlights", None)
     for name in [name for name in given if name not in ("documents", "sentences")]:
         release_memory()
         tables[name] = checked_answers(name, given.pop(name), corpus[1], settings, reading)
+    if summary_marks is not None:
+        tables["summary_highlights"] = placed_in_summaries(
+            summary_marks, tables.get("summaries"), settings.read, reading
+        )
     if reading.problems:
         raise StudyError(dict.fromkeys(reading.problems))
 

@@ -110,23 +110,24 @@ def _number(row: pd.Series) -> int | None:
     return None if pd.isna(row[ROW]) else int(row[ROW])
 
 
-def latest_passes(highlights: pd.DataFrame, settings: ReadSettings, reading: Reading) -> pd.DataFrame:
-    """The rows of each person's latest pass over each document. Rows of one file and ``pass`` are a pass."""
-    key = ["annotator", "document"]
+def latest_passes(highlights: pd.DataFrame, settings: ReadSettings, reading: Reading, table: str = "highlights") -> pd.DataFrame:
+    """The rows of each person's latest pass over each text. Rows of one file and ``pass`` are a pass."""
+    key = list(TABLES[table].filled)
+    mark = [*PLACE, "label", "severity"] if "severity" in TABLES[table].columns else list(PLACE)
     number = highlights.groupby([*key, FILE, "pass"], sort=False, dropna=False).ngroup()
-    has_own_columns = any(c not in TABLES["highlights"].columns and c[0] != "_" for c in map(str, highlights))
+    has_own_columns = any(c not in TABLES[table].columns and c[0] != "_" for c in map(str, highlights))
     if not settings.repeats and (has_own_columns or reading.own_columns):
         same_place = highlights.assign(_pass=number).dropna(subset=list(PLACE), how="all")
-        place_key = [*key, "_pass", *PLACE]
-        refuse_told_apart("highlights", same_place[same_place.duplicated(place_key, keep=False)], place_key, reading)
+        place_key = [*key, "_pass", *mark]
+        refuse_told_apart(table, same_place[same_place.duplicated(place_key, keep=False)], place_key, reading)
     passes = highlights[~number.duplicated(keep="last")]
     if not passes.duplicated(key).any():
         return highlights
-    marks = pd.util.hash_pandas_object(highlights[list(PLACE)], index=False).groupby(number).transform("sum")
-    earlier = superseded("highlights", passes.assign(_marks=marks[passes.index]), key, "_marks", settings, reading)
+    marks = pd.util.hash_pandas_object(highlights[mark], index=False).groupby(number).transform("sum")
+    earlier = superseded(table, passes.assign(_marks=marks[passes.index]), key, "_marks", settings, reading)
     dropped = number.isin(number[passes.index[earlier]])
     listed = highlights[dropped & ~highlights[[FILE, ROW]].assign(number=number).duplicated()]
-    reading.drop("highlights", listed, "repeated: a later pass by the same person counts")
+    reading.drop(table, listed, "repeated: a later pass by the same person counts")
     return highlights[~dropped]
 
 

@@ -20,7 +20,7 @@ _USERS_OWN = re.compile(r"table.*|DataFrame|(?!Label Studio|doccano|Prodigy).*, 
 
 def count_from_zero(given: dict[str, pd.DataFrame], settings: ReadSettings, reading: Reading) -> None:
     """Apply ``read.offsets_from`` to the offsets that the user wrote."""
-    for table in given.keys() & {"highlights", "systems", "gold", "sentences"}:
+    for table in given.keys() & {"highlights", "summary_highlights", "systems", "gold", "sentences"}:
         frame = given[table]
         if frame["start"].notna().any():
             files = [part.file for part in reading.parts if part.table == table and _USERS_OWN.fullmatch(part.read_as)]
@@ -35,6 +35,11 @@ class BadPlaces:
     def __init__(self, table: str, settings: ReadSettings, reading: Reading) -> None:
         self.reading = reading
         self._table, self._lists = table, settings.bad_rows == "list"
+
+    def text_of(self, row: Any) -> str:
+        """What a message calls the text that the row's place is in."""
+        document = f"document {row['document']!r}"
+        return f"what {row['system']!r} wrote for {document}" if self._table == "summary_highlights" else document
 
     def without(self, frame: pd.DataFrame, bad: Any, message: Callable[[Any], str], remedy: str) -> pd.DataFrame:
         """``frame`` less the rows where ``bad`` holds."""

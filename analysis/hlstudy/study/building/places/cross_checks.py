@@ -10,15 +10,17 @@ from hlstudy.study.building.texts.texts import JOINED
 from hlstudy.text.quotes import QuoteFinder, fold
 
 
-def with_offsets_at_quotes(frame: pd.DataFrame, documents: pd.DataFrame, bad: BadPlaces) -> pd.DataFrame:
-    """Where a row has both offsets and a quote, the quote decides, and the offsets say which occurrence of it."""
+def with_offsets_at_quotes(frame: pd.DataFrame, texts: list[str], text: pd.Series, bad: BadPlaces) -> pd.DataFrame:
+    """Where a row has both offsets and a quote, the quote decides, and the offsets say which occurrence of it.
+
+    ``text`` is each row's place in ``texts``.
+    """
     both = frame["sentence"].isna() & frame["start"].notna() & frame["quote"].notna()
     if not both.any():
         return frame
-    texts = dict(zip(documents["document"].tolist(), documents["text"].tolist(), strict=True))
     finder = cache(lambda document: QuoteFinder(texts[document], []))
     places = []
-    for document, start, end, quote in frame.loc[both, ["document", "start", "end", "quote"]].itertuples(index=False):
+    for start, end, quote, document in frame[["start", "end", "quote"]].assign(text=text)[both].itertuples(index=False):
         if start >= 0 and end >= start and fold(texts[document][int(start) : int(end)]) == fold(quote):
             places.append((start, end))
         else:
@@ -29,7 +31,7 @@ def with_offsets_at_quotes(frame: pd.DataFrame, documents: pd.DataFrame, bad: Ba
         frame,
         both & frame["start"].isna(),
         lambda row: (
-            f"the quote {row['quote']!r:.80} is not at its offsets, nor anywhere in document {row['document']!r}"
+            f"the quote {row['quote']!r:.80} is not at its offsets, nor anywhere in {bad.text_of(row)}"
         ),
         "Check that the document is the text that was shown. To trust the offsets alone, rename the column quote.",
     )

@@ -6,6 +6,7 @@ import pandas as pd
 
 from hlstudy.errors import Problem
 from hlstudy.study.building.cells.cells import as_text
+from hlstudy.study.building.places.labels import mark_columns
 from hlstudy.study.building.reading import Reading
 from hlstudy.study.schema import FILE, PLACE, ROW, TABLES
 from hlstudy.study.settings.read import ReadSettings
@@ -38,7 +39,7 @@ def without_unmarked_rows(table: str, frame: pd.DataFrame, settings: ReadSetting
         elif not is_flag.all() or not unmarked.any():
             continue
         elif named:
-            frame = frame.assign(**{place: frame[place].mask(unmarked) for place in PLACE})
+            frame = frame.assign(**{place: frame[place].mask(unmarked) for place in mark_columns(table)})
         elif not settings.marked and _varies_within_a_pass(table, frame[in_use], unmarked[in_use]):
             remedy = (
                 f"If it says whether a row is a mark, put marked = {json.dumps(str(column), ensure_ascii=False)} "

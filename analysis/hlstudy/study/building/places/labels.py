@@ -13,7 +13,7 @@ def name_labels(given: dict[str, pd.DataFrame], settings: ReadSettings, reading:
     """Give each label one spelling, and blank the marks of plain tables whose label ``read.labels`` does not list."""
     spellings: dict[str, str] = {}
     wanted = {label.casefold() for label in settings.labels}
-    for table in (name for name in ("highlights", "systems", "gold") if name in given):
+    for table in (name for name in ("highlights", "summary_highlights", "systems", "gold") if name in given):
         frame = given[table]
         labels = frame["label"].dropna().unique().tolist()
         if not labels:
@@ -24,9 +24,14 @@ def name_labels(given: dict[str, pd.DataFrame], settings: ReadSettings, reading:
         plain = frame[FILE].isin(reading.plain_files) & frame["label"].notna()
         if wanted and plain.any():
             unwanted = plain & ~frame["label"].str.casefold().isin(wanted)
-            if table == "highlights" and unwanted.equals(frame["label"].notna()):
+            if table in ("highlights", "summary_highlights") and unwanted.equals(frame["label"].notna()):
                 message = f"no span is labelled {settings.labels[0]!r}"
                 reading.problems.append(Problem(SETTINGS_FILE, None, message, suggest(settings.labels[0], labels)))
             reading.drop(table, frame[unwanted], "label not in read.labels")
-            frame = frame.assign(**{place: frame[place].mask(unwanted) for place in PLACE})
+            frame = frame.assign(**{place: frame[place].mask(unwanted) for place in mark_columns(table)})
         given[table] = frame
+
+
+def mark_columns(table: str) -> tuple[str, ...]:
+    """The columns that make a row a mark. In a system's text, a label or a severity is one even without a place."""
+    return (*PLACE, "label", "severity") if table == "summary_highlights" else PLACE

@@ -99,7 +99,7 @@ def resolve_places(
     )
     frame = frame.assign(**{_OWNER: frame.groupby([who, _DOCUMENT], sort=False).ngroup()})
     bad = BadPlaces(table, settings or ReadSettings(), reading)
-    frame = with_offsets_at_quotes(frame, documents, bad)
+    frame = with_offsets_at_quotes(frame, documents["text"].tolist(), frame[_DOCUMENT], bad)
     by_id = frame["sentence"].notna()
     by_offsets = ~by_id & (frame["start"].notna() | frame["end"].notna())
     by_quote = ~by_id & ~by_offsets & frame["quote"].notna()
@@ -144,6 +144,30 @@ def resolve_places(
     )
 
 
+def with_offsets(table: str, frame: pd.DataFrame, texts: list[str], text: Ints, bad: BadPlaces) -> pd.DataFrame:
+    """Rows that have offsets or a quote in a system's text, with both. ``text`` is each row's place in ``texts``.
+
+    Each mark counts towards a score, so a quote that is not found is a bad place, and is never just left out.
+    """
+    owner = frame.groupby(["annotator", "document", "system"]).ngroup()
+    frame = frame.assign(**{_DOCUMENT: text, _OWNER: owner})
+    frame = with_offsets_at_quotes(frame, texts, frame[_DOCUMENT], bad)
+    documents = pd.DataFrame({"text": pd.array(texts, dtype="str"), JOINED: False})
+    by_offsets = frame["start"].notna() | frame["end"].notna()
+    wholes = Stretches(np.arange(len(texts)), np.zeros(len(texts), np.int64), documents["text"].str.len().to_numpy())
+    quoted = _find_quotes(frame[~by_offsets], texts, wholes)
+    quoted = bad.without(
+        quoted,
+        quoted["start"].isna(),
+        lambda row: f"the quote {row['quote']!r:.80} is not in {bad.text_of(row)}",
+        "Check that it is the text that was shown. For a mark with no place, give a label and no quote.",
+    )
+    quoted = _settle_ambiguous(table, quoted, bad.reading)
+    spans = pd.concat([_checked_offsets(frame[by_offsets], documents, bad), quoted])
+    slices = zip(*(spans[column].astype(np.int64).tolist() for column in (_DOCUMENT, "start", "end")), strict=True)
+    return spans.assign(text=pd.array([texts[d][start:end] for d, start, end in slices], dtype="str"))
+
+
 def _source_spans(spans: pd.DataFrame, owner: Ints, unit_start: NDArray[np.integer]) -> Ints:
     """For each marked sentence, the first of its owner's spans to reach it. Extra columns come from there."""
     scale = spans["end"].to_numpy().max(initial=0) + 1
@@ -167,8 +191,8 @@ def _checked_offsets(frame: pd.DataFrame, documents: pd.DataFrame, bad: BadPlace
 
     def message(row: dict[str, object]) -> str:
         return (
-            f"start {row['start']:g} and end {row['end']:g} are not a span of document "
-            f"{row['document']!r}, which has {row['_length']} characters"
+            f"start {row['start']:g} and end {row['end']:g} are not a span of "
+            f"{bad.text_of(row)}, which has {row['_length']} characters"
         )
 
     give = "Give whole numbers that count code points from"
