@@ -110,7 +110,9 @@ def _number(row: pd.Series) -> int | None:
     return None if pd.isna(row[ROW]) else int(row[ROW])
 
 
-def latest_passes(highlights: pd.DataFrame, settings: ReadSettings, reading: Reading, table: str = "highlights") -> pd.DataFrame:
+def latest_passes(
+    highlights: pd.DataFrame, settings: ReadSettings, reading: Reading, table: str = "highlights"
+) -> pd.DataFrame:
     """The rows of each person's latest pass over each text. Rows of one file and ``pass`` are a pass."""
     key = list(TABLES[table].filled)
     mark = [*PLACE, "label", "severity"] if "severity" in TABLES[table].columns else list(PLACE)

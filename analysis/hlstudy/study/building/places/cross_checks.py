@@ -30,9 +30,7 @@ def with_offsets_at_quotes(frame: pd.DataFrame, texts: list[str], text: pd.Serie
     return bad.without(
         frame,
         both & frame["start"].isna(),
-        lambda row: (
-            f"the quote {row['quote']!r:.80} is not at its offsets, nor anywhere in {bad.text_of(row)}"
-        ),
+        lambda row: f"the quote {row['quote']!r:.80} is not at its offsets, nor anywhere in {bad.text_of(row)}",
         "Check that the document is the text that was shown. To trust the offsets alone, rename the column quote.",
     )
 

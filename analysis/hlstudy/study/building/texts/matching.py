@@ -46,7 +46,11 @@ def refuse_models_as_people(given: dict[str, pd.DataFrame], settings: Settings, 
     models = set(settings.model_labelled)
     if "metrics" in given:
         models.update(given["metrics"]["metric"].unique())
-    for table in (name for name in dict.fromkeys(("highlights", "summary_highlights", *JUDGEMENT_TABLES)) if name in given and models):
+    for table in (
+        name
+        for name in dict.fromkeys(("highlights", "summary_highlights", *JUDGEMENT_TABLES))
+        if name in given and models
+    ):
         first = given[table].drop_duplicates("annotator")
         reading.refuse(
             first,
