@@ -128,7 +128,7 @@ def _span_caption(table: pd.DataFrame) -> str:
         return f"How well each system's {unit_of(table)}s match a person's, beside one person's match with another."
     caption = f"How well marked {unit_of(table)}s match the {against_of(table)}."
     if "same_as_gold" in table and (same := table["same_as_gold"].max()):
-        caption += f" The gold repeats the crowd's marks in {count(int(same), 'document')}."
+        caption += f" The gold is the same as the crowd's marks in {count(int(same), 'document')}."
     return caption
 
 
