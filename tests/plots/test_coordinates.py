@@ -185,7 +185,9 @@ def with_errors(_):
     marks = [("p", "d", "x", "wrong"), ("p", "d", "x", "wrong"), ("q", "d", "x", None), ("p", "d", "y", "vague")]
     summaries = frame("document system text", ("d", "x", "Rain fell."), ("d", "y", "Snow fell."))
     return hl.mark_labels(
-        study_of(summaries=summaries, summary_highlights=frame("annotator document system label", *marks))
+        study_of(
+            summaries=summaries, summary_highlights=frame("annotator document system label", *marks).assign(quote=None)
+        )
     )
 
 

@@ -4,8 +4,8 @@ import pandas as pd
 
 from hlstudy.measures.measure import measure
 from hlstudy.study.kinds import KINDS, By
-from hlstudy.study.mark_scores import is_mark
 from hlstudy.study.model import Study
+from hlstudy.study.summary_marks import is_mark
 from hlstudy.words import count
 
 

@@ -28,7 +28,7 @@ def overview(study: Study) -> pd.DataFrame:
         sizes = {f"{c}s": frame[c].nunique() for c in ("annotator", "document", "system") if c in TABLES[name].filled}
         sizes |= {"systems": frame["system"].nunique()} if name == "preferences" else {}
         uncounted = name == "highlights" and study.annotator_count is None
-        uncounted |= name in JUDGEMENT_TABLES and study.rater_count is None
+        uncounted |= name in (*JUDGEMENT_TABLES, "summary_highlights") and study.rater_count is None
         if uncounted or study.settings.ids_per_document:
             sizes.pop("annotators", None)
         rows.append({"table": name, "rows": len(getattr(study, name)), **sizes})

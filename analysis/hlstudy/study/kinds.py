@@ -92,7 +92,7 @@ BEST_WORST = Kind("ranking", _best_minus_worst, "best-worst score", "ordinal", b
 """Stands in for ranks on a criterion of the rankings table whose answers are "best", "worst" and blank."""
 
 JUDGEMENT_TABLES = tuple(kind.table for kind in ANSWERED_KINDS.values())
-TASK_TABLES = ("assignments", *JUDGEMENT_TABLES)
+TASK_TABLES = ("assignments", "summary_highlights", *JUDGEMENT_TABLES)
 """The tables that say who worked on which document."""
 
 

@@ -9,10 +9,8 @@ from hlstudy.stats.arrays import Bools, Floats, Ints, total
 from hlstudy.study.keys import is_first, key_codes
 from hlstudy.study.layout import Layout
 from hlstudy.study.settings.whole import Criterion
+from hlstudy.study.summary_marks import READING, is_mark, text_rows
 from hlstudy.text.spans import Stretches, covered_units
-
-READING = ["annotator", "document", "system"]
-_TEXT = ["document", "system"]
 
 
 def mark_criteria(stated: Mapping[str, Criterion]) -> dict[str, Criterion]:
@@ -21,15 +19,10 @@ def mark_criteria(stated: Mapping[str, Criterion]) -> dict[str, Criterion]:
     return found or {"marks": Criterion()}
 
 
-def is_mark(rows: pd.DataFrame) -> Bools:
-    """Which rows are marks, with or without a place. The others only say that a text was read."""
-    return rows[["start", "label", "severity"]].notna().any(axis=1).to_numpy()
-
-
 def counted(rows: pd.DataFrame, stated: Criterion) -> Bools:
     """Which rows are marks that this criterion counts."""
     if not stated.labels:
-        return is_mark(rows)
+        return is_mark(rows).to_numpy()
     return _folded(rows["label"]).isin([label.casefold() for label in stated.labels]).to_numpy()
 
 
@@ -75,7 +68,7 @@ def _share_of_words(
     rows: pd.DataFrame, reading: Ints, chosen: Bools, summaries: pd.DataFrame, min_coverage: float
 ) -> Floats:
     """A word under two marks counts once. A mark with no place covers none, and a text with no words scores 0."""
-    text = pd.MultiIndex.from_frame(summaries[_TEXT]).get_indexer(pd.MultiIndex.from_frame(rows[_TEXT]))
+    text = text_rows(summaries, rows)
     words = Layout.of_words(summaries, 1)
     placed = chosen & rows["start"].notna().to_numpy()
     marked = np.zeros(reading.max() + 1)

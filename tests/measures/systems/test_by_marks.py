@@ -31,7 +31,9 @@ def crowd(seed, rates=(0.05, 0.8, 2.0), people=6, documents=15, **settings):
                 labels = [f"kind {n}" for n in range(rng.poisson(rates[int(system[1:])]))]
                 rows += [(f"p{person}", document, system, label) for label in labels or [None]]
     marks = frame("annotator document system label", *rows)
-    return study_of(summaries=frame("document system text", *texts), summary_highlights=marks, **settings)
+    return study_of(
+        summaries=frame("document system text", *texts), summary_highlights=marks.assign(quote=None), **settings
+    )
 
 
 @pytest.mark.parametrize(

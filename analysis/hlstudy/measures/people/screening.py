@@ -22,7 +22,7 @@ from hlstudy.study.layout import Unit
 from hlstudy.study.marks import Marks
 from hlstudy.study.model import Study
 
-_TASKS = {"assignments": "highlighting", **dict.fromkeys(JUDGEMENT_TABLES, "judging")}
+_TASKS = {"assignments": "highlighting", **dict.fromkeys((*JUDGEMENT_TABLES, "summary_highlights"), "judging")}
 _PEERS_FOR_A_USUAL_TIME = 5
 _SHARE_OF_CHECKS = 0.2
 """Failing this share is flagged: any failure among five checks, but not one slip among dozens."""

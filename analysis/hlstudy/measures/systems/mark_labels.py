@@ -9,8 +9,8 @@ from hlstudy.measures.measure import measure
 from hlstudy.stats.caveats import worded
 from hlstudy.stats.intervals import Clusters, interval_on_scale
 from hlstudy.study.keys import is_first, key_codes
-from hlstudy.study.mark_scores import READING, is_mark
 from hlstudy.study.model import Study
+from hlstudy.study.summary_marks import READING, is_mark
 
 NO_LABEL = "(no label)"
 

@@ -10,6 +10,7 @@ from hlstudy.study.building.answers.check_systems import (
     set_aside_outputs,
 )
 from hlstudy.study.building.answers.criteria import name_criteria
+from hlstudy.study.building.answers.mark_weights import refuse_unscored_marks
 from hlstudy.study.building.answers.repeats import latest_passes
 from hlstudy.study.building.answers.roster import roster_of
 from hlstudy.study.building.cells.tables import typed_tables
@@ -79,6 +80,7 @@ def build_tables(
         tables["summary_highlights"] = placed_in_summaries(
             summary_marks, tables.get("summaries"), settings.read, reading
         )
+        refuse_unscored_marks(tables["summary_highlights"], settings, reading)
     if reading.problems:
         raise StudyError(dict.fromkeys(reading.problems))
 

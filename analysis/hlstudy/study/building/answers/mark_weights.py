@@ -7,8 +7,9 @@ import pandas as pd
 
 from hlstudy.errors import Problem, suggest
 from hlstudy.study.building.reading import Reading
-from hlstudy.study.mark_scores import is_mark, mark_criteria, weights_of
+from hlstudy.study.mark_scores import mark_criteria, weights_of
 from hlstudy.study.settings.whole import SETTINGS_FILE, Settings
+from hlstudy.study.summary_marks import is_mark
 
 
 def refuse_unscored_marks(rows: pd.DataFrame, settings: Settings, reading: Reading) -> None:
