@@ -29,6 +29,7 @@ from designs import (
     study_of,
     true_highlighting,
     true_means,
+    true_pooled_alpha,
     true_wins,
 )
 from timing import markdown
@@ -36,6 +37,7 @@ from uneven import UNEVEN, uneven_misses, uneven_run
 
 COVERS, HOLDS = (0.93, 0.98), (0, 0.07)
 GOALS = {
+    "Covers: pooled alpha": (COVERS[0], 1),
     "Covers: mean alpha": COVERS,
     "Covers: one document's alpha": COVERS,
     "Covers: hit rate": COVERS,
@@ -90,8 +92,10 @@ def highlighting_run(design, rng):
     clickers = max(design.pool // 20, 1)
     planted = hl.screen(study_of(highlighting(design, rng, clickers)[0]))
     planted = planted[(planted["annotator"].astype(int) < clickers) & (planted["documents"] >= 5)]
+    overall = hl.mean_agreement(study).iloc[0]
     return {
-        "Covers: mean alpha": covers(hl.mean_agreement(study).iloc[0], alpha),
+        "Covers: pooled alpha": covers(overall, true_pooled_alpha(design), "pooled_low", "pooled_high"),
+        "Covers: mean alpha": covers(overall, alpha),
         "Covers: one document's alpha": covers(hl.agreement(study).iloc[0], document_alpha),
         "Covers: hit rate": covers(lead, hit_rate, "hit_rate_low", "hit_rate_high"),
         "Covers: mean alpha, usual bootstrap": bootstrap_covers(marks, alpha, rng),

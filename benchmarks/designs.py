@@ -92,6 +92,17 @@ def true_highlighting(design):
     return float(np.mean(alphas)), float(np.mean(hits))
 
 
+@cache
+def true_pooled_alpha(design):
+    """Pooled alpha over endless documents and annotators."""
+    rng, shares = np.random.default_rng(2), []
+    for _ in range(20_000 // design.documents):
+        marks = _marks(_importance(design, rng), _skill((design.documents, 30), rng), rng)
+        shares.append(marks.mean(axis=1))
+    share = np.concatenate(shares)
+    return float(1 - (share * (1 - share)).mean() * 30 / 29 / (share.mean() * (1 - share.mean())))
+
+
 def highlighting(design, rng, clickers=0):
     """The tables of a highlighting study, its marks as an array, and its first document's true alpha.
 

@@ -169,7 +169,7 @@ def rouge1(table):
 
 
 def first_kind(table):
-    return table.dropna(subset="alpha")["alpha"]
+    return table.get("pooled_alpha", table["alpha"]).dropna()
 
 
 NUMBER = r"-?\d+(?:,\d{3})*(?:\.\d+)?%?"
@@ -217,7 +217,7 @@ HOLDS = {
     "partly: (on which|raters)": lambda f, t: first_kind(t).max() >= 0.33 and first_kind(t).min() < 0.667,
     "only a little: ": lambda f, t: 0 < first_kind(t).max() < 0.33,
     "no more than by chance: ": lambda f, t: first_kind(t).max() < 0.33,
-    "less than by chance: ": lambda f, t: t["ci_high"].iloc[0] < 0,
+    "less than by chance: ": lambda f, t: t["pooled_high"].iloc[0] < 0,
     "no better than chance on .*": lambda f, t: f[0].count("(alpha") == t["at_chance"].sum() > 0,
     rf"@ comes closest to people by [\w ]+ \((?P<value>{NUMBER})": closest,
     "it is (the hit rate|F1) that says": lambda f, t: set(t["best_by"]) == {"f1" if f[1] == "F1" else "hit_rate"},
@@ -312,8 +312,8 @@ def test_each_finding_on_a_full_study(simulated, name):
 @pytest.mark.parametrize(
     ("name", "planted", "wording"),
     [
-        ("agreement", {"alpha": 0.2, "ci_low": 0.1, "ci_high": 0.3}, "only a little"),
-        ("agreement", {"alpha": -0.2, "ci_low": -0.3, "ci_high": -0.1}, "less than by chance"),
+        ("agreement", {"pooled_alpha": 0.2, "pooled_low": 0.1, "pooled_high": 0.3}, "only a little"),
+        ("agreement", {"pooled_alpha": -0.2, "pooled_low": -0.3, "pooled_high": -0.1}, "less than by chance"),
         ("side_bias", {"left_wins": 0.7, "ci_low": 0.6, "ci_high": 0.8}, "sides matter"),
         ("metric_agreement", {"pearson": 0.9, "ci_low": 0.4}, "yes: (ROUGE"),
         ("metric_agreement", {"pearson": 0.5, "ci_low": 0.4}, "partly: (ROUGE"),

@@ -27,26 +27,29 @@ def _undefined(what: str, row: pd.Series) -> str:
 
 @worded_from("mean_agreement")
 def agreement(mean: pd.DataFrame, unit: str | None = None) -> Sentence:
-    """From `mean_agreement`."""
+    """From `mean_agreement`. The verdict rests on pooled alpha."""
     row = mean.iloc[0]
-    unit = unit or unit_of(row)
-    if np.isnan(row["alpha"]):
+    unit, alpha = unit or unit_of(row), row["pooled_alpha"]
+    if np.isnan(alpha):
         return Sentence(_undefined(f"{unit}s", row), answers="agree")
-    same_throughout = np.isnan(row["ci_low"]) and row["documents"] >= 5
-    if row["ci_low"] > 0 or (same_throughout and row["alpha"] > 0):
-        verdict = _strength(row["alpha"], row["alpha"])
-    elif row["ci_high"] < 0:
+    same_throughout = np.isnan(row["pooled_low"]) and row["pooled_documents"] >= 5
+    if row["pooled_high"] < 0:
         verdict = "no, less than by chance"
+    elif row["above_chance"] or (same_throughout and alpha > 0):
+        verdict = _strength(alpha, alpha)
     else:
-        verdict = _BY_CHANCE if row["ci_high"] < PARTLY or same_throughout else _UNKNOWN
+        verdict = _BY_CHANCE if row["pooled_high"] < PARTLY or same_throughout else _UNKNOWN
     label = f" as “{row['label']}”" if row["label"] else ""
     sentences = [
-        f"{verdict}: on which {unit}s to mark{label}, alpha is {row['alpha']:z.2f}",
-        f"the mean over {count(row['documents'], 'document')} is {with_interval(row, 'alpha', 'z.3f')}",
+        f"{verdict}: on which {unit}s to mark{label}, alpha is {alpha:z.2f}",
+        f"pooled over {count(row['pooled_documents'], 'document')}, it is "
+        f"{with_interval(row, 'pooled_alpha', 'z.3f', 'pooled')}, with Fleiss's kappa {row['fleiss_kappa']:z.3f} "
+        f"and pairwise F1 {row['pairwise_f1']:.3f}",
+        _mean_of_documents(row),
         f"two people treat {share(row['raw_agreement'])} of {unit}s alike, and each marks {share(row['share_marked'])}",
     ]
-    if row["undefined"]:
-        sentences.append(f"alpha is undefined in {count(row['undefined'], 'more document')}")
+    if row["above_chance"] and row["pooled_low"] <= 0:
+        sentences[0] += " for these annotators, who are too few to speak for others"
     if Caveat.SILENT_READERS.value in row["note"]:
         sentences[0] += ", but readers who marked nothing may be missing"
         sentences.append(
@@ -56,13 +59,22 @@ def agreement(mean: pd.DataFrame, unit: str | None = None) -> Sentence:
     return Sentence(*sentences, answers="agree")
 
 
+def _mean_of_documents(row: pd.Series) -> str:
+    if not row["documents"]:
+        return "no document has an alpha of its own, since in each everyone marked all or nothing"
+    said = f"the mean over {count(row['documents'], 'document')} is {with_interval(row, 'alpha', 'z.3f')}"
+    if row["undefined"]:
+        said += f"; alpha is undefined in {count(row['undefined'], 'more document')}"
+    return said
+
+
 @worded_from("mean_agreement")
 def position(mean: pd.DataFrame) -> Sentence:
     """From `mean_agreement`."""
     by_position, observed = mean[["position_alpha", "alpha"]].iloc[0]
     if np.isnan(by_position):
         return Sentence("the effect of position needs two documents with an alpha")
-    return Sentence(f"position alone would give an alpha of {by_position:z.3f}, against {observed:z.3f} observed")
+    return Sentence(f"position alone would give a mean alpha of {by_position:z.3f}, against {observed:z.3f} observed")
 
 
 @worded_from("group_agreement")

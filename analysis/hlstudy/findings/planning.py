@@ -13,7 +13,9 @@ from hlstudy.words import count, interval_name, share
 @worded_from("annotators_needed")
 def annotators_needed(table: pd.DataFrame) -> Sentence:
     row = table.iloc[(table["reliability"] - 0.8).abs().argmin()]
-    basis = f"at {'this study’s' if row['source'] == 'this study' else 'an assumed'} alpha of {row['alpha']:z.2f}"
+    basis = (
+        f"at {'this study’s pooled' if row['source'] == 'this study' else 'an assumed'} alpha of {row['alpha']:z.2f}"
+    )
     if np.isinf(row["annotators"]):
         return Sentence(f"{basis}, no number of annotators gives a reliable consensus")
     needed = f"{count(row['annotators'], 'annotator')} per document"

@@ -92,8 +92,8 @@ def _change(part: pd.DataFrame, everyone: str) -> _Change:
     moved = (after - before).abs().max()
     if np.isnan(moved):
         return _Change(f"no {name} is left", upsets_leader=True)
-    if name == "mean alpha":
-        return _Change(f"mean alpha goes from {before.iloc[0]:z.3f} to {after.iloc[0]:z.3f}")
+    if name == "pooled alpha":
+        return _Change(f"pooled alpha goes from {before.iloc[0]:z.3f} to {after.iloc[0]:z.3f}")
 
     unmoved = moved < 1e-12
     words = f"no {name} changes" if unmoved else f"no {name} moves by more than {_rounded_up(moved):g}"

@@ -11,7 +11,7 @@ import pandas as pd
 
 from hlstudy.errors import MissingData, StudyError
 from hlstudy.measures.measure import measure
-from hlstudy.measures.people.agreement import mean_alpha
+from hlstudy.measures.people.agreement import pooled_agreement
 from hlstudy.stats.power import Variation, estimate_variation, power
 from hlstudy.study.judged import Judged
 from hlstudy.study.kinds import By, plural
@@ -45,7 +45,7 @@ def annotators_needed(
     The mean of n people has the reliability R = n alpha / (1 + (n - 1) alpha) (Spearman, 1910; Brown, 1910). So it
     takes n = R (1 - alpha) / (alpha (1 - R)).
 
-    It uses ``alpha`` if given, or else the study's, or else assumes 0.16, the paper's.
+    It uses ``alpha`` if given, or else the study's pooled alpha, or else assumes 0.16, the paper's.
 
     Returns
     -------
@@ -55,9 +55,9 @@ def annotators_needed(
     """
     alphas, source = np.array([ASSUMED_ALPHA if alpha is None else alpha, np.nan, np.nan]), "assumed"
     if alpha is None and study is not None and study.has("highlights"):
-        mean = mean_alpha(study, study.marks(unit=unit, label=label))
-        if np.isfinite(mean["alpha"]):  # The higher alpha is, the fewer people it takes.
-            alphas, source = np.array([mean["alpha"], mean["ci_high"], mean["ci_low"]]), "this study"
+        pooled = pooled_agreement(study.marks(unit=unit, label=label))
+        if np.isfinite(pooled["alpha"]):  # The higher alpha is, the fewer people it takes.
+            alphas, source = np.array([pooled["alpha"], pooled["ci_high"], pooled["ci_low"]]), "this study"
     target = np.atleast_1d(np.asarray(reliability, dtype=float))[:, None]
     if not ((target > 0) & (target < 1)).all():
         raise StudyError("A reliability lies between 0 and 1.")

@@ -134,7 +134,7 @@ def group_agreement(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
-@plot("Agreement on what to mark, on which label to give, and on each label.")
+@plot("Agreement on what to mark, on which label to give, and on each label, pooled over documents.")
 def label_agreement(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """Alpha on what to mark, on which label to give, and on each label."""
     names = table["label"].where(table["label"] != "", table["question"].str.capitalize() + "?")

@@ -35,6 +35,14 @@ def within_range(low: Any, high: Any) -> tuple[Any, Any]:
     return np.clip(low, -1, 1), np.clip(high, -1, 1)
 
 
+def skew_shift(estimate: Estimate, cluster: Ints, influence: Floats, confidence_level: float) -> float:
+    """How far the skewness of the clusters' total influences moves a t interval (Johnson, 1978)."""
+    centred = total(np.unique(cluster, return_inverse=True)[1], influence)
+    skewness = np.nan_to_num(ratio((centred**3).mean(), (centred**2).mean() ** 1.5))
+    t = t_quantile(estimate.df, confidence_level)
+    return float(estimate.error * skewness * (2 * t**2 + 1) / (6 * np.sqrt(len(centred))))
+
+
 @dataclass(frozen=True, eq=False)
 class Passes:
     """The marks of many documents. A pass is one person reading one document; a unit is a sentence or word."""
@@ -173,11 +181,7 @@ class Passes:
 
         half = mean.error * brentq(excess, -widest - 10, widest + 1)
         defined = np.isfinite(self.alpha)
-        centred = total(
-            np.unique(self.independent_unit[defined], return_inverse=True)[1], self.alpha[defined] - mean.value
-        )
-        skewness = np.nan_to_num(ratio((centred**3).mean(), (centred**2).mean() ** 1.5))
-        lean = float(mean.error * skewness * (2 * widest**2 + 1) / (6 * np.sqrt(len(centred))))
+        lean = skew_shift(mean, self.independent_unit[defined], self.alpha[defined] - mean.value, confidence_level)
         low = mean.value + min(gap, 0) + min(lean, 0) - half
         high = mean.value + max(gap, 0) + max(lean, 0) + half
         return within_range(low, high)

@@ -9,6 +9,7 @@ class Caveat(Enum):
     NO_VARIATION = "no variation to take an interval from"
     TOO_LITTLE = "too little data for an interval"
     UNDEFINED = "undefined in every document"
+    ALL_OR_NOTHING = "no variation: nothing was marked, or everything was"
     ONE_VALUE = "an interval needs two documents"
     ONE_PERSON = "an interval needs two people"
     ONE_ANNOTATOR = "one annotator: clustered by document only"

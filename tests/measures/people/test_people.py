@@ -18,7 +18,7 @@ def test_planted_careless_highlighters_are_flagged_with_their_reasons():
     assert set(reasons.index) == {"p0", "p1", "p2"}
     assert all(word in reasons[who] for who, word in [("p0", "random"), ("p1", "first-k"), ("p2", "speeder")])
     everyone, without = hl.with_and_without(study)["value"]
-    assert without > everyone == hl.mean_agreement(study)["alpha"][0]
+    assert without > everyone == hl.mean_agreement(study)["pooled_alpha"][0]
 
 
 def test_one_document_each_is_too_little_data():

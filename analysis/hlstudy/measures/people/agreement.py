@@ -14,6 +14,7 @@ from hlstudy.stats.alpha import FEWEST_FOR_INTERVAL, within_range
 from hlstudy.stats.arrays import Bools, Floats, mean_by, ratio
 from hlstudy.stats.caveats import Caveat
 from hlstudy.stats.intervals import Estimate
+from hlstudy.stats.pooled import fleiss_kappa, pairwise_f1, pooled_estimate, pooled_interval, shared_documents
 from hlstudy.study.layout import Unit
 from hlstudy.study.marks import Marks
 from hlstudy.study.memory import remembered
@@ -31,7 +32,7 @@ def alpha_methods(study: Study, *, unit: Unit | None = None, label: str | None =
         return []
     library = f" (krippendorff {version('krippendorff')})" if _by_library(marks) else ""
     return [
-        f"Agreement is Krippendorff's nominal alpha for each document, over all its {marks.layout.unit}s and the "
+        f"Each document has a Krippendorff's nominal alpha, over all its {marks.layout.unit}s and the "
         f"annotators who read it{library}."
     ]
 
@@ -96,37 +97,106 @@ def agreement(
     return with_scope(pd.DataFrame({name: column[read] for name, column in columns.items()}), marks)
 
 
-def mean_alpha_methods(study: Study, *, confidence_level: float = 0.95, **given: Any) -> list[str]:
-    of_each = alpha_methods(study, **given)
-    of_the_mean = (
-        f"Alpha is averaged over documents; its {percent(confidence_level)} interval combines the variance between "
-        "documents with a jackknife over annotators."
+def mean_alpha_methods(
+    study: Study, *, unit: Unit | None = None, label: str | None = None, confidence_level: float = 0.95, **_: Any
+) -> list[str]:
+    marks = study.marks(unit=unit, label=label)
+    pooled = pooled_estimate(marks)
+    if np.isnan(pooled.value):
+        return []
+    said = (
+        f"Agreement is Krippendorff's nominal alpha, pooled over the {marks.layout.unit}s of all documents that two "
+        "annotators or more read"
     )
-    return [*of_each, of_the_mean] if of_each else []
+    if np.isfinite(pooled.error):
+        clusters = "annotator" if Caveat.ONE_DOCUMENT in pooled.caveats else "annotator and document"
+        said += f"; its {percent(confidence_level)} interval is clustered by {clusters}"
+        if len(np.unique(marks.independent_unit)) < len(marks.independent_unit):
+            said += ", with the parts of one whole as one document"
+    sentences = [f"{said}."]
+    if np.ptp(marks.people[shared_documents(marks)]) > 0:
+        sentences.append("Since panels differ in size, Fleiss's kappa is in Gwet's (2014) form.")
+    if of_each := alpha_methods(study, unit=unit, label=label):
+        of_the_mean = (
+            f"The {percent(confidence_level)} interval of their mean combines the variance between documents with a "
+            "jackknife over annotators."
+        )
+        sentences += [*of_each, of_the_mean]
+    return sentences
 
 
-@measure(caption="Mean of the documents' alphas on {unit}s, with its {interval}.", methods=mean_alpha_methods)
+@measure(
+    caption="Agreement on {unit}s: alpha as the mean over documents and pooled, with {interval}s.",
+    methods=mean_alpha_methods,
+)
 def mean_agreement(
     study: Study, *, unit: Unit | None = None, label: str | None = None, confidence_level: float = 0.95
 ) -> pd.DataFrame:
-    """The mean of the documents' alphas, with an interval that allows for both documents and annotators.
+    """The agreement of the whole study: pooled alpha, which papers report, and the mean of the documents' alphas.
 
-    Documents that are ``part_of`` one thing each keep their own alpha, and count as one cluster in the interval.
+    The mean leaves out the documents in which everyone marked all or nothing, and gives no credit for agreeing on
+    how much to mark. So the verdict rests on pooled alpha. Both intervals allow for documents and annotators.
+    Documents that are ``part_of`` one thing each keep their own alpha, and count as one cluster in the intervals.
 
     Returns
     -------
     DataFrame
-        One row: documents (those with an alpha), undefined (those without), alpha, ci_low, ci_high,
-        raw_agreement, share_marked, position_alpha (the alpha that position alone would give), note, which
-        also says if readers who marked nothing may be missing.
+        One row. Of the mean: documents (those with an alpha), undefined (those without), alpha, ci_low, ci_high,
+        raw_agreement, share_marked, position_alpha (the alpha that position alone would give). Over all units at
+        once: pooled_documents (those that two people read), pooled_alpha, pooled_low, pooled_high, above_chance
+        (whether these very people are shown to agree, where the interval speaks for new ones), fleiss_kappa (with
+        uneven panels, each unit counts once, among its own readers), pairwise_f1. Last, note, which also says if
+        readers who marked nothing may be missing.
     """
     marks = study.marks(unit=unit, label=label)
-    table = pd.DataFrame([mean_alpha(study, marks, confidence_level)])
-    has_alpha = np.isfinite(marks.alpha)
-    table.insert(table.columns.get_loc("note"), "position_alpha", _position_alpha(marks, has_alpha))
-    if has_alpha.any() and _may_lack_silent_readers(study, marks):
-        table["note"] = "; ".join(filter(None, [table["note"].iloc[0], Caveat.SILENT_READERS.value]))
-    return with_scope(table, marks)
+    mean, pooled = _mean_alpha(study, marks, confidence_level), pooled_agreement(marks, confidence_level)
+    notes = _notes(mean.pop("note"), pooled["note"])
+    if marks.people.max(initial=0) < 2:
+        notes = ["no document has two annotators: agreement needs two, each with an identity"]
+    if np.isfinite(pooled["alpha"]) and _may_lack_silent_readers(study, marks):
+        notes.append(Caveat.SILENT_READERS.value)
+    # Two or three people say little about others, so their interval is wide even if they plainly agree.
+    lowest_for_these, _ = pooled_interval(marks, pooled_estimate(marks, these_people=True), confidence_level)
+    row = mean | {
+        "position_alpha": _position_alpha(marks, np.isfinite(marks.alpha)),
+        "pooled_documents": pooled["documents"],
+        "pooled_alpha": pooled["alpha"],
+        "pooled_low": pooled["ci_low"],
+        "pooled_high": pooled["ci_high"],
+        "above_chance": bool(pooled["ci_low"] > 0 or lowest_for_these > 0),
+        "fleiss_kappa": pooled["fleiss_kappa"],
+        "pairwise_f1": pooled["pairwise_f1"],
+        "note": "; ".join(notes),
+    }
+    return with_scope(pd.DataFrame([row]), marks)
+
+
+def pooled_agreement(marks: Marks, confidence_level: float = 0.95) -> dict[str, Any]:
+    """Over all units at once: documents, alpha, ci_low, ci_high, note, fleiss_kappa and pairwise_f1."""
+    estimate = pooled_estimate(marks)
+    low, high = pooled_interval(marks, estimate, confidence_level)
+    return {
+        "documents": int(shared_documents(marks).sum()),
+        "alpha": estimate.value,
+        "ci_low": low,
+        "ci_high": high,
+        "note": estimate.note,
+        "fleiss_kappa": fleiss_kappa(marks),
+        "pairwise_f1": pairwise_f1(marks),
+    }
+
+
+def descriptives(marks: Marks) -> dict[str, float]:
+    """The columns raw_agreement and share_marked, as means over documents."""
+    shares = ratio(marks.marks, marks.people * marks.units)
+    return {"raw_agreement": defined_mean(1 - marks.disagreement), "share_marked": defined_mean(shares)}
+
+
+def _notes(of_mean: str, of_pooled: str) -> list[str]:
+    """A note that holds for only one of the two alphas says which."""
+    if of_mean == of_pooled or of_pooled == Caveat.ALL_OR_NOTHING.value:
+        return [of_pooled] if of_pooled else []
+    return [f"{name}: {note}" for name, note in (("mean", of_mean), ("pooled", of_pooled)) if note]
 
 
 def _may_lack_silent_readers(study: Study, marks: Marks) -> bool:
@@ -147,25 +217,19 @@ def _may_lack_silent_readers(study: Study, marks: Marks) -> bool:
     return len(marked) == len(study.assignments)
 
 
-def mean_alpha(study: Study, marks: Marks, confidence_level: float = 0.95) -> dict[str, Any]:
-    """The row of `mean_agreement`, less position_alpha, which takes most of its time."""
+def _mean_alpha(study: Study, marks: Marks, confidence_level: float) -> dict[str, Any]:
     alpha = _reported_alphas(study, marks)
     mean = marks.study_mean(alpha, marks.left_out)
     low, high = marks.mean_interval(mean, confidence_level)
     defined = np.isfinite(alpha)
-    shares = ratio(marks.marks, marks.people * marks.units)
-    note = mean.note
-    if marks.people.max(initial=0) < 2:
-        note = "no document has two annotators: agreement needs two, each with an identity"
     return {
         "documents": int(defined.sum()),
         "undefined": int((~defined & (marks.people > 0)).sum()),
         "alpha": mean.value,
         "ci_low": low,
         "ci_high": high,
-        "raw_agreement": _mean(1 - marks.disagreement),
-        "share_marked": _mean(shares),
-        "note": note,
+        **descriptives(marks),
+        "note": mean.note,
     }
 
 
@@ -233,7 +297,7 @@ def position_profile(
     return with_scope(pd.DataFrame(profile).dropna(ignore_index=True), marks)
 
 
-def _mean(values: Floats) -> float:
+def defined_mean(values: Floats) -> float:
     return float(mean_by(np.zeros(len(values), dtype=np.int64), values, 1)[0])
 
 
@@ -256,4 +320,4 @@ def _reported_alphas(study: Study, marks: Marks) -> Floats:
 
 def _position_alpha(marks: Marks, defined: Bools) -> float:
     observed, predicted = marks.by_position()
-    return _mean(mean_by(marks.layout.document, observed * predicted, len(defined))[defined])
+    return defined_mean(mean_by(marks.layout.document, observed * predicted, len(defined))[defined])

@@ -6,7 +6,13 @@ from scipy import sparse
 
 from hlstudy.errors import MissingData
 from hlstudy.measures.measure import measure
-from hlstudy.measures.people.agreement import alpha_columns, mean_alpha, mean_alpha_methods
+from hlstudy.measures.people.agreement import (
+    alpha_columns,
+    defined_mean,
+    descriptives,
+    mean_alpha_methods,
+    pooled_agreement,
+)
 from hlstudy.stats.arrays import total
 from hlstudy.stats.caveats import Caveat
 from hlstudy.stats.coded_alpha import coded_alpha
@@ -16,25 +22,31 @@ from hlstudy.study.model import Study
 
 MARKED, THIS_LABEL, WHICH_LABEL = "marked or not", "this label or not", "which label"
 _MOST_LABELS = 50
-_COLUMNS = ["question", "label", "documents", "alpha", "ci_low", "ci_high", "raw_agreement", "share_marked", "note"]
+_COLUMNS = [
+    *("question", "label", "documents", "alpha", "ci_low", "ci_high", "mean_alpha", "fleiss_kappa", "pairwise_f1"),
+    *("raw_agreement", "share_marked", "note"),
+]
 
 
-@measure(caption="Krippendorff's alpha on labels, with {interval}s.", methods=mean_alpha_methods)
+@measure(caption="Krippendorff's alpha on labels, pooled over documents, with {interval}s.", methods=mean_alpha_methods)
 def label_agreement(study: Study, *, unit: Unit | None = None, confidence_level: float = 0.95) -> pd.DataFrame:
     """Agreement on what to mark, on each label, and on the label itself.
 
     Returns
     -------
     DataFrame
-        question, label, documents, alpha, ci_low, ci_high, raw_agreement, share_marked, note. The questions
-        "marked or not" and "this label or not" are `mean_agreement`. "which label" is the nominal alpha of the
+        question, label, documents, alpha (pooled over them), ci_low, ci_high, mean_alpha (the mean of their own
+        alphas), fleiss_kappa, pairwise_f1, raw_agreement, share_marked, note. The questions "marked or not" and
+        "this label or not" have the figures of `mean_agreement`. "which label" is the nominal alpha of the
         labels on the units that two people or more marked; several labels from one person count as one category.
     """
     given = _given(study, unit)
     rows = []
     for part in (study, *study.split("label")):
-        mean, label = mean_alpha(study, part.marks(unit=unit), confidence_level), part.scope.label
-        rows.append(mean | {"label": label or "", "question": MARKED if label is None else THIS_LABEL})
+        marks, label = part.marks(unit=unit), part.scope.label
+        row = pooled_agreement(marks, confidence_level) | descriptives(marks)
+        question = MARKED if label is None else THIS_LABEL
+        rows.append(row | {"mean_alpha": defined_mean(marks.alpha), "label": label or "", "question": question})
     marks = study.marks(unit=unit)
     answers = given.assign(bit=2 ** given["label"]).groupby(["unit", "pass"], as_index=False)["bit"].sum()
     answers = answers[answers.duplicated("unit", keep=False)]

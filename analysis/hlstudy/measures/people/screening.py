@@ -10,7 +10,7 @@ from hlstudy.errors import MissingData
 from hlstudy.measures.marking.hits import Counts
 from hlstudy.measures.marking.standards import pass_counts
 from hlstudy.measures.measure import measure
-from hlstudy.measures.people.agreement import mean_alpha
+from hlstudy.measures.people.agreement import pooled_agreement
 from hlstudy.measures.people.rater_checks import Check, rater_evidence
 from hlstudy.measures.systems.results import estimates_without, scores
 from hlstudy.stats import careless
@@ -127,7 +127,7 @@ def with_and_without(study: Study, flags: pd.DataFrame | None = None) -> pd.Data
         with suppress(MissingData):
             frames.append(_mean_scores(estimates_without(kind, flagged), "without flagged"))
     samples = {"everyone": study, "without flagged": study.without(flagged)}
-    alphas = [_mean_alpha(part, study.unit, sample) for sample, part in samples.items() if part.has("highlights")]
+    alphas = [_pooled_alpha(part, study.unit, sample) for sample, part in samples.items() if part.has("highlights")]
     table = pd.concat([*alphas, *frames])[
         ["measure", "criterion", "system", "sample", "value", "ci_low", "ci_high", "best"]
     ]
@@ -135,9 +135,9 @@ def with_and_without(study: Study, flags: pd.DataFrame | None = None) -> pd.Data
     return table.iloc[np.argsort(order, kind="stable")].reset_index(drop=True)
 
 
-def _mean_alpha(study: Study, unit: Unit, sample: str) -> pd.DataFrame:
-    mean = pd.DataFrame([mean_alpha(study, study.marks(unit=unit))]).rename(columns={"alpha": "value"})
-    return mean.assign(measure="mean alpha", criterion="", system="", sample=sample, best="high")
+def _pooled_alpha(study: Study, unit: Unit, sample: str) -> pd.DataFrame:
+    pooled = pd.DataFrame([pooled_agreement(study.marks(unit=unit))]).rename(columns={"alpha": "value"})
+    return pooled.assign(measure="pooled alpha", criterion="", system="", sample=sample, best="high")
 
 
 def _mean_scores(means: pd.DataFrame, sample: str) -> pd.DataFrame:
