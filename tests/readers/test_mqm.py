@@ -4,6 +4,9 @@ import pandas as pd
 import pytest
 
 import hlstudy as hl
+from hlstudy.export.folder import export
+from hlstudy.export.tables import Extras
+from hlstudy.paths import StudyPaths
 
 HEADER = "system\tdoc\tdoc_id\tseg_id\trater\tsource\ttarget\tcategory\tseverity\tcomment"
 ROWS = [
@@ -77,3 +80,12 @@ def test_the_published_ted_table(shared, tmp_path):
     found = means(study)
     assert [round(found[name], 2) for name in ("ref", "Facebook-AI", "Nemo")] == [0.91, 1.06, 2.14]
     assert (len(study.documents), study.documents["part_of"].nunique(), len(found)) == (529, 5, 14)
+
+
+def test_an_export_gives_the_same_scores(tmp_path):
+    study = load(tmp_path / "study")
+    export(StudyPaths.of(tmp_path / "study"), tmp_path / "copy", Extras())
+    copy = hl.load(tmp_path / "copy")
+    assert means(copy) == means(study)
+    assert copy.settings.criteria == study.settings.criteria
+    assert copy.documents["part_of"].tolist() == ["talk.1", "talk.2"]

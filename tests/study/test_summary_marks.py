@@ -81,3 +81,24 @@ def test_the_texts_as_documents():
         ["d2", "blue", "d2"],
     ]
     assert (len(texts.assignments), len(texts.spans)) == (6, 5)
+
+
+def test_agreement_and_consensus_are_on_the_systems_texts():
+    study = built()
+    found = hl.consensus(study, method="all", unit="word").fillna({"text": "-"})
+    assert found[["document", "system", "text"]].to_numpy().tolist() == [
+        ["d1", "red", "red"],
+        ["d1", "blue", "-"],
+        ["d2", "blue", "cat sat"],
+    ]
+    # Of 21 words, both people marked 3 and one marked 1: 7 marks among 42 values.
+    alpha = 1 - (2 / 42) / (2 * 7 * 35 / (42 * 41))
+    assert hl.mean_agreement(study, unit="word")["pooled_alpha"].item() == pytest.approx(alpha)
+
+
+def test_pages_show_each_systems_marks_as_text():
+    shown = hl.pages(built())
+    assert shown.documents == ["d1", "d2"]
+    assert shown.html.count('title="2 of 2"') == 2
+    assert shown.html.count("(no place) omission") == 2
+    assert "<on>" not in shown.html

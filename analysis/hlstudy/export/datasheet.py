@@ -23,8 +23,9 @@ def datasheet(study: Study, files: dict[str, pd.DataFrame], extras: Extras) -> s
         "## Contents",
         f"{who}: {len(people):,}. Language: {study.language}.",
         "\n".join(["| File | Rows | Columns |", "|---|---|---|", *map(_row, files.items())]),
-        "Offsets count code points from 0, with the end excluded. A row of `highlights` or `systems` with no place "
-        "means that nothing was marked there. `study.toml` has each criterion's scale and best end, where stated.",
+        "Offsets count code points from 0, with the end excluded. A row of marks with no place "
+        "means that nothing was marked there, unless it is in `summary_highlights` and has a label or severity. "
+        "`study.toml` has each criterion's scale and best end, where stated.",
         "## What was changed or left out",
         "\n".join(f"- {line}" for line in _changes(study, extras)),
         "## For the authors to add",

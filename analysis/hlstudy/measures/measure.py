@@ -12,6 +12,7 @@ from hlstudy.about import About
 from hlstudy.errors import MissingData
 from hlstudy.origins import remember
 from hlstudy.study.model import Study
+from hlstudy.study.summary_marks import by_document_and_system
 from hlstudy.words import percent, slug
 
 P = ParamSpec("P")
@@ -23,6 +24,7 @@ def measure(
     *,
     each: Literal["criterion", "kind and criterion"] | None = None,
     study_optional: bool = False,
+    of_marks: bool = False,
     settings: tuple[str, ...] = (),
     named_by: str | None = None,
     caption: str | None = None,
@@ -37,6 +39,9 @@ def measure(
         and the tables are stacked. With no ``by``, "criterion" takes the study's first kind only.
     study_optional : bool
         With no judgements to slice, the function is called once, as it was asked.
+    of_marks : bool
+        The function is about where people marked, and gets `Study.marked`. If that is the systems' texts, the places
+        in its table are given by document and system.
     settings : tuple of str
         Arguments that become columns, so that they survive a merge. ``confidence_level`` always does.
     named_by : str, optional
@@ -63,6 +68,9 @@ def measure(
                 tables = for_each(parts, lambda part: of_slice(part, **given))
                 table = stacked(tables, with_score=each == "criterion")
                 sources = list(tables)
+            elif of_marks and source.marks_only_summaries:
+                texts = source.marked
+                table, sources = by_document_and_system(of_slice(texts, **given), texts.documents), [texts]
             else:
                 table, sources = of_slice(source, **given), [source]
             for name in (*settings, "confidence_level"):

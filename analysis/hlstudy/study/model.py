@@ -249,9 +249,14 @@ class Study:
         return replace(built, settings=self.settings)
 
     @property
+    def marks_only_summaries(self) -> bool:
+        """Whether people marked what systems wrote, and not the documents."""
+        return self.has("summary_highlights") and not self.has("highlights")
+
+    @property
     def marked(self) -> "Study":
         """The study whose highlights agreement and consensus are about: this one, or else its `marked_texts`."""
-        return self.marked_texts if self.has("summary_highlights") and not self.has("highlights") else self
+        return self.marked_texts if self.marks_only_summaries else self
 
     def _check_label(self, label: str | None) -> None:
         if label is not None and label not in self.labels:

@@ -40,3 +40,13 @@ def as_input_tables(rows: pd.DataFrame, summaries: pd.DataFrame, part_of: pd.Ser
         document=ids.array.take(text), label=rows["label"].where(rows["start"].notna())
     )
     return {"documents": documents.iloc[sorted(set(text.tolist()))], "highlights": highlights}
+
+
+def by_document_and_system(table: pd.DataFrame, texts: pd.DataFrame) -> pd.DataFrame:
+    """A table of places in ``study.marked_texts``, with each text named as in the study. Other tables are unchanged."""
+    if not {"document", "start", "end"}.issubset(table.columns):
+        return table
+    named = texts.set_index("document").loc[table["document"]]
+    table = table.assign(document=named[OF_DOCUMENT].array)
+    table.insert(list(table.columns).index("document") + 1, "system", named["system"].array)
+    return table

@@ -1,11 +1,14 @@
 """A study's highlighted documents as HTML that can be paged through with no script and no kernel."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
-from hlstudy.errors import MissingData
+from hlstudy.errors import MissingData, StudyError
 from hlstudy.study.model import Study
+from hlstudy.views import system_texts
 from hlstudy.views.passages import Passage
 from hlstudy.words import count
 
@@ -58,11 +61,23 @@ class Pages:
         return f"{count(len(self.documents), 'document')} to page through"
 
 
-def pages(study: Study) -> Pages:
+def pages(study: Study, *, texts: Literal["documents", "summaries"] | None = None) -> Pages:
     """The documents with the crowd's and each system's highlights, one at a time, as static HTML.
 
     It stays within 600 KB. A larger study gives an even sample and a very long document is cut, and it says so.
+
+    Parameters
+    ----------
+    texts : "documents" or "summaries", optional
+        "summaries" shows what the systems wrote, side by side with people's marks and the source. It is the default
+        where those are the study's only marks.
     """
+    if texts not in (None, "documents", "summaries"):
+        raise StudyError(f"texts is 'documents' or 'summaries', not {texts!r}.")
+    if texts == "summaries" or (texts is None and study.marks_only_summaries and not study.has("systems")):
+        study.require("summary_highlights")
+        names = study.summary_highlights["document"].unique().tolist()
+        return _paged(names, len(names), lambda name: _page_of_texts(study, name), system_texts.STYLE)
     if not study.has("documents"):
         raise MissingData("The study has no documents or sentences table.")
     if all(getattr(study, table).empty for table in ("highlights", "spans", "systems", "system_spans")):
@@ -71,14 +86,17 @@ def pages(study: Study) -> Pages:
     names = every[every.isin(study.assignments["document"]) | every.isin(study.system_runs["document"])].tolist()
     if not names:
         raise MissingData("Nothing is highlighted in the study's documents.")
+    return _paged(names, len(every), lambda name: _page(study, name))
 
-    drawn = {name: _page(study, name) for name in _evenly(names, _PROBES)}
+
+def _paged(names: list[str], total: int, draw: Callable[[str], str], style: str = "") -> Pages:
+    drawn = {name: draw(name) for name in _evenly(names, _PROBES)}
     usual = np.mean([len(page.encode()) for page in drawn.values()])
     chosen = _evenly(names, min(_MOST_DOCUMENTS, max(int(_MOST_BYTES / usual), 1)))
-    drawn |= {name: _page(study, name) for name in chosen if name not in drawn}
+    drawn |= {name: draw(name) for name in chosen if name not in drawn}
     for number in range(len(chosen), 0, -1):
         shown = _evenly(chosen, number)
-        html = _joined([drawn[name] for name in shown], len(names), len(every))
+        html = style + _joined([drawn[name] for name in shown], len(names), total)
         if len(html.encode()) <= _MOST_BYTES:
             break
     return Pages(html, shown)
@@ -98,6 +116,15 @@ def _page(study: Study, name: str) -> str:
             return html
         length = len(study.rows_of("documents", name)["text"].iloc[0])
         most = max(int(0.8 * min(most, length) * _MOST_BYTES_EACH / size), 100)
+
+
+def _page_of_texts(study: Study, name: str) -> str:
+    most = _MOST_CHARACTERS
+    while True:
+        html = system_texts.system_texts(study, name, most, _MOST_SYSTEMS)
+        if len(html.encode()) <= _MOST_BYTES_EACH or most <= 100:
+            return html
+        most //= 2
 
 
 def _joined(drawn: list[str], highlighted: int, total: int) -> str:

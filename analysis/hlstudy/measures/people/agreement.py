@@ -37,7 +37,9 @@ def alpha_methods(study: Study, *, unit: Unit | None = None, label: str | None =
     ]
 
 
-@measure(caption="Krippendorff's alpha by document, on {unit}s, with {interval}s.", methods=alpha_methods)
+@measure(
+    of_marks=True, caption="Krippendorff's alpha by document, on {unit}s, with {interval}s.", methods=alpha_methods
+)
 def agreement(
     study: Study, *, unit: Unit | None = None, label: str | None = None, confidence_level: float = 0.95
 ) -> pd.DataFrame:
@@ -126,6 +128,7 @@ def mean_alpha_methods(
 
 
 @measure(
+    of_marks=True,
     caption="Agreement on {unit}s: alpha as the mean over documents and pooled, with {interval}s.",
     methods=mean_alpha_methods,
 )
@@ -240,7 +243,7 @@ def alpha_columns(estimate: Estimate, confidence_level: float) -> dict[str, Any]
     return row | {"ci_low": low, "ci_high": high}
 
 
-@measure()
+@measure(of_marks=True)
 def highlight_map(
     study: Study, document: str | None = None, *, unit: Unit | None = None, label: str | None = None
 ) -> pd.DataFrame:
@@ -275,7 +278,7 @@ def typical_document(marks: Marks) -> int:
     return int(most[np.argsort(np.nan_to_num(marks.alpha[most], nan=-1), kind="stable")[len(most) // 2]])
 
 
-@measure()
+@measure(of_marks=True)
 def position_profile(
     study: Study, *, bins: int = 10, unit: Unit | None = None, label: str | None = None
 ) -> pd.DataFrame:

@@ -15,7 +15,7 @@ from hlstudy.study.marks import Marks
 from hlstudy.study.model import Seed, Study
 
 
-@measure()
+@measure(of_marks=True)
 def convergence(
     study: Study,
     *,
@@ -55,7 +55,7 @@ def convergence(
     return with_scope(table, marks)
 
 
-@measure()
+@measure(of_marks=True)
 def split_half(
     study: Study,
     *,

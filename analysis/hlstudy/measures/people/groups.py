@@ -19,7 +19,7 @@ INTENTION = "intention"
 _MOST_GROUPS = 12
 
 
-@measure()
+@measure(of_marks=True)
 def group_agreement(
     study: Study,
     *,

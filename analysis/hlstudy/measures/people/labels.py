@@ -28,7 +28,11 @@ _COLUMNS = [
 ]
 
 
-@measure(caption="Krippendorff's alpha on labels, pooled over documents, with {interval}s.", methods=mean_alpha_methods)
+@measure(
+    of_marks=True,
+    caption="Krippendorff's alpha on labels, pooled over documents, with {interval}s.",
+    methods=mean_alpha_methods,
+)
 def label_agreement(study: Study, *, unit: Unit | None = None, confidence_level: float = 0.95) -> pd.DataFrame:
     """Agreement on what to mark, on each label, and on the label itself.
 
@@ -61,7 +65,7 @@ def label_agreement(study: Study, *, unit: Unit | None = None, confidence_level:
     return pd.DataFrame(rows, columns=_COLUMNS).assign(unit=marks.layout.unit)
 
 
-@measure()
+@measure(of_marks=True)
 def label_confusion(study: Study, *, unit: Unit | None = None) -> pd.DataFrame:
     """Which labels two people give to a unit that they both marked.
 

@@ -62,10 +62,10 @@ def screen(study: Study, *, unit: Unit | None = None, label: str | None = None) 
     plenty, plenty_compared = np.zeros((2, len(everyone)), dtype=bool)
     if study.has("checks"):
         checks.append(_failed_checks(study.checks, everyone))
-    if study.has("highlights"):
-        marks = study.marks(unit=unit, label=label)
+    if study.marked.has("highlights"):
+        marks = study.marked.marks(unit=unit, label=label)
         people = marks.annotators
-        gold = pass_counts(marks, study.gold_marks(unit=unit, label=label)) if study.has("gold") else None
+        gold = pass_counts(marks, study.gold_marks(unit=unit, label=label)) if study.marked.has("gold") else None
         told = careless.GoldCounts(gold.scored, gold.both, gold.marked) if gold else None
         random = _for_everyone(careless.random_clicking(marks, *marks.by_position(), told), people, everyone)
         first_k = _for_everyone(_first_k(marks), people, everyone)
@@ -127,7 +127,8 @@ def with_and_without(study: Study, flags: pd.DataFrame | None = None) -> pd.Data
         with suppress(MissingData):
             frames.append(_mean_scores(estimates_without(kind, flagged), "without flagged"))
     samples = {"everyone": study, "without flagged": study.without(flagged)}
-    alphas = [_pooled_alpha(part, study.unit, sample) for sample, part in samples.items() if part.has("highlights")]
+    marked = {sample: part.marked for sample, part in samples.items() if part.marked.has("highlights")}
+    alphas = [_pooled_alpha(part, study.marked.unit, sample) for sample, part in marked.items()]
     table = pd.concat([*alphas, *frames])[
         ["measure", "criterion", "system", "sample", "value", "ci_low", "ci_high", "best"]
     ]
