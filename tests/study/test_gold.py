@@ -25,6 +25,7 @@ def load(folder, gold, settings="", name="gold.csv"):
     "gold",
     [
         "document,start,end\na,18,35\nb,,\n",
+        "doc_id,start,end\na,18,35\nb,,\n",
         "document,quote\na,Dogs bark loudly.\nb,\n",
         "document,sentence\na,1\nb,\n",
         "Document;Start;End;text;support\na;18;35;Dogs bark loudly.;1.0\nb;;;;\n",
@@ -45,8 +46,9 @@ def test_gold_that_marks_nothing(tmp_path):
     assert not gold.units.any()
 
 
-def test_a_file_of_peoples_marks_is_highlights_whatever_its_name(tmp_path):
-    study = load(tmp_path, "annotator,document,start,end\nmax,a,0,4\n")
+@pytest.mark.parametrize("who", ["annotator", "worker_id", "Rater"])
+def test_a_file_of_peoples_marks_is_highlights_whatever_its_name(tmp_path, who):
+    study = load(tmp_path, f"{who},document,start,end\nmax,a,0,4\n")
     assert (study.has("gold"), study.annotator_count) == (False, 3)
 
 

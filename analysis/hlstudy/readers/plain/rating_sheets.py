@@ -6,7 +6,7 @@ from hlstudy.readers.context import Context
 from hlstudy.readers.opening.files import Unreadable
 from hlstudy.readers.opening.sheets import Sheet
 from hlstudy.readers.plain.names import ALIASES, LIKELY, holds_numbers, names_places, plain
-from hlstudy.readers.plain.tables import add_table, table_named
+from hlstudy.readers.plain.tables import add_table, table_by_name, table_named
 from hlstudy.study.building.cells.wide import made_long
 from hlstudy.study.building.reading import Part
 from hlstudy.study.kinds import JUDGEMENT_TABLES
@@ -46,7 +46,7 @@ def common_name(sheet: Sheet, column: str) -> str | None:
 
 def understand(sheet: Sheet, context: Context) -> Understood | None:
     """The table that the sheet plainly is, going by common names. It may still lack an annotator."""
-    named = table_named(sheet.name)
+    named = table_by_name(sheet)
     for table in (named,) if named else _BY_COLUMNS:
         if _may_be(sheet, table, named=bool(named)) and (found := _as_table(sheet, table, context)):
             return found

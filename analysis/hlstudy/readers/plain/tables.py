@@ -10,6 +10,7 @@ from hlstudy.documents.copies import is_our_copy
 from hlstudy.readers.context import Context
 from hlstudy.readers.opening.files import File
 from hlstudy.readers.opening.sheets import Sheet
+from hlstudy.readers.plain.names import ALIASES
 from hlstudy.study.building.cells.cells import as_text
 from hlstudy.study.building.texts.descriptions import less_blank_texts
 from hlstudy.study.schema import PART_OF, ROW, TABLES
@@ -28,15 +29,22 @@ def table_named(name: str) -> str | None:
     return None
 
 
+def table_by_name(sheet: Sheet) -> str | None:
+    """`table_named`, except that "gold" does not count on a sheet that has no places, or that says whose they are."""
+    named = table_named(sheet.name)
+    if named == "gold":
+        owners = ("annotator", "system", *ALIASES["annotator"], *ALIASES["system"])
+        if sheet.find(*owners) or not sheet.find("sentence", "quote", "start"):
+            return None
+    return named
+
+
 def table_of(sheet: Sheet) -> str | None:
     """The table that the sheet is named after, or else the only one that its columns fit best."""
     fitting = {name: len(table.required) for name, table in TABLES.items() if _fits(sheet, name)}
-    named = table_named(sheet.name)
-    # Only its name makes a file gold, and not even that if it says whose marks it holds.
-    is_gold = named == "gold" and "gold" in fitting and not sheet.find("annotator", "system")
-    if not is_gold:
+    named = table_by_name(sheet)
+    if named != "gold":  # Any file of marks has its columns, so only the name makes one gold.
         fitting.pop("gold", None)
-        named = None if named == "gold" else named
     if named in fitting or (named and PurePosixPath(sheet.name).stem.lower() == named):
         return named
     if not fitting and _only_describes(sheet, named):
