@@ -47,6 +47,8 @@ _HEADERS = {
     "gold_f1": "F1 against gold",
     "random_z": "agreement (z)",
     "pearson": "Pearson's r",
+    "fleiss_kappa": "Fleiss's kappa",
+    "pairwise_f1": "pairwise F1",
     "rouge_score_f1": "F1 from rouge-score",
 }
 _SETTINGS = (
