@@ -138,7 +138,7 @@ def _against_standard(request: Request, against: Against, methods: Methods, conf
         }
         for name, counts in crowds.items():
             row = _row(documents, clusters, counts, confidence_level)
-            lines.append({"system": name} | row | repeats(counts, clusters))
+            lines.append({"system": name} | row | repeats(request, name, counts, clusters))
         lines[-1] |= gain(crowds[CONSENSUS], crowds[MAJORITY], clusters, confidence_level)
     if not rows and not lines:
         raise MissingData(f"No person and no system marked a document that has {against}.")

@@ -37,12 +37,16 @@ def pass_counts(marks: Marks, standard: Gold) -> Counts:
     return Counts(standard.documents[d], both, marks.pass_marks, wanted[d], marks.units[d].astype(float))
 
 
-def repeats(counts: Counts, clusters: DocumentClusters) -> dict[str, Any]:
+def repeats(request: Request, name: str, counts: Counts, clusters: DocumentClusters) -> dict[str, Any]:
     """How many documents have marks that are exactly the gold, and the F1 on the others.
 
     The marks cannot say whether such gold was made apart from the crowd or copied from it, so both are given.
+    Gold is copied on the study's own unit, so that is where it is compared, whichever unit is scored.
     """
-    same = counts.scored & (counts.both > 0) & (counts.both == counts.picked) & (counts.both == counts.marked)
+    own = Request(request.study, request.study.unit, request.label)
+    gold = own.study.gold_marks(unit=own.unit, label=own.label)
+    scored, both, picked, wanted, _ = document_counts(own.layout, gold, *crowd_standard(own, name))
+    same = counts.scored & scored & (both > 0) & (both == picked) & (both == wanted)
     others = counts._replace(scored=counts.scored & ~same)
     return {"same_as_gold": int(same.sum()), "f1_elsewhere": clusters.mean(*others.f1).value}
 
