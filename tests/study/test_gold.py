@@ -12,10 +12,10 @@ TEXT = "Cats purr softly. Dogs bark loudly. Fish swim."
 PEOPLE = "annotator,document,start,end\nkim,a,0,4\nlee,a,0,9\nkim,b,0,4\nlee,c,0,4\n"
 
 
-def load(folder, gold, settings="", name="gold.csv"):
+def load(folder, gold, settings="", name="gold.csv", people=PEOPLE):
     (folder / "raw").mkdir()
     pd.DataFrame({"document": list("abc"), "text": TEXT}).to_csv(folder / "raw/documents.csv", index=False)
-    (folder / "raw/highlights.csv").write_text(PEOPLE)
+    (folder / "raw/highlights.csv").write_text(people)
     (folder / "raw" / name).write_text(gold)
     (folder / "study.toml").write_text(f'language = "en"\n{settings}')
     return hl.load(folder)
@@ -74,3 +74,21 @@ def test_export_keeps_it(tmp_path):
     study = load(tmp_path / "study", "document,sentence,start,end,label\na,1,,,animal\na,,0,4,\nb,,,,\n")
     export(StudyPaths(tmp_path / "study"), tmp_path / "copy", Extras())
     pd.testing.assert_frame_equal(hl.load(tmp_path / "copy").gold, study.gold)
+
+
+def test_offsets_that_their_text_confirms_count_from_zero(tmp_path):
+    study = load(
+        tmp_path,
+        "document,start,end,text\na,0,4,Cats\nb,6,10,purr\n",
+        "[read]\noffsets_from = 1",
+        people="annotator,document,start,end\nkim,a,1,5\n",
+    )
+    assert study.gold["text"].tolist() == ["Cats", "purr"]
+
+
+def test_offsets_into_joined_sentences_need_their_text():
+    sentences = pd.DataFrame({"document": "a", "sentence": [0, 1], "text": ["One.", "Two."]})
+    gold = hl.Study.from_frames(sentences=sentences).sentences.tail(1).drop(columns="sentence")
+    assert hl.Study.from_frames(sentences=sentences, gold=gold).gold_marks().units.tolist() == [False, True]
+    with pytest.raises(hl.StudyError, match="offsets need the whole text"):
+        hl.Study.from_frames(sentences=sentences, gold=gold.assign(text="Other"))

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from hlstudy.highlighters.protocol import Request
 from hlstudy.measures.marking.consensus import consensus_units
 from hlstudy.measures.marking.hits import Counts
@@ -41,12 +43,14 @@ def repeats(request: Request, name: str, counts: Counts, clusters: DocumentClust
     """How many documents have marks that are exactly the gold, and the F1 on the others.
 
     The marks cannot say whether such gold was made apart from the crowd or copied from it, so both are given.
-    Gold is copied on the study's own unit, so that is where it is compared, whichever unit is scored.
+    Gold is copied on the study's own unit, with all labels or with one, so it is compared in those ways.
     """
-    own = Request(request.study, request.study.unit, request.label)
-    gold = own.study.gold_marks(unit=own.unit, label=own.label)
-    scored, both, picked, wanted, _ = document_counts(own.layout, gold, *crowd_standard(own, name))
-    same = counts.scored & scored & (both > 0) & (both == picked) & (both == wanted)
+    study, same = request.study, np.zeros(len(counts.scored), dtype=bool)
+    for label in {None, request.label}:
+        own = Request(study, study.unit, label)
+        gold = study.gold_marks(label=label)
+        scored, both, picked, wanted, _ = document_counts(own.layout, gold, *crowd_standard(own, name))
+        same |= counts.scored & scored & (both > 0) & (both == picked) & (both == wanted)
     others = counts._replace(scored=counts.scored & ~same)
     return {"same_as_gold": int(same.sum()), "f1_elsewhere": clusters.mean(*others.f1).value}
 
