@@ -76,7 +76,7 @@ def test_a_person_who_is_passed_over_is_not_named(tmp_path):
     ],
 )
 def test_spans_are_never_ratings(tmp_path, files):
-    assert example(refusal(tmp_path, files))["table"] in ("highlights", "systems", "FILL_IN")
+    assert example(refusal(tmp_path, files))["table"] in ("highlights", "summary_highlights", "systems", "FILL_IN")
 
 
 def test_a_message_fits_on_a_screen(tmp_path):
