@@ -7,6 +7,9 @@ from .highlighters.registry import METHODS as METHODS
 from .measures.judgements import criteria as criteria
 from .measures.judgements import judged_by as judged_by
 from .measures.judgements import view_scores as view_scores
+from .measures.marking.consensus import consensus as consensus
+from .measures.marking.consensus import disputed as disputed
+from .measures.marking.consensus_curve import consensus_curve as consensus_curve
 from .measures.marking.highlight import drivers as drivers
 from .measures.marking.highlight import highlight as highlight
 from .measures.marking.overlap import leaderboard as leaderboard

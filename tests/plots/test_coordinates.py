@@ -161,6 +161,20 @@ def position_profile(ax, table):
     same(ax.lines[0].get_xydata(), table[["position", "share_marked"]])
 
 
+def with_gold(_):
+    rng = np.random.default_rng(1)
+    tables = marks_tables(**{f"d{d}": rng.random((4, 8)) < np.linspace(0.9, 0.1, 8) for d in range(5)})
+    return study_of(**tables, gold=frame("document sentence", *((f"d{d}", s) for d in range(5) for s in range(3))))
+
+
+@checks("consensus_curve", lambda study: hl.consensus_curve(with_gold(study)))
+def consensus_curve(ax, table):
+    for line in ax.lines:
+        same(line.get_xydata(), table.loc[table["system"] == line.get_label(), ["annotators", "f1"]])
+    band = np.unique(ax.collections[0].get_paths()[0].vertices[:, 1])
+    same(band, np.unique(table.loc[table["system"] == "consensus", INTERVAL]))
+
+
 @checks("group_agreement")
 def group_agreement(ax, table):
     for number, pairs in enumerate(["within", "between"]):

@@ -9,6 +9,7 @@ from hlstudy.findings.agreeing import (
     position,
     rater_agreement,
 )
+from hlstudy.findings.consensus import consensus, consensus_curve, disputed
 from hlstudy.findings.highlights import leaderboard, overlap, span_scores, versus_people
 from hlstudy.findings.mark_labels import mark_labels
 from hlstudy.findings.metrics import alt_test, compare_metrics, metric_agreement, rouge, rouge_check
@@ -28,6 +29,9 @@ __all__ = [
     "collection",
     "compare",
     "compare_metrics",
+    "consensus",
+    "consensus_curve",
+    "disputed",
     "group_agreement",
     "intentions",
     "label_agreement",

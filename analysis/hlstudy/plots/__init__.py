@@ -18,6 +18,7 @@ from hlstudy.plots.closeness import (
     span_scores,
     versus_people,
 )
+from hlstudy.plots.consensus import consensus_curve
 from hlstudy.plots.judgements import compare, rank, scores, vote_boxplots, win_deltas, win_rates
 from hlstudy.plots.mark_labels import mark_labels
 from hlstudy.plots.people import annotator_quality, intentions, participants, survey_shift
@@ -29,6 +30,7 @@ __all__ = [
     "annotator_quality",
     "annotators_needed",
     "compare",
+    "consensus_curve",
     "convergence",
     "crowd_overlap",
     "drivers",

@@ -3,6 +3,10 @@
 The weighted consensus fits the model of Dawid and Skene (1979), "Maximum likelihood estimation of observer
 error-rates using the EM algorithm". Each unit either belongs to the consensus or does not. A person marks one that
 does with their *sensitivity*, and leaves one that does not with their *specificity*.
+
+The model takes people's mistakes to be independent. They seldom are, and in a large crowd it then accepts whatever
+tempts a third of the readers. So a unit must also win a vote, in which a person's weight is their log odds ratio in
+the model (Nitzan and Paroush, 1982, "Optimal decision rules in uncertain dichotomous choice situations").
 """
 
 from typing import Literal, NamedTuple
@@ -19,6 +23,10 @@ FEWEST_TO_WEIGH = 3
 """Where two people differ, nothing says who is right. Documents with fewer readers than this go by majority."""
 _SHRINKAGE = 20
 """Each person's rates are drawn towards the crowd's, as if by this many further units."""
+_LEAST_WEIGHT = 1e-3
+"""Nobody's mark is a vote against, and a panel of people with no skill votes as equals."""
+_NEARLY_HALF = 0.25
+"""So many votes short of half still win. A tie then stands, though the weights are never exactly equal."""
 _MOST_STEPS = 100
 _TOLERANCE = 1e-4
 
@@ -57,14 +65,27 @@ def crowd_units(passes: Passes, method: Method) -> Bools:
     chosen = votes >= needed
     weighed = people >= FEWEST_TO_WEIGH
     if method == "weighted" and weighed.any():
-        by_skill = _log_odds(passes, runs, votes / np.maximum(people, 1), weighed) > 0
+        log_odds, skill = _fit(passes, runs, votes / np.maximum(people, 1), weighed)
+        by_skill = (log_odds > 0) & _wins_vote(passes, runs, skill)
         # What everyone marked stays, whatever the model makes of them.
         chosen = np.where(weighed, by_skill | (votes == people), chosen)
     return np.repeat(chosen & (votes > 0), runs.length)
 
 
-def _log_odds(passes: Passes, runs: Runs, share: Floats, weighed: Bools) -> Floats:
-    """For each run, the log odds that it belongs, by expectation-maximisation from the share who marked it."""
+def _wins_vote(passes: Passes, runs: Runs, skill: Floats) -> Bools:
+    """Whether a run's weighted votes come to about half. With equal weights, that is the majority."""
+    weight = np.maximum(skill, _LEAST_WEIGHT)[passes.pass_annotator]
+    weight /= (passes.by_document(weight) / np.maximum(passes.people, 1))[passes.pass_document]  # so they average 1
+    votes = total(runs.vote_run, weight[runs.vote_pass], len(runs.start))
+    wins: Bools = votes > passes.people[runs.document] / 2 - _NEARLY_HALF
+    return wins
+
+
+def _fit(passes: Passes, runs: Runs, share: Floats, weighed: Bools) -> tuple[Floats, Floats]:
+    """Each run's log odds of belonging, and each person's log odds ratio.
+
+    Expectation-maximisation starts from the share of people who marked each run.
+    """
     size = np.where(weighed, runs.length, 0)
     person, people = passes.pass_annotator, int(passes.pass_annotator.max()) + 1
     voter, documents = person[runs.vote_pass], len(passes.units)
@@ -88,7 +109,7 @@ def _log_odds(passes: Passes, runs: Runs, share: Floats, weighed: Bools) -> Floa
         before, belongs = belongs, expit(log_odds)
         if np.abs(belongs - before).max() < _TOLERANCE:
             break
-    return log_odds
+    return log_odds, mark - silence
 
 
 def _shrunk(marked: Floats, seen: Floats) -> Floats:

@@ -20,6 +20,7 @@ from hlstudy.workbook.sections import HEADING
 
 _QUESTIONS = {
     "agree": ("Do people agree?", "Alpha is 0 for chance agreement and 1 for perfect agreement."),
+    "gold": ("Do the marks make a gold standard?", "The consensus is what people marked, with each weighed by skill."),
     "best": ("Which system is best?", ""),
     "fewest": ("Which system gets the fewest marks?", ""),
     "rouge": (

@@ -1,0 +1,47 @@
+"""Sentences on what the crowd marked."""
+
+import pandas as pd
+
+from hlstudy.findings.finding import Sentence, with_interval
+from hlstudy.findings.tables import worded_from
+from hlstudy.stats.consensus import FEWEST_TO_WEIGH
+from hlstudy.words import count, share
+
+
+@worded_from("consensus")
+def consensus(table: pd.DataFrame) -> Sentence:
+    marked, readers = table.dropna(subset="start"), table.groupby("document")["readers"].first()
+    if readers.max() == 1:
+        return Sentence("each document had one reader, so the consensus is only that person's marks")
+    answers, documents = "gold" if table.attrs.get("main_result") else "", count(len(readers), "document")
+    if marked.empty:
+        return Sentence(f"the consensus marks nothing in the {documents} that people read", answers=answers)
+    with_marks = marked["document"].nunique()
+    where = documents if with_marks == len(readers) else f"{with_marks:,} of {documents}"
+    sentences = [
+        f"the consensus marks {count(len(marked), 'passage')} in {where}, "
+        f"with the support of {share(marked['support'].mean())} of their readers on average"
+    ]
+    if table["method"].iloc[0] == "weighted" and (few := int((readers < FEWEST_TO_WEIGH).sum())):
+        sentences.append(f"{count(few, 'document')} had too few readers to weigh, so every mark there is kept")
+    return Sentence(*sentences, answers=answers)
+
+
+@worded_from("disputed")
+def disputed(table: pd.DataFrame) -> Sentence:
+    passages, documents = count(len(table), "passage"), count(table["document"].nunique(), "document")
+    return Sentence(f"people split on {passages} in {documents}: a third to two thirds of the readers marked each")
+
+
+@worded_from("consensus_curve")
+def consensus_curve(table: pd.DataFrame) -> Sentence:
+    curve = table[table["system"] == "consensus"].sort_values("annotators")
+    first, before, last = curve.iloc[0], curve.iloc[-2], curve.iloc[-1]
+    sentences = [
+        f"against the gold of {count(last['documents'], 'document')}, F1 is {first['f1']:.2f} with "
+        f"{count(first['annotators'], 'annotator')} for each, and {with_interval(last, 'f1', '.2f')} with the "
+        f"consensus of {last['annotators']}"
+    ]
+    if len(curve) > 2:
+        sentences.append(f"with {before['annotators']} it is {before['f1']:.2f}")
+    return Sentence(*sentences)
