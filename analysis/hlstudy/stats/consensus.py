@@ -25,8 +25,6 @@ _SHRINKAGE = 20
 """Each person's rates are drawn towards the crowd's, as if by this many further units."""
 _LEAST_WEIGHT = 1e-3
 """Nobody's mark is a vote against, and a panel of people with no skill votes as equals."""
-_NEARLY_HALF = 0.25
-"""So many votes short of half still win. A tie then stands, though the weights are never exactly equal."""
 _MOST_STEPS = 100
 _TOLERANCE = 1e-4
 
@@ -77,7 +75,8 @@ def _wins_vote(passes: Passes, runs: Runs, skill: Floats) -> Bools:
     weight = np.maximum(skill, _LEAST_WEIGHT)[passes.pass_annotator]
     weight /= (passes.by_document(weight) / np.maximum(passes.people, 1))[passes.pass_document]  # so they average 1
     votes = total(runs.vote_run, weight[runs.vote_pass], len(runs.start))
-    wins: Bools = votes > passes.people[runs.document] / 2 - _NEARLY_HALF
+    # The bar lies midway between the fewest votes that make a majority and one vote fewer.
+    wins: Bools = votes > np.ceil(passes.people[runs.document] / 2) - 0.5
     return wins
 
 

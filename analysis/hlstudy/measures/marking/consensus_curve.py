@@ -5,15 +5,17 @@ import pandas as pd
 
 from hlstudy.errors import MissingData, StudyError
 from hlstudy.measures.marking.consensus import consensus_units
+from hlstudy.measures.marking.hits import Counts
+from hlstudy.measures.marking.standards import CONSENSUS, MAJORITY, document_counts, repeats
 from hlstudy.measures.measure import measure
-from hlstudy.stats.arrays import Bools, Floats, Ints, rank_within, ratio, total
+from hlstudy.measures.paired import DocumentClusters
+from hlstudy.stats.arrays import Ints, rank_within
 from hlstudy.stats.consensus import Method, crowd_units, some_passes
-from hlstudy.stats.intervals import Clusters, share_interval
+from hlstudy.stats.intervals import share_interval
 from hlstudy.study.layout import Unit
-from hlstudy.study.marks import Marks
 from hlstudy.study.model import Seed, Study
 
-_COMPARED: dict[str, Method] = {"consensus": "weighted", "majority": "majority"}
+_COMPARED: dict[str, Method] = {CONSENSUS: "weighted", MAJORITY: "majority"}
 _MOST_SIZES = 12
 _MOST_DRAWS = 20
 _MARKS_DRAWN = 300_000
@@ -57,24 +59,25 @@ def consensus_curve(
         raise MissingData("No document with gold was read by two people.")
     most = int(panels[len(panels) // 2])
     scored = gold.documents & (marks.panel >= most)
-    in_scored = scored[marks.layout.document]
-    if not gold.units[in_scored].any():
+    if not gold.units[scored[marks.layout.document]].any():
         raise MissingData("The gold marks nothing in the documents with most readers, so there is no F1.")
-    if np.array_equal(gold.units[in_scored], consensus_units(study, marks, "weighted")[in_scored]):
-        raise MissingData("The gold repeats the consensus, so it is no test of it.")
+    clusters = DocumentClusters(marks.independent_unit)
+    for name, method in _COMPARED.items():
+        counts = document_counts(marks.layout, gold, scored, consensus_units(study, marks, method))
+        same = repeats(counts, clusters)["same_as_gold"]
+        if 2 * same > np.count_nonzero(counts.marked[scored]):
+            raise MissingData(f"In most documents the gold is the same as the {name}, so it may be no test of it.")
 
     draws = n_resamples or int(np.clip(_MARKS_DRAWN // max(len(marks.mark_unit), 1), 1, _MOST_DRAWS))
     generator, tied = study.rng(rng), np.zeros(len(marks.pass_document))
     orders = [rank_within(marks.pass_document, tied, generator) for _ in range(draws)]
-    # The gold is one judge, so only documents vary.
-    clusters = Clusters(np.zeros(scored.sum(), dtype=np.int64), marks.independent_unit[scored])
     rows = []
     for size in _sizes(most):
         crowds = [some_passes(marks, order < size) for order in orders]
         for name, method in _COMPARED.items():
-            counts = [_f1_terms(marks, crowd_units(crowd, method), gold.units) for crowd in crowds]
-            top, bottom = np.mean(counts, axis=0)[:, scored]
-            f1 = clusters.mean(ratio(top, bottom), bottom)
+            drawn = [document_counts(marks.layout, gold, scored, crowd_units(crowd, method)) for crowd in crowds]
+            average = Counts(scored, *np.mean([counts[1:] for counts in drawn], axis=0))
+            f1 = clusters.mean(*average.f1)
             low, high = share_interval(f1, confidence_level)
             rows.append({"annotators": size, "system": name, "f1": f1.value, "ci_low": low, "ci_high": high})
     return pd.DataFrame(rows).assign(documents=scored.sum(), unit=marks.layout.unit, label=marks.label or "")
@@ -85,12 +88,3 @@ def _sizes(most: int) -> Ints:
     if most <= _MOST_SIZES:
         return np.arange(1, most + 1)
     return np.unique(np.rint(np.geomspace(1, most, _MOST_SIZES)).astype(np.int64))
-
-
-def _f1_terms(marks: Marks, chosen: Bools, gold: Bools) -> tuple[Floats, Floats]:
-    """For each document, the two terms of F1 = 2 both / (chosen + gold)."""
-
-    def count(units: Bools) -> Floats:
-        return total(marks.layout.document[units], None, len(marks.units))
-
-    return 2 * count(chosen & gold), count(chosen) + count(gold)
