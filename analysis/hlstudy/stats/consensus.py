@@ -25,6 +25,7 @@ _SHRINKAGE = 20
 """Each person's rates are drawn towards the crowd's, as if by this many further units."""
 _LEAST_WEIGHT = 1e-3
 """Nobody's mark is a vote against, and a panel of people with no skill votes as equals."""
+_ROUNDING = 1e-9
 _MOST_STEPS = 100
 _TOLERANCE = 1e-4
 
@@ -71,12 +72,11 @@ def crowd_units(passes: Passes, method: Method) -> Bools:
 
 
 def _wins_vote(passes: Passes, runs: Runs, skill: Floats) -> Bools:
-    """Whether a run's weighted votes come to about half. With equal weights, that is the majority."""
+    """Whether a run's weighted votes come within half a vote of half. With equal weights, that is the majority."""
     weight = np.maximum(skill, _LEAST_WEIGHT)[passes.pass_annotator]
     weight /= (passes.by_document(weight) / np.maximum(passes.people, 1))[passes.pass_document]  # so they average 1
     votes = total(runs.vote_run, weight[runs.vote_pass], len(runs.start))
-    # The bar lies midway between the fewest votes that make a majority and one vote fewer.
-    wins: Bools = votes > np.ceil(passes.people[runs.document] / 2) - 0.5
+    wins: Bools = votes > (passes.people[runs.document] - 1) / 2 + _ROUNDING
     return wins
 
 
