@@ -8,28 +8,35 @@ from hlstudy.stats.consensus import FEWEST_TO_WEIGH
 from hlstudy.words import count, share
 
 
+def _texts(table: pd.DataFrame) -> tuple[list[str], str]:
+    """The columns that say which text a mark lies in, and the word for such a text."""
+    return (["document", "system"], "text") if "system" in table else (["document"], "document")
+
+
 @worded_from("consensus")
 def consensus(table: pd.DataFrame) -> Sentence:
-    marked, readers = table.dropna(subset="start"), table.groupby("document")["readers"].first()
+    key, noun = _texts(table)
+    marked, readers = table.dropna(subset="start"), table.groupby(key)["readers"].first()
     if readers.max() == 1:
-        return Sentence("each document had one reader, so the consensus is only that person's marks")
-    answers, documents = "gold" if table.attrs.get("main_result") else "", count(len(readers), "document")
+        return Sentence(f"each {noun} had one reader, so the consensus is only that person's marks")
+    answers, documents = "gold" if table.attrs.get("main_result") else "", count(len(readers), noun)
     if marked.empty:
         return Sentence(f"the consensus marks nothing in the {documents} that people read", answers=answers)
-    with_marks = marked["document"].nunique()
+    with_marks = marked.groupby(key).ngroups
     where = documents if with_marks == len(readers) else f"{with_marks:,} of {documents}"
     sentences = [
         f"the consensus marks {count(len(marked), 'passage')} in {where}, "
         f"with the support of {share(marked['support'].mean())} of their readers on average"
     ]
     if table["method"].iloc[0] == "weighted" and (few := int((readers < FEWEST_TO_WEIGH).sum())):
-        sentences.append(f"{count(few, 'document')} had too few readers to weigh, so every mark there is kept")
+        sentences.append(f"{count(few, noun)} had too few readers to weigh, so every mark there is kept")
     return Sentence(*sentences, answers=answers)
 
 
 @worded_from("disputed")
 def disputed(table: pd.DataFrame) -> Sentence:
-    passages, documents = count(len(table), "passage"), count(table["document"].nunique(), "document")
+    key, noun = _texts(table)
+    passages, documents = count(len(table), "passage"), count(table.groupby(key).ngroups, noun)
     return Sentence(f"people split on {passages} in {documents}: a third to two thirds of the readers marked each")
 
 

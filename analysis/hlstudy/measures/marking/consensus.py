@@ -14,6 +14,7 @@ from hlstudy.study.layout import Unit
 from hlstudy.study.marks import Marks
 from hlstudy.study.memory import remembered
 from hlstudy.study.model import Study
+from hlstudy.study.summary_marks import OF_DOCUMENT
 
 _BY_VOTE = {"majority": "at least half of its readers", "all": "all of its readers", "any": "any of its readers"}
 
@@ -38,7 +39,7 @@ def _methods(study: Study, *, method: Method, unit: Unit | None, label: str | No
         yield f"A {marks.layout.unit} is in the consensus if {_BY_VOTE.get(method, _BY_VOTE['majority'])} marked it."
 
 
-@measure(methods=_methods)
+@measure(of_marks=True, methods=_methods)
 def consensus(
     study: Study, *, method: Method = "weighted", unit: Unit | None = None, label: str | None = None
 ) -> pd.DataFrame:
@@ -74,11 +75,12 @@ def consensus(
     table = pd.concat([marked, blank]).sort_index(kind="stable").reset_index(drop=True)
     table = table.assign(unit=marks.layout.unit, method=method)
     # With nothing to score, a study of marks on words was run to find out what they mark.
-    table.attrs["main_result"] = study.has("gold") or (study.unit == "word" and not study.systems_in_order)
+    has_systems = bool(study.systems_in_order) or OF_DOCUMENT in study.documents
+    table.attrs["main_result"] = study.has("gold") or (study.unit == "word" and not has_systems)
     return table
 
 
-@measure()
+@measure(of_marks=True)
 def disputed(study: Study, *, unit: Unit | None = None, label: str | None = None) -> pd.DataFrame:
     """The passages on which people split: a third to two thirds of the readers marked each of their units.
 
