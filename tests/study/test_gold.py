@@ -28,7 +28,7 @@ def load(folder, gold, settings="", name="gold.csv", people=PEOPLE):
         "doc_id,start,end\na,18,35\nb,,\n",
         "document,quote\na,Dogs bark loudly.\nb,\n",
         "document,sentence\na,1\nb,\n",
-        "Document;Start;End;text;support\na;18;35;Dogs bark loudly.;1.0\nb;;;;\n",
+        "Document;Start;End;text;support;method\na;18;35;Dogs bark loudly.;1.0;weighted\nb;;;;;weighted\n",
     ],
 )
 def test_every_kind_of_place(tmp_path, gold):

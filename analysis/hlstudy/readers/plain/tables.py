@@ -33,7 +33,8 @@ def table_by_name(sheet: Sheet) -> str | None:
     """`table_named`, except that "gold" does not count on a sheet that has no places, or that says whose they are."""
     named = table_named(sheet.name)
     if named == "gold":
-        owners = ("annotator", "system", *ALIASES["annotator"], *ALIASES["system"])
+        # A saved consensus has a column "method", which elsewhere names a system.
+        owners = {"annotator", "system", *ALIASES["annotator"], *ALIASES["system"]} - {"method"}
         if sheet.find(*owners) or not sheet.find("sentence", "quote", "start"):
             return None
     return named
