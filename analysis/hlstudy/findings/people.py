@@ -67,6 +67,13 @@ def _work(study: Study) -> list[str]:
         documents = len({name for table in answers.values() for name in table["document"].unique()})
         given = listed(answers_given(study, by) for by in kinds)
         sentences.append(f"{who} gave {given} on {count(documents, 'document')}")
+        if "marks" in kinds and study.has("descriptions"):
+            read = answers["marks"]["document"].drop_duplicates()
+            if (wholes := len(set(study.independent_units(read)))) < len(read):
+                sentences.append(
+                    f"the marked documents are parts of {count(wholes, 'larger text')}, and it is that number which "
+                    "the intervals and tests rest on"
+                )
         if named := {name: None for by in kinds for name in study.judged(by) if name != by}:
             sentences.append(f"criteria: {listed(named)}")
     return sentences

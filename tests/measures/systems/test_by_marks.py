@@ -94,7 +94,8 @@ def test_nobody_is_called_best_unless_the_study_says_which_end_is(rates):
     def said(study):
         results = hl.results(study)
         sentences = [hl.findings.compare(results, hl.compare(study)), hl.findings.best(hl.best(study))]
-        return " ".join([*sentences, *hl.side_by_side(results), *hl.best(study)["status"], hl.to_latex(results)])
+        sentences.append(hl.methods_paragraph(study))
+        return " ".join([*sentences, *hl.side_by_side(results), *hl.best(study)["status"], hl.to_latex(results, "")])
 
     assert not re.search("best|better", said(crowd(0, rates)))
     assert "low is best" in said(crowd(0, rates, criteria={"marks": {"best": "low"}}))

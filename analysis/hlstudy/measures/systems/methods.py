@@ -15,8 +15,9 @@ def estimate_methods(study: Study, *, confidence_level: float = 0.95, **given: A
         "generalised least squares within documents, or within comparisons for preferences and ranks."
     )
     yield from difference_methods(study, **given)
+    top = "first" if study.judgement.called_best == "unstated" else "best"
     yield (
-        f"A system may be best unless one of its K - 1 rivals beats it at p < {1 - confidence_level:g} / (K - 1), "
+        f"A system may be {top} unless one of its K - 1 rivals beats it at p < {1 - confidence_level:g} / (K - 1), "
         "or is separated from it."
     )
 
