@@ -22,8 +22,8 @@ def mark_criteria(stated: Mapping[str, Criterion]) -> dict[str, Criterion]:
 def counted(rows: pd.DataFrame, stated: Criterion) -> Bools:
     """Which rows are marks that this criterion counts."""
     if not stated.labels:
-        return is_mark(rows).to_numpy()
-    return _folded(rows["label"]).isin([label.casefold() for label in stated.labels]).to_numpy()
+        return np.asarray(is_mark(rows), dtype=bool)
+    return np.asarray(_folded(rows["label"]).isin([label.casefold() for label in stated.labels]), dtype=bool)
 
 
 def weights_of(rows: pd.DataFrame, stated: Criterion) -> Floats:
