@@ -5,6 +5,7 @@ import pandas as pd
 
 from hlstudy.errors import MissingData, StudyError
 from hlstudy.measures.marking.consensus import consensus_units
+from hlstudy.measures.marking.highlight import request_for
 from hlstudy.measures.marking.hits import Counts
 from hlstudy.measures.marking.standards import CONSENSUS, MAJORITY, document_counts, repeats
 from hlstudy.measures.measure import measure
@@ -64,7 +65,7 @@ def consensus_curve(
     clusters = DocumentClusters(marks.independent_unit)
     for name, method in _COMPARED.items():
         counts = document_counts(marks.layout, gold, scored, consensus_units(study, marks, method))
-        same = repeats(counts, clusters)["same_as_gold"]
+        same = repeats(request_for(study, unit, label), name, counts, clusters)["same_as_gold"]
         if 2 * same > np.count_nonzero(counts.marked[scored]):
             raise MissingData(f"In most documents the gold is the same as the {name}, so it may be no test of it.")
 
