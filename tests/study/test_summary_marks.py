@@ -102,3 +102,8 @@ def test_pages_show_each_systems_marks_as_text():
     assert shown.html.count('title="2 of 2"') == 2
     assert shown.html.count("(no place) omission") == 2
     assert "<on>" not in shown.html
+
+
+def test_one_reader_for_each_text_gives_no_agreement():
+    with pytest.raises(hl.MissingData, match="read by two people"):
+        hl.mean_agreement(built(ROWS[:4]))

@@ -12,7 +12,7 @@ from hlstudy.about import About
 from hlstudy.errors import MissingData
 from hlstudy.origins import remember
 from hlstudy.study.model import Study
-from hlstudy.study.summary_marks import by_document_and_system
+from hlstudy.study.summary_marks import by_document_and_system, has_second_readers
 from hlstudy.words import percent, slug
 
 P = ParamSpec("P")
@@ -69,6 +69,8 @@ def measure(
                 table = stacked(tables, with_score=each == "criterion")
                 sources = list(tables)
             elif of_marks and source.marks_only_summaries:
+                if not has_second_readers(source.summary_highlights):
+                    raise MissingData("No system's text was read by two people, so their marks cannot be compared.")
                 texts = source.marked
                 table, sources = by_document_and_system(of_slice(texts, **given), texts.documents), [texts]
             else:

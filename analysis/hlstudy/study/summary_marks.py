@@ -17,6 +17,11 @@ def is_mark(rows: pd.DataFrame) -> pd.Series:
     return rows[["start", "label", "severity"]].notna().any(axis=1)
 
 
+def has_second_readers(rows: pd.DataFrame) -> bool:
+    """Whether two people read the same text."""
+    return bool(rows.drop_duplicates(READING).duplicated(["document", "system"]).any())
+
+
 def text_rows(summaries: pd.DataFrame, rows: pd.DataFrame) -> Ints:
     """For each of these rows, the row of ``summaries`` that has its system's text, or -1."""
     key = ["document", "system"]
