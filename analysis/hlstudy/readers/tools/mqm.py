@@ -142,4 +142,4 @@ def _add_criterion(labels: list[str], context: Context) -> None:
         taken = {key.casefold() for key in own}
         standard = {key: weight for key, weight in (_WEIGHTS | special).items() if key.casefold() not in taken}
         values["weights"] = standard | own
-    context.study = context.study.model_copy(update={"criteria": criteria | {name: Criterion(**values)}})
+    context.study = context.study.model_copy(update={"criteria": criteria | {name: Criterion.model_validate(values)}})
