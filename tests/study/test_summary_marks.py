@@ -107,3 +107,11 @@ def test_pages_show_each_systems_marks_as_text():
 def test_one_reader_for_each_text_gives_no_agreement():
     with pytest.raises(hl.MissingData, match="read by two people"):
         hl.mean_agreement(built(ROWS[:4]))
+
+
+def test_translations_are_not_taken_to_be_in_the_language_of_their_source():
+    text = "Das ist z. B. ein Satz, und er ist nicht sehr lang. Wir haben ihn mit der Hand geschrieben."
+    study = hl.Study.from_frames(
+        summaries=SUMMARIES.assign(text=text), summary_highlights=marks(ROWS[:1]), language="en"
+    )
+    assert study.marked_texts.language == "de"

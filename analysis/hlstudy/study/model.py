@@ -243,10 +243,11 @@ class Study:
             return self.whole.marked_texts
         frames = as_input_tables(self.summary_highlights, self.summaries, self._part_of)
         reading = Reading([Part(name, frame, name, "marks on systems' texts") for name, frame in frames.items()])
-        # People are already left out and renamed, and offsets count from 0.
-        plain = {"anonymize": False, "language": self.settings.language, "min_coverage": self.settings.min_coverage}
+        # People are already left out and renamed, and offsets count from 0. The language is detected, since a
+        # translation is not in that of its source.
+        plain = {"anonymize": False, "min_coverage": self.settings.min_coverage}
         built = Study.from_reading(reading, parse_settings(plain, "settings"))
-        return replace(built, settings=self.settings)
+        return replace(built, settings=self.settings.model_copy(update={"language": built.known_language}))
 
     @property
     def marks_only_summaries(self) -> bool:
