@@ -45,8 +45,9 @@ def consensus_curve(table: pd.DataFrame) -> Sentence:
     curve = table[table["system"] == "consensus"].sort_values("annotators")
     first, before, last = curve.iloc[0], curve.iloc[-2], curve.iloc[-1]
     sentences = [
-        f"against the gold of {count(last['documents'], 'document')}, F1 is {first['f1']:.2f} with "
-        f"{count(first['annotators'], 'annotator')} for each, and {with_interval(last, 'f1', '.2f')} with the "
+        f"on the {count(last['documents'], 'document')} with gold and at least {last['annotators']} readers, "
+        f"F1 is {first['f1']:.2f} with {count(first['annotators'], 'annotator')}, "
+        f"and {with_interval(last, 'f1', '.2f')} with the "
         f"consensus of {last['annotators']}"
     ]
     if len(curve) > 2:

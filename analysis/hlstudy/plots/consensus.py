@@ -18,7 +18,7 @@ def consensus_curve(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     ax.plot(weighted["annotators"], weighted["f1"], color=BLUE, linewidth=2, marker="o", label="consensus")
     if weighted["ci_low"].notna().any():
         ends = weighted["ci_low"], weighted["ci_high"]
-        band = f"its {interval_name(table)}"
+        band = f"its {interval_name(table)}, over documents"
         ax.fill_between(weighted["annotators"], *ends, color=BLUE, alpha=0.16, linewidth=0, label=band)
     ax.plot(majority["annotators"], majority["f1"], "s--", color=ORANGE, markerfacecolor="none", label="majority")
     ax.set(xlabel="Annotators for each document", ylabel=f"F1 against the gold {unit_of(table)}s")

@@ -60,8 +60,8 @@ def crowd_units(passes: Passes, method: Method) -> Bools:
     """Whether each unit is in the consensus. Marks must be sorted by pass, and then by unit."""
     runs = runs_of(passes)
     votes, people = total(runs.vote_run, None, len(runs.start)), passes.people[runs.document]
-    needed = {"any": 1, "all": people}.get(method, people / 2)
-    chosen = votes >= needed
+    share_needed = {"any": 0.0, "all": 1.0}.get(method, 0.5)
+    chosen = votes >= share_needed * people
     weighed = people >= FEWEST_TO_WEIGH
     if method == "weighted" and weighed.any():
         log_odds, skill = _fit(passes, runs, votes / np.maximum(people, 1), weighed)

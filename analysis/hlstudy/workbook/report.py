@@ -123,7 +123,9 @@ def _first_screen(blocks: list[tuple[str, _Block]]) -> dict[str, Any]:
     found: dict[str, tuple[str, dict[str, str]]] = {}
     for name, block in blocks:
         if block.finding and (block.finding["answers"] or block.finding["topic"] == "overview"):
-            found.setdefault(block.finding["topic"], (name, block.finding))
+            # Scores against gold answer another question than the same scores against people.
+            topic = block.finding["topic"] + (" for gold" if block.finding["answers"] == "gold" else "")
+            found.setdefault(topic, (name, block.finding))
     best = next((topic for topic in _BEST if topic in found), None)
     answers = []
     for key, (question, term) in _QUESTIONS.items():

@@ -117,8 +117,7 @@ def test_the_curve_runs_from_one_person_to_everyone():
     scores = hl.span_scores(study, against="gold").set_index("system")["f1"]
     assert curve["consensus", 1] == pytest.approx(scores["one person"], abs=0.02)
     assert curve[:, 5].tolist() == pytest.approx(scores[["consensus", "majority"]].tolist())
-    agreed = study.sentences[kernel.crowd_units(study.marks(), "weighted")]
-    copied = study_of(**marks_tables(**matrices), gold=agreed[["document", "sentence"]])
+    copied = study_of(**marks_tables(**matrices), gold=hl.consensus(study))
     with pytest.raises(hl.MissingData, match="no test"):
         hl.consensus_curve(copied)
 
