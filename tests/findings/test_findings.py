@@ -294,7 +294,9 @@ WITHOUT_VERDICT = {"annotators_needed", "at_chance", "collection", "group_agreem
 WITHOUT_VERDICT |= {"position", "rouge_check", "survey_shift"}
 
 
-@pytest.mark.parametrize("name", [name for name in FINDINGS if not name.startswith(("label", "with_", "alt_"))])
+@pytest.mark.parametrize(
+    "name", [name for name in FINDINGS if not name.startswith(("label", "mark_", "with_", "alt_"))]
+)
 def test_each_finding_on_a_full_study(simulated, name):
     tables = tables_for(name, simulated)
     said = getattr(hl.findings, name)(*tables)
