@@ -87,6 +87,7 @@ def test_alone_or_in_another_order_gives_the_same_bytes(example, tmp_path):
         run(example, "--out", tmp_path, "--only", *only)
     alone = contents(tmp_path, "[ft]*/*")
     assert len(alone) > 40
+    del alone["tables/methods.txt"], alone["tables/methods.tex"]  # They describe only what ran.
     assert alone.items() <= contents(example / "report").items()
 
 

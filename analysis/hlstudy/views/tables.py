@@ -30,6 +30,7 @@ _BEYOND_PDFLATEX = re.compile(
     r"[^\x20-\x7e\xa1-\xaa\xac-\xba\xbc-\xcf\xd1-\xdd\xdf-\xef\xf1-\xfd\xff–—‘’“”…ŁłŒœŠšŽžČčŘřĆćŃńŚśŹźŻżŞşĞğİıŐőŰűĚěŮů]"
 )
 _MOST_CHARACTERS = 300
+_MOST_COLUMNS = 10
 _HEADERS = {
     "n": "count",
     "p_adjusted": "p, corrected",
@@ -117,7 +118,9 @@ def to_html(table: pd.DataFrame, *, rows: int) -> str:
 def to_latex(table: pd.DataFrame, caption: str) -> str:
     r"""A ``table`` environment for pdfLaTeX, XeLaTeX or LuaLaTeX. It needs ``\usepackage{booktabs}``."""
     shown, align = _for_display(table.drop(columns=["note", "method", "limited_by"], errors="ignore"))
-    header = list(map(_header, shown))
+    header, body = list(map(_header, shown)), list(zip(*shown.values(), strict=True))
+    if len(body) == 1 and len(header) > _MOST_COLUMNS:  # One long row would run off the page, so it stands upright.
+        header, body, align = ["", "Value"], list(zip(header, body[0], strict=True)), ["left", "right"]
 
     def line(cells: Any) -> str:
         return " & ".join(re.sub(r"^-(?=\d)", "$-$", latex_text(cell)) for cell in cells) + r" \\"
@@ -128,7 +131,7 @@ def to_latex(table: pd.DataFrame, caption: str) -> str:
         r"\begin{table}[htbp]\centering\footnotesize",
         rf"\caption{{{latex_text(caption)}}}",
         rf"\begin{{tabular}}{{{''.join(side[0] for side in align)}}}",
-        *(r"\toprule", line(header), r"\midrule", *map(line, zip(*shown.values(), strict=True)), r"\bottomrule"),
+        *(r"\toprule", line(header), r"\midrule", *map(line, body), r"\bottomrule"),
         r"\end{tabular}",
         r"\end{table}",
     ]
