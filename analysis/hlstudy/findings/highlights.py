@@ -85,7 +85,7 @@ def _against_standard(table: pd.DataFrame) -> Sentence:
     if len(systems := table[~is_line].dropna(subset="f1")):
         sentences.append(first_place(systems, "f1", f"comes closest to the {against}", "F1", ".2f"))
         sentences += uneven_documents(systems, "f1")
-    return Sentence(*sentences, *model_labelled(table))
+    return Sentence(*sentences, *model_labelled(table), answers="gold" if against == "gold" else "")
 
 
 def _with_repeats(scores: str, lines: pd.DataFrame) -> list[str]:
