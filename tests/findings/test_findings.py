@@ -291,11 +291,11 @@ def test_every_claim_is_true_of_its_table(seed):
 
 
 WITHOUT_VERDICT = {"annotators_needed", "at_chance", "collection", "group_agreement", "intentions", "paper_tests"}
-WITHOUT_VERDICT |= {"position", "rouge_check", "survey_shift"}
+WITHOUT_VERDICT |= {"consensus", "disputed", "position", "rouge_check", "survey_shift"}
 
 
 @pytest.mark.parametrize(
-    "name", [name for name in FINDINGS if not name.startswith(("label", "mark_", "with_", "alt_"))]
+    "name", [name for name in FINDINGS if not name.startswith(("label", "mark_", "with_", "alt_", "consensus_"))]
 )
 def test_each_finding_on_a_full_study(simulated, name):
     tables = tables_for(name, simulated)
