@@ -29,10 +29,20 @@ def publishable(study: Study, *, free_text: bool, rows_are_published: bool = Fal
         tables["intentions"] = study.intentions.assign(text=no_text, **coded[["category", CODED_BY]])
     if "survey" in tables and not free_text:
         tables["survey"] = _survey(study, rows_are_published)
+    if "annotators" in tables and not free_text:
+        tables["annotators"] = _annotators(study)
     for name, table in tables.items():
-        if "annotator" in STUDY_COLUMNS[name]:
+        if "annotator" in STUDY_COLUMNS[name] and name != "annotators":
             tables[name] = _own_columns(table, STUDY_COLUMNS[name], study.settings.anonymize, free_text)
     return replace(study, tables=tables, settings=_settings(study), known_language=study.language)
+
+
+def _annotators(study: Study) -> pd.DataFrame:
+    table = study.annotators
+    options = [option for asked in study.settings.collect.profile for option in asked.options]
+    for column in table.columns.drop("annotator"):
+        table[column] = stand_ins(table[column], is_own_words(table[column], table["annotator"], options))
+    return table
 
 
 def _survey(study: Study, rows_are_published: bool) -> pd.DataFrame:

@@ -52,6 +52,13 @@ def _changes(study: Study, extras: Extras) -> list[str]:
         changes.append("Free text is included, less ids and addresses. It may still say who wrote it.")
     else:
         changes.append("Free text is left out: people's reasons, and survey answers in one person's own words.")
+    if study.settings.groups:
+        changes.append(
+            f"Attributes that the report compares are included: {_as_text(', '.join(study.settings.groups))}."
+        )
+    if study.has("annotators"):
+        included = extras.profiles or extras.columns
+        changes.append(f"Any other attributes of people are {'included' if included else 'left out'}.")
     changes.append("Profiles are included." if extras.profiles else "Profiles are left out.")
     changes.append("Extra columns are included." if extras.columns else "Extra columns are left out.")
     if uses_a_local_model(study):

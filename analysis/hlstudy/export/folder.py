@@ -9,10 +9,11 @@ import pandas as pd
 from hlstudy.errors import StudyError
 from hlstudy.export.datasheet import datasheet
 from hlstudy.export.settings import settings_text
-from hlstudy.export.tables import MARKS, Extras, input_tables
+from hlstudy.export.tables import DESCRIBED, MARKS, Extras, input_tables
 from hlstudy.paths import StudyPaths
 from hlstudy.publishing import publishable
 from hlstudy.readers.load import load, read_study
+from hlstudy.study.attributes import attribute
 from hlstudy.study.model import Study
 from hlstudy.study.schema import STUDY_COLUMNS
 from hlstudy.study.settings.whole import SETTINGS_FILE, read_settings
@@ -77,9 +78,13 @@ def _refuse_if_changed(study: Study, draft: Path, names: list[str]) -> None:
         copy = load(draft)
     except StudyError as error:
         raise StudyError(f"Nothing was exported, since the copy would not load:\n{error}") from None
+    for name in study.settings.groups:
+        before, after = attribute(study, name), attribute(copy, name)
+        if set(before.groups) != set(after.groups):
+            raise StudyError(f"Nothing was exported: {name} would not load as the same groups. Please report this.")
     derived = [table for name in names if name in MARKS for table in MARKS[name][1:]]
     for name in [*names, *derived]:
-        if name == "survey":  # Answers are withheld on purpose.
+        if name in ("survey", "annotators", DESCRIBED):  # Answers and attributes are withheld on purpose.
             continue
         columns = list(STUDY_COLUMNS[name])
         if study.settings.ids_per_document and "annotator" in columns:  # Loading puts the document before each id.

@@ -31,6 +31,8 @@ def settings_text(study: Study, extras: Extras) -> str:
         values["embeddings"] = settings.embeddings
     values["criteria"] = _criteria(study)
     values["read"] = {}
+    if settings.groups:
+        values["groups"] = settings.groups
     if study.model_labelled:
         values["model_labelled"] = study.model_labelled
     if settings.read.unmatched_documents:

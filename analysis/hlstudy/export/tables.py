@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from hlstudy.study.attributes import MISSING, attribute
+from hlstudy.study.building.attributes import ANSWER_TABLES, own_columns, same_name
 from hlstudy.study.building.people.publishable import as_rare
 from hlstudy.study.building.places.places import resolve_places
 from hlstudy.study.building.reading import Reading
@@ -18,6 +20,8 @@ MARKS = {
     "systems": ("system", "system_runs", "system_spans"),
 }
 """For each table of marks: who marks, the table of what they saw, and the table of their spans."""
+DESCRIBED = "documents-attributes"
+"""A documents table without texts."""
 _NEEDED_FOR_RESULTS = {"survey": (BEST_END,), "ratings": (IDENTICAL, SERVED_SCALE), "votes": (IDENTICAL,)}
 _OUR_FLAGS = (EARLIER_SPLIT, RETIRED, COLLECTED)
 
@@ -34,7 +38,7 @@ def input_tables(study: Study, extras: Extras) -> dict[str, pd.DataFrame]:
     """The tables that load to this `publishable` study, less optional columns that are blank."""
     tables = {}
     for name, schema in TABLES.items():
-        if not study.has(name) or (name == "intentions" and not extras.free_text):
+        if not study.has(name) or name == "annotators" or (name == "intentions" and not extras.free_text):
             continue
         frame = _marks(study, name) if name in MARKS else getattr(study, name)
         if name == "rankings":
@@ -53,6 +57,33 @@ def input_tables(study: Study, extras: Extras) -> dict[str, pd.DataFrame]:
         own = [column for column in frame if column not in ours and extras.columns]
         if len(frame):
             tables[name] = frame[[*schema.required, *optional, *own]]
+    return _with_attributes(tables, study, extras)
+
+
+def _with_attributes(tables: dict[str, pd.DataFrame], study: Study, extras: Extras) -> dict[str, pd.DataFrame]:
+    """The attributes in ``groups`` go in one place each, wherever they came from. People's others need asking for."""
+    groups = [attribute(study, name) for name in study.settings.groups if not same_name(name, PART_OF)]
+
+    def ungrouped(name: str, frame: pd.DataFrame) -> pd.DataFrame:
+        named = [c for c in own_columns(name, frame) if any(same_name(c, group.name) for group in groups)]
+        return frame.drop(columns=named)
+
+    def columns(of: str) -> list[pd.Series]:
+        return [group.values.mask(group.values == MISSING) for group in groups if group.of == of]
+
+    tables = {name: ungrouped(name, frame) for name, frame in tables.items()}
+    of_people = columns("annotator")
+    if extras.profiles or extras.columns:
+        others = ungrouped("annotators", study.annotators).set_index("annotator")
+        of_people += [as_rare(others[column]) for column in others]
+    if of_people and len(people := pd.concat(of_people, axis=1)):
+        if study.settings.ids_per_document:  # An id means nothing without its document.
+            tables |= {name: tables[name].join(people, on="annotator") for name in ANSWER_TABLES if name in tables}
+        else:
+            tables["annotators"] = people.reset_index(names="annotator")
+    if of_documents := columns("document"):
+        wholes = study.descriptions.set_index("document")[PART_OF].reindex(of_documents[0].index)
+        tables[DESCRIBED] = pd.concat([wholes, *of_documents], axis=1).reset_index(names="document")
     return tables
 
 

@@ -11,6 +11,7 @@ import pandas as pd
 
 from hlstudy.errors import MissingData, StudyError, suggest
 from hlstudy.stats.arrays import Ints
+from hlstudy.study.attributes import refuse_bad_groups
 from hlstudy.study.building.build import build_tables
 from hlstudy.study.building.cells.cells import empty_table
 from hlstudy.study.building.reading import Part, Reading
@@ -66,6 +67,7 @@ class Study:
     _parent: "Study | None" = field(default=None, init=False)
     """The study that `where` chose from."""
 
+    annotators = _Table()
     descriptions = _Table()
     sentences = _Table()
     assignments = _Table()
@@ -134,7 +136,10 @@ class Study:
     ) -> "Study":
         """Build a study from what the readers found."""
         tables, language = build_tables(reading, settings, kept or KeptTexts(), keep_check_systems=keep_check_systems)
-        return cls(tables, settings, language)
+        study = cls(tables, settings, language)
+        if not keep_check_systems:  # The server compares no groups, and an answer must never stop it.
+            refuse_bad_groups(study)
+        return study
 
     def has(self, table: str) -> bool:
         """Whether the study has rows of that input table. Reading and marking nothing counts as highlights.

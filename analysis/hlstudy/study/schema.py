@@ -61,6 +61,8 @@ TABLES = {
     "checks": Table(("annotator", "check"), ("passed",)),
     "survey": Table(("annotator", "phase", "item"), ("answer",), ("modified",)),
     "intentions": Table(("annotator", "document"), ("text",), ("category",)),
+    # Last, so that describing people does not renumber their pseudonyms.
+    "annotators": Table(("annotator",)),
 }
 NUMBERS = frozenset({"start", "end", "seconds", "score", "rating", "value"})
 
@@ -77,6 +79,7 @@ _KEPT_AS_GIVEN = (
 )
 STUDY_COLUMNS = {
     "documents": ("document", "text", "title", "blocks"),
+    "annotators": ("annotator",),
     "descriptions": ("document", PART_OF),
     "sentences": ("document", "sentence", "text", "position", "start", "end"),
     "assignments": ("annotator", "document", "seconds"),

@@ -30,8 +30,15 @@ def table_named(name: str) -> str | None:
 
 
 def table_by_name(sheet: Sheet) -> str | None:
-    """`table_named`, except that "gold" does not count on a sheet that has no places, or that says whose they are."""
+    """`table_named`, except that "gold" does not count on a sheet that has no places, or that says whose they are.
+
+    Nor does "annotators" on a sheet that names no people, or that has their work on documents.
+    """
     named = table_named(sheet.name)
+    if named == "annotators":
+        has_people = sheet.find("annotator", *ALIASES["annotator"])
+        if not has_people or sheet.find("document", *ALIASES["document"]) or _fits(sheet, "survey"):
+            return None
     if named == "gold":
         # A saved consensus has a column "method", which elsewhere names a system.
         owners = {"annotator", "system", *ALIASES["annotator"], *ALIASES["system"]} - {"method"}
@@ -46,6 +53,8 @@ def table_of(sheet: Sheet) -> str | None:
     named = table_by_name(sheet)
     if named != "gold":  # Any file of marks has its columns, so only the name makes one gold.
         fitting.pop("gold", None)
+    if named != "annotators":  # Nearly every table has its one column.
+        fitting.pop("annotators", None)
     if named in fitting or (named and PurePosixPath(sheet.name).stem.lower() == named):
         return named
     if not fitting and _only_describes(sheet, named):

@@ -13,6 +13,7 @@ from hlstudy.study.building.answers.criteria import name_criteria
 from hlstudy.study.building.answers.mark_weights import refuse_unscored_marks
 from hlstudy.study.building.answers.repeats import latest_passes
 from hlstudy.study.building.answers.roster import roster_of
+from hlstudy.study.building.attributes import refuse_unmatched_people, take_annotators
 from hlstudy.study.building.cells.tables import typed_tables
 from hlstudy.study.building.finishing import accounts, finished
 from hlstudy.study.building.people.exclusions import without_excluded
@@ -45,14 +46,18 @@ def build_tables(
     name_criteria(given, settings, reading)
     cited = citations(given, reading)
     refuse_unknown_check_systems(given, settings, reading)
+    if not keep_check_systems:
+        refuse_unmatched_people(given, settings, reading)
     given = without_excluded(given, people, settings, reading)
     descriptions = take_descriptions(given, settings.read, reading)
+    annotators, descriptions = take_annotators(given, descriptions, settings, reading)
     set_aside = () if keep_check_systems else settings.checks.names
     if set_aside:
         set_aside_outputs(given, settings, reading)
 
     corpus, language = corpus_of(given, settings, kept, cited, reading)
     tables = {"documents": described(corpus[0], descriptions), "sentences": corpus[1], "descriptions": descriptions}
+    tables["annotators"] = annotators
     for name in given.keys() & {"highlights", "summary_highlights", "systems", "gold"}:
         given[name] = without_unmarked_rows(name, given[name], settings.read, reading)
     name_labels(given, settings.read, reading)

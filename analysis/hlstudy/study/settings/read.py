@@ -36,6 +36,8 @@ class TableMapping(Section):
     def _known_names(self) -> Self:
         if self.table not in TABLES:
             raise ValueError(f"there is no table {self.table!r}. {suggest(self.table, TABLES)}")
+        if self.table == "annotators":  # Any name is an attribute's.
+            return self
         known = (*TABLES[self.table].columns, "label", "marked")
         for name in (*self.columns, *self.constants, *self.split, *self.values):
             if name not in known and (hint := suggest(name, known)).startswith("Did"):

@@ -103,6 +103,7 @@ class Settings(Section):
     anonymize: bool = True
     simulated: bool = False
     model_labelled: tuple[str, ...] = ()
+    groups: tuple[str, ...] = ()
     embeddings: str | bool = False
     annotator_ids: Literal["per_study", "per_document"] = "per_study"
     criteria: dict[str, Criterion] = Field(default_factory=dict)
@@ -124,6 +125,18 @@ class Settings(Section):
     @classmethod
     def _without_region(cls, code: Any) -> Any:
         return code.replace("_", "-").partition("-")[0].lower() if isinstance(code, str) else code
+
+    @field_validator("groups", mode="before")
+    @classmethod
+    def _one_name_is_a_list(cls, given: Any) -> Any:
+        return (given,) if isinstance(given, str) else given
+
+    @field_validator("groups")
+    @classmethod
+    def _each_once(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        if len({name.casefold() for name in names}) < len(names):
+            raise ValueError("an attribute is named twice")
+        return names
 
     @field_validator("exclude", mode="before")
     @classmethod

@@ -33,7 +33,8 @@ def made_long(part: Part, settings: Settings) -> Part:
     names = {column: str(column).strip().casefold() for column in part.frame.columns if column != ROW}
     if {answer, "criterion"} & set(names.values()) or part.frame.columns.has_duplicates:
         return part
-    own = [column for column, name in names.items() if name not in schema.columns]
+    attributes = {name.casefold() for name in settings.groups}
+    own = [column for column, name in names.items() if name not in (*schema.columns, *attributes)]
     stated = {name.casefold() for name in settings.criteria}
     criteria = [column for column in own if names[column] in stated]
     passed_over = []

@@ -93,7 +93,7 @@ class Pseudonyms:
                 frame[column] = _changed(cells, lambda path: self._in_path(path, owners.get(path)))
             elif table in _PROSE and column == "text":
                 frame[column] = _changed(cells, self._masked, self._in_prose)
-            elif table in ("survey", "intentions"):
+            elif table in ("survey", "intentions", "annotators"):
                 frame[column] = _changed(self._less_own_id(cells, frame["annotator"]), self.in_text)
             elif table in ("sources", "dropped"):
                 frame[column] = _changed(cells, self.in_text)
