@@ -100,9 +100,9 @@ def _statements(study: "Study", name: str) -> tuple[Owner, pd.DataFrame]:
     of: Owner = "annotator" if of_people else "document" if of_documents else owner_of(said)
     # A reading with nothing marked has no row among the marks, so its cell in this column is not known here.
     if any(True for _ in _said(study, _MARKS, name)):
-        marked = {id_ for table in _MARKS for id_ in getattr(study, table)[of].unique()}
-        if not study.assignments[of].isin([*marked, *said[of].unique()]).all():
-            raise StudyError(f"{name} is a column of the marks, and some {of}s have none. Name it in `groups`.")
+        for who in ("annotator", "document"):
+            if not study.assignments[who].isin(_ids([study.highlights, study.spans], who)).all():
+                raise StudyError(f"{name} is a column of the marks, and some {who}s have none. Name it in `groups`.")
     return of, said
 
 
