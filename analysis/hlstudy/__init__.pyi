@@ -4,6 +4,8 @@ from .collect.pilot import pilot as pilot
 from .errors import MissingData as MissingData
 from .errors import StudyError as StudyError
 from .highlighters.registry import METHODS as METHODS
+from .measures.groups.consensus import group_consensus as group_consensus
+from .measures.groups.differences import group_differences as group_differences
 from .measures.judgements import criteria as criteria
 from .measures.judgements import judged_by as judged_by
 from .measures.judgements import view_scores as view_scores

@@ -248,7 +248,7 @@ HOLDS = {
     r"of the \d+ \w+ (is|are) flagged": lambda f, t: screened(t) == len(t),
     r"only (\d+) of \d+ \w+ could be screened": lambda f, t: int(f[1]) == screened(t) < len(t),
     r"(\d+) of (those|the \d+ \w+) (is|are) flagged": lambda f, t: int(f[1]) == t["flagged"].sum(),
-    "cannot be trusted as they stand": lambda f, t: (t["status"] == "agreement at chance").any(),
+    "either many are careless or their tastes differ": lambda f, t: (t["status"] == "agreement at chance").any(),
     "too little data on each person": lambda f, t: (t["status"] == "too little data").all(),
     "answers on “(.*?)” were": lambda f, t: t.set_index("item").loc[f[1], "p_adjusted"] < 0.05,
 }

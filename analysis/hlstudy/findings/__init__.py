@@ -10,6 +10,7 @@ from hlstudy.findings.agreeing import (
     rater_agreement,
 )
 from hlstudy.findings.consensus import consensus, consensus_curve, disputed
+from hlstudy.findings.groups import group_consensus, group_differences
 from hlstudy.findings.highlights import leaderboard, overlap, span_scores, versus_people
 from hlstudy.findings.mark_labels import mark_labels
 from hlstudy.findings.metrics import alt_test, compare_metrics, metric_agreement, rouge, rouge_check
@@ -33,6 +34,8 @@ __all__ = [
     "consensus_curve",
     "disputed",
     "group_agreement",
+    "group_consensus",
+    "group_differences",
     "intentions",
     "label_agreement",
     "label_confusion",

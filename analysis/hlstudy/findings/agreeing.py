@@ -173,5 +173,7 @@ def at_chance(table: pd.DataFrame) -> Sentence:
         f"raters agree no better than chance on {what}",
         f"before relying on {scope}, check whether answers were given at random, matched to the wrong items, "
         "or given on a scale that some read the other way round",
+        "the raters may also be careful and differ in taste: name their groups under “groups” in study.toml to see "
+        "whether one explains it",
         answers="warning",
     )

@@ -35,8 +35,8 @@ def screen(table: pd.DataFrame) -> Sentence:
         found = f"only {screened:,} of {everyone} could be screened, and {how_many} of those {verb} flagged as careless"
     if at_chance := statuses.get(Status.AT_CHANCE):
         sentences.append(
-            f"the data cannot be trusted as they stand: the answers of {count(at_chance, 'rater')} agree no better "
-            "than chance, so the careful among them cannot be told from the careless"
+            f"it cannot be told: the answers of {count(at_chance, 'rater')} agree no better than chance, so either "
+            "many are careless or their tastes differ"
         )
         if len(flagged):
             sentences.append(found)

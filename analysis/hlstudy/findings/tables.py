@@ -25,6 +25,8 @@ _TELLING_COLUMNS = {
     "consensus_curve": "annotators system f1 documents",
     "disputed": "support in_consensus split",
     "group_agreement": "pairs alpha p_adjusted",
+    "group_consensus": "group_a f1 f1_among_b margin",
+    "group_differences": "measure group_a difference separated",
     "intentions": "category answers share",
     "label_agreement": "question label alpha",
     "label_confusion": "label other pairs",

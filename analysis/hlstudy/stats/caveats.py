@@ -30,6 +30,10 @@ class Caveat(Enum):
     SIDES_UNKNOWN = "sides unknown, or never swapped"
     ONE_SIDE_WINS = "one side always wins"
 
+    GROUP_OF_ONE = "in one group it rests on a single person or document, which cannot be told from the group"
+    NO_ALPHA_IN_GROUP = "a group has no alpha: nothing was judged by two of its people, or its answers never vary"
+    NOT_IN_BOTH = "not compared with the other systems in both groups"
+
     OFF_THE_SCALE = "the metric has no values on the raters' scale for this criterion"
     FEW_SHARED_ITEMS = "no rater has 30 items that another rater and the metric rated too"
 

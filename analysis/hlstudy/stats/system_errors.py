@@ -200,6 +200,42 @@ class SystemErrors:
         found = replace(found, value=np.where(unlinked, np.nan, found.value))
         return Differences(found, parts, lone)
 
+    def lead_differences(self, a: Ints, b: Ints) -> Estimates:
+        """How far each of ``a`` leads the average of ``a``, less how far its ``b`` leads the average of ``b``.
+
+        The systems of each side must be linked. A lead is a contrast c, whose variance is c'Vc in each clustering.
+        """
+        model, panel = self.model, self._panel
+        each = np.eye(model.views.systems)
+        # How large a lead shows depends on the number of rivals, so both sides are put on one scale.
+        stretch = np.broadcast_to(model.stretch, len(each))
+        on_one_scale = each[a] / stretch[a, None] - each[b] / stretch[b, None]
+        contrasts = (on_one_scale - on_one_scale.mean(axis=0)) * (stretch[a] + stretch[b]).mean() / 2
+
+        def variance(covariance: Floats) -> Floats:
+            found: Floats = ((contrasts @ covariance) * contrasts).sum(axis=1)
+            return found
+
+        own = self._parts(variance(self._by_rater), variance(self._by_document), variance(self._by_both), a, b)
+        if model.unit_variance is not None:
+            own = replace(own, least=model.noise_floor * variance(model.unit_variance))
+
+        # As for pairs, only tastes can be pooled: leniency cancels in a lead if raters link the systems of its side.
+        linked = all(panel.linked(side, np.roll(side, 1)).all() for side in (a, b))
+        among = (panel.few[a] | panel.few[b]) & linked & ~own.one_rater & ~own.one_document
+        parts = own
+        if among.any():
+            df = min(panel.interaction_df(a[among]), panel.interaction_df(b[among]))
+            parts = own.pooling(among, panel.on_raters[a] + panel.on_raters[b], df)
+
+        # A side with one rater or one document shows nothing of how they vary, unless both sides have that very one.
+        lone = (panel.lone[a] | panel.lone[b]) & ~(own.one_rater & (panel.imbalance(a, b) == 0))
+        sole_document = np.minimum(panel.own_documents[a], panel.own_documents[b]) == 1
+        sole_document &= model.views.clusters.document.max() > 0
+        values = np.nan_to_num(model.values)  # Systems without a value are in no contrast.
+        found = self._estimates((contrasts @ values).round(10), own, parts, parts.df)
+        return found.withheld(Caveat.GROUP_OF_ONE, lone | sole_document)
+
     def _with_welch(self, parts: Parts, a: Ints, b: Ints) -> Parts:
         """Where two systems have different raters, each side brings its degrees of freedom (Welch, 1947)."""
         raters, own = 1 / self._panel.on_raters, np.diag(self._by_rater)

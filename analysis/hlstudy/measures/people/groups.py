@@ -11,6 +11,7 @@ from hlstudy.measures.people.intentions import UNCODED, coded_intentions
 from hlstudy.stats.alpha import Passes
 from hlstudy.stats.arrays import Floats, Ints, combined, ratio, total
 from hlstudy.stats.caveats import Caveat
+from hlstudy.stats.groups import WIDEST_ALPHA_GAP, difference_interval
 from hlstudy.study.layout import Unit
 from hlstudy.study.marks import Marks
 from hlstudy.study.model import Study
@@ -89,7 +90,10 @@ def _rows(by: str, groups: pd.Series, marks: Passes, confidence_level: float) ->
         mean = marks.study_mean(values, left_out)
         row = {"by": by, "pairs": pairs, "documents": int(np.isfinite(values).sum())}
         if pairs == "within - between":
-            row |= with_interval("alpha", mean, confidence_level) | {"p": mean.p}
+            low, high = difference_interval(mean, WIDEST_ALPHA_GAP, confidence_level)
+            row |= with_interval("alpha", mean, confidence_level) | {"ci_low": low, "ci_high": high, "p": mean.p}
+            if abs(mean.value) > WIDEST_ALPHA_GAP:
+                row |= {"ci_low": np.nan, "ci_high": np.nan, "note": Caveat.TOO_LITTLE.value, "p": np.nan}
         else:
             row |= alpha_columns(mean, confidence_level) | {"p": np.nan}
             # Against the whole panel's chance, a few pairs can fall below -1, where no interval of alpha reaches.

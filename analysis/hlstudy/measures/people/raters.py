@@ -93,10 +93,10 @@ def alpha(data: Any, *, level: Level = "nominal") -> pd.DataFrame:
 @remembered
 def at_chance(study: Study, judged: Judged) -> bool:
     """Whether there is enough data to say that raters agree on this criterion no more than chance would have them."""
-    shared = _shared(units_of(judged))
+    shared = shared_units(units_of(judged))
     if len(shared.unit) == 0:
         return False
-    found = _alpha(shared, "interval")
+    found = alpha_of(shared, "interval")
     # The question is about these raters, so the error is not the wider one that speaks for new raters.
     error = chance_error(shared.unit, found.weight)
     if judged.kind.name == "ranking":  # Of m ranks in a comparison, only m - 1 are free.
@@ -108,7 +108,7 @@ def at_chance(study: Study, judged: Judged) -> bool:
         return True
     # Lenient and harsh raters have a low alpha even if they put everything in the same order. That is not chance.
     levelled = shared.value - mean_by(shared.annotator, shared.value)[shared.annotator]
-    return not _alpha(shared._replace(value=levelled.round(9)), "interval").value > 3 * error
+    return not alpha_of(shared._replace(value=levelled.round(9)), "interval").value > 3 * error
 
 
 def _check(level: str) -> None:
@@ -116,14 +116,14 @@ def _check(level: str) -> None:
         raise StudyError(f"level cannot be {level!r}. {suggest(str(level), get_args(Level))}")
 
 
-def _shared(units: Units) -> Units:
+def shared_units(units: Units) -> Units:
     """The answers on units that two people or more judged."""
     cell = combined(units.unit, units.annotator)
     keep = total(units.unit, 1 / total(cell)[cell])[units.unit] > 1.5
     return Units(units.annotator[keep], units.document[keep], units.unit[keep], units.value[keep], units.signed)
 
 
-def _alpha(units: Units, level: Level) -> Alpha:
+def alpha_of(units: Units, level: Level) -> Alpha:
     if not units.signed:
         return coded_alpha(units.unit, units.annotator, units.value, level)
     # Neither system of a pair is the first, so each pair counts once in each order.
@@ -133,10 +133,10 @@ def _alpha(units: Units, level: Level) -> Alpha:
 
 
 def _row(study: Study, judged: Judged, level: Level, raters: Raters, confidence_level: float) -> dict[str, Any]:
-    shared = _shared(units_of(judged))
+    shared = shared_units(units_of(judged))
     estimate, raw, ordinal = Estimate(np.nan).noting(Caveat.NEVER_SHARED), np.nan, np.nan
     if len(shared.unit):
-        found = _alpha(shared, level)
+        found = alpha_of(shared, level)
         # Units number their documents in order of first appearance.
         whole = study.independent_units(judged.answers["document"].drop_duplicates())[shared.document]
         if raters == "fixed":
@@ -148,7 +148,7 @@ def _row(study: Study, judged: Judged, level: Level, raters: Raters, confidence_
         if level == "ordinal":
             ordinal = found.value
         elif short_scale or judged.kind.name == "ranking":
-            ordinal = _alpha(shared, "ordinal").value
+            ordinal = alpha_of(shared, "ordinal").value
     row: dict[str, Any] = {"by": judged.kind.name, "criterion": judged.criterion, "level": level}
     row |= {"units": len(np.unique(shared.unit))} | alpha_columns(estimate, confidence_level)
     return row | {
