@@ -25,7 +25,8 @@ TABLES = {
     "plan": lambda s: [hl.plan(s, documents=[10, 40])],
     "rouge_check": lambda s: [hl.rouge_check(s, pairs=2)],
 }
-FINDINGS = [name for name in hl.findings.__all__ if name != "overview"]
+# Those that need an attribute are checked with their measures.
+FINDINGS = [name for name in hl.findings.__all__ if name not in ("overview", "group_differences", "group_consensus")]
 
 
 def tables_for(name, study):
