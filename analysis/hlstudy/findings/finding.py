@@ -1,6 +1,6 @@
 """A finding's sentences, as text and as HTML, and the phrases that all findings use."""
 
-from collections.abc import Iterable, Sized
+from collections.abc import Iterable, Mapping, Sized
 from html import escape
 from typing import Any, Self
 
@@ -43,13 +43,25 @@ class Sentence(str):
     """The report's question that its first sentence answers, if any: agree, best, rouge, trust or warning."""
     html: str
     _first: str
+    _marked: str
 
     def __new__(cls, *sentences: str, answers: str = "") -> Self:
         """Each sentence gets its capital and its full stop here, so that a clause can also be put before it."""
         finished = [f"{sentence[0].upper()}{sentence[1:]}." for sentence in sentences]
+        return cls._of_finished(finished, answers)
+
+    @classmethod
+    def of_groups(cls, findings: Mapping[str, "Sentence"], *notes: str) -> Self:
+        """A line for each group's finding, led by its name. Each note is a whole sentence, and gets a line too."""
+        lines = [f"{group}: {finding._marked.removeprefix(NEW_LINE)}" for group, finding in findings.items()]
+        return cls._of_finished([f"{NEW_LINE}{line}" for line in (*lines, *notes) if line], "")
+
+    @classmethod
+    def _of_finished(cls, finished: list[str], answers: str) -> Self:
         marked = " ".join(finished)
         self = super().__new__(cls, marked.replace(_OPEN, "").replace(_CLOSE, "").replace(NEW_LINE, ""))
         self.answers, self.html, self._first = answers, _as_html(marked), _as_html("".join(finished[:1]))
+        self._marked = marked
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:

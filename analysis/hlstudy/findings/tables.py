@@ -1,7 +1,7 @@
 """Which tables a finding is worded from, and what it says when it is given others."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import wraps
 from typing import ParamSpec
 
@@ -9,6 +9,7 @@ import pandas as pd
 
 from hlstudy.errors import StudyError
 from hlstudy.findings.finding import Sentence
+from hlstudy.grouped import attribute_of, group_column, not_measured, unstack
 from hlstudy.study.model import Study
 
 P = ParamSpec("P")
@@ -53,6 +54,7 @@ _TELLING_COLUMNS = {
     "with_and_without": "measure sample value",
 }
 """A measure's table is known by its columns, since a copy that was read from a file has nothing else."""
+_TAKEN_ALONE = "Each group is taken alone. A result that shows in one and not in another is no test of a difference."
 _NAMES = ("system", "system_a", "system_b", "metric", "metric_a", "metric_b", "criterion", "label", "other", "item")
 _TEXT_COLUMNS = (*_NAMES, "note", "had", "reasons")
 
@@ -68,7 +70,7 @@ def worded_from(*measures: str) -> Callable[[Callable[P, Sentence]], Callable[P,
 
         @wraps(word)
         def checked(*args: P.args, **kwargs: P.kwargs) -> Sentence:
-            call, tables = signature.bind_partial(*args, **kwargs), []
+            call, tables = signature.bind_partial(*args, **kwargs), {}
             for parameter, measure in zip(parameters, measures, strict=True):
                 given = call.arguments.get(parameter.name)
                 if given is None and parameter.default is None:
@@ -78,15 +80,39 @@ def worded_from(*measures: str) -> Callable[[Callable[P, Sentence]], Callable[P,
                 if measure not in _measures_of(given):
                     order = ", in that order" if set(measures) & set(_measures_of(given)) else ""
                     raise StudyError(f"{wants}{order}; this is {described(given)}.")
-                tables.append(given)
-                call.arguments[parameter.name] = _with_text(given)
-            sentence = Sentence() if tables[0].empty else word(*call.args, **call.kwargs)
-            sentence.topic, sentence.tables = word.__name__, tuple(tables)
+                tables[parameter.name] = given
+
+            def of_one(own: Mapping[str, pd.DataFrame]) -> Sentence:
+                call.arguments.update({name: _with_text(table) for name, table in own.items()})
+                return Sentence() if own[parameters[0].name].empty else word(*call.args, **call.kwargs)
+
+            columns = {group_column(table) for table in tables.values()}
+            if len({column and attribute_of(column) for column in columns}) > 1:
+                raise StudyError(f"{wants}, measured with the same per=.")
+            sentence = _for_each_group(of_one, tables) if any(columns) else of_one(tables)
+            sentence.topic, sentence.tables = word.__name__, tuple(tables.values())
             return sentence
 
         return checked
 
     return decorate
+
+
+def _for_each_group(
+    of_one: Callable[[Mapping[str, pd.DataFrame]], Sentence], tables: Mapping[str, pd.DataFrame]
+) -> Sentence:
+    """Each group is worded as if it were the only one, so nothing here compares groups."""
+    parts = {name: unstack(table) for name, table in tables.items()}
+    findings, notes = {}, [not_measured(table) for table in tables.values()]
+    for group in dict.fromkeys(group for groups in parts.values() for group in groups):
+        if all(group in groups for groups in parts.values()):
+            findings[group] = of_one({name: groups[group] for name, groups in parts.items()})
+        elif not any(f"No result for {group}:" in note for note in notes):
+            notes.append(f"No result for {group}: It is not in both tables.")
+    if not any(findings.values()):  # Some findings are warnings, and say nothing if all is well.
+        return Sentence.of_groups({}, *dict.fromkeys(notes))
+    findings = {group: finding or Sentence("nothing to report") for group, finding in findings.items()}
+    return Sentence.of_groups(findings, *dict.fromkeys(notes), _TAKEN_ALONE if len(findings) > 1 else "")
 
 
 def described(given: object) -> str:

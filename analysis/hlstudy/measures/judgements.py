@@ -29,7 +29,9 @@ def answers_given(study: Study, by: str) -> str:
 
 
 @measure(each="criterion", named_by="by")
-def view_scores(study: Study, *, by: By | None = None, criterion: str | None = None) -> pd.DataFrame:
+def view_scores(
+    study: Study, *, by: By | None = None, criterion: str | None = None, per: str | None = None
+) -> pd.DataFrame:
     """One row for each view: one person's judgement of one system on one document.
 
     Returns

@@ -9,7 +9,8 @@ from typing import Any, Literal, ParamSpec
 import pandas as pd
 
 from hlstudy.about import About
-from hlstudy.errors import MissingData
+from hlstudy.errors import MissingData, StudyError
+from hlstudy.grouped import NOT_MEASURED, attribute_of, group_column, not_measured, stack, unstack
 from hlstudy.origins import remember
 from hlstudy.study.model import Study
 from hlstudy.study.summary_marks import by_document_and_system, has_second_readers
@@ -31,6 +32,9 @@ def measure(
     methods: str | Wording | None = None,
 ) -> Callable[[Callable[P, pd.DataFrame]], Callable[P, pd.DataFrame]]:
     """Declare a measure. Its table's ``attrs`` hold its `About`, and what styles a figure.
+
+    A function of a study declares the keyword ``per: str | None = None``, and never reads it: it is called for each
+    group, and the tables are stacked. So is a function of a table that stacks groups.
 
     Parameters
     ----------
@@ -55,6 +59,8 @@ def measure(
     def declare(function: Callable[P, pd.DataFrame]) -> Callable[P, pd.DataFrame]:
         signature = inspect.signature(function)
         of_slice: Callable[..., pd.DataFrame] = function
+        # A measure that compares groups takes ``per`` by position, and reads it itself.
+        stacks = "per" in signature.parameters and signature.parameters["per"].kind is inspect.Parameter.KEYWORD_ONLY
 
         @wraps(function)
         def measured(*args: P.args, **kwargs: P.kwargs) -> pd.DataFrame:
@@ -62,7 +68,18 @@ def measure(
             call.apply_defaults()
             given = dict(call.arguments)
             source = given.pop(next(iter(signature.parameters)))
+            per = given.pop("per") if stacks else None
+            if per is not None:
+                table = _per_group(of_one, _groups_of_study(source, per, each, given), per, given)
+            elif isinstance(source, pd.DataFrame) and (column := group_column(source)):
+                groups = {group: part.copy for group, part in unstack(source).items()}
+                table = _per_group(of_one, groups, attribute_of(column), given, not_measured(source))
+            else:
+                table = of_one(source, _with_tables_of(None, None, given))
+            remember(table)
+            return table
 
+        def of_one(source: Any, given: dict[str, Any]) -> pd.DataFrame:
             if each and not (study_optional and _nothing_to_slice(source, given)):
                 parts = _slices(source.where(by=given["by"], criterion=given["criterion"]), each)
                 tables = for_each(parts, lambda part: of_slice(part, **given))
@@ -89,12 +106,69 @@ def measure(
             name = _file_name(function.__name__, named_by, words, given)
             about = About(name, caption and caption.format_map(words), _sentences(methods, sources, given))
             table.attrs["about"] = about._asdict()  # Plain values, which pandas can write to Parquet.
-            remember(table)
             return table
 
         return measured
 
     return declare
+
+
+def _groups_of_study(
+    study: Study | None, per: str, each: str | None, given: Mapping[str, Any]
+) -> Mapping[str, Callable[[], Study]]:
+    if study is None:
+        raise StudyError(f"per={per!r} needs a study.")
+    if given.get("label") is not None:  # A name that no group has is a mistake, and not a lack of data.
+        study.marked.where(label=given["label"])
+    if each and study.kinds:
+        study = study.where(by=given["by"], criterion=given["criterion"])
+        if each == "criterion":  # The first kind is the whole study's, so that all groups answer the same question.
+            study = study.where(by=study.kinds[0])
+    return study.groups(per)
+
+
+def _per_group(
+    of_one: Callable[[Any, dict[str, Any]], pd.DataFrame],
+    groups: Mapping[str, Callable[[], Any]],
+    per: str,
+    given: Mapping[str, Any],
+    lacked_before: str = "",
+) -> pd.DataFrame:
+    """Each group's table, stacked. A group that lacks the data is listed, unless all do."""
+    tables, lacking = {}, {}
+    for group, source in groups.items():
+        try:
+            tables[group] = of_one(source(), _with_tables_of(per, group, given))
+        except MissingData as reason:
+            lacking[group] = str(reason)
+    if not tables:
+        reasons = " ".join(dict.fromkeys(lacking.values()))
+        raise MissingData(f"No {per} has a result. {reasons}")
+    if filled := {group: table for group, table in tables.items() if len(table)}:
+        lacking |= {group: "Its table has no rows." for group in tables if group not in filled}
+    table = stack(filled or tables, per, lacking)
+    if lacked_before:
+        table[NOT_MEASURED] = f"{lacked_before} {not_measured(table)}".strip()
+
+    abouts = [About(**one.attrs["about"]) for one in (filled or tables).values()]
+    caption = abouts[0].caption and f"{abouts[0].caption} For each {per}."
+    methods = tuple(dict.fromkeys(sentence for one in abouts for sentence in one.methods))
+    table.attrs["about"] = About(f"{abouts[0].name}_per_{slug(per)}", caption, methods)._asdict()
+    return table
+
+
+def _with_tables_of(per: str | None, group: str | None, given: Mapping[str, Any]) -> dict[str, Any]:
+    """The arguments for one group. Of a table that stacks groups, such as that of `screen`, it gets its own rows."""
+    own = dict(given)
+    for name, table in given.items():
+        if isinstance(table, pd.DataFrame) and (column := group_column(table)):
+            if attribute_of(column) != per or group is None:
+                raise StudyError(f"{name} has rows for each {attribute_of(column)}. Give per={attribute_of(column)!r}.")
+            parts = unstack(table)
+            if group not in parts:
+                raise MissingData(f"{name} has no rows for it.")
+            own[name] = parts[group]
+    return own
 
 
 def for_each(parts: Iterable[Study], compute: Callable[[Study], pd.DataFrame]) -> dict[Study, pd.DataFrame]:

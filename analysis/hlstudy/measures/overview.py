@@ -12,7 +12,7 @@ _ROWS_LISTED = 5
 
 
 @measure()
-def overview(study: Study) -> pd.DataFrame:
+def overview(study: Study, *, per: str | None = None) -> pd.DataFrame:
     """The size of each table that the study has.
 
     Returns
@@ -37,7 +37,7 @@ def overview(study: Study) -> pd.DataFrame:
 
 
 @measure()
-def left_out(study: Study) -> pd.DataFrame:
+def left_out(study: Study, *, per: str | None = None) -> pd.DataFrame:
     """``study.dropped`` counted by file and reason.
 
     Returns

@@ -39,6 +39,7 @@ def annotators_needed(
     reliability: Sequence[float] = (0.7, 0.8, 0.9),
     unit: Unit | None = None,
     label: str | None = None,
+    per: str | None = None,
 ) -> pd.DataFrame:
     """Annotators per document for a consensus of each reliability, by Spearman-Brown.
 
@@ -91,6 +92,7 @@ def plan(
     systems: int | None = None,
     assume: Variation | None = None,
     level: float = 0.05,
+    per: str | None = None,
 ) -> pd.DataFrame:
     """The power of `compare` to find a gap between two systems, for each mix of documents and raters.
 

@@ -1,5 +1,6 @@
 """What every plot does: it draws in the house style, and says what its figure is."""
 
+import re
 import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,7 +13,9 @@ from matplotlib.axes import Axes
 from matplotlib.text import Text
 
 from hlstudy.errors import MissingData
+from hlstudy.grouped import attribute_of, group_column, not_measured, unstack
 from hlstudy.origins import copy_of
+from hlstudy.plots.panels import InPanels
 from hlstudy.plots.style import ORANGE, settings
 from hlstudy.views.provenance import provenance
 from hlstudy.words import slug
@@ -36,8 +39,11 @@ class Drawn:
     """Its kind of judgement, or "". This tells apart two figures of one name."""
 
 
-def plot(caption: Words, *, name: Words | None = None) -> Callable[[Plot[P]], Plot[P]]:
-    """Make a plot of a function that draws a table. Without ``name``, its files are named after the function."""
+def plot(caption: Words, *, name: Words | None = None, compares_groups: bool = False) -> Callable[[Plot[P]], Plot[P]]:
+    """Make a plot of a function that draws a table. Without ``name``, its files are named after the function.
+
+    A table that stacks groups gets a panel for each, unless the function ``compares_groups`` and so draws them all.
+    """
 
     def decorate(draw: Plot[P]) -> Plot[P]:
         @wraps(draw)
@@ -48,12 +54,15 @@ def plot(caption: Words, *, name: Words | None = None) -> Callable[[Plot[P]], Pl
             # It must start out here, because leaving the style's context puts every setting back.
             plt.switch_backend(plt.get_backend())
             with plt.style.context(settings(), after_reset=True):
-                ax = draw(table, *args, **kwargs)
+                needs_panels = group_column(table) and not (compares_groups or isinstance(draw, InPanels))
+                drawing: Callable[..., Axes] = InPanels(draw, ()) if needs_panels else draw
+                ax = drawing(table, *args, **kwargs)
                 if notes := provenance(table):
                     ax.set_title(textwrap.fill(". ".join(notes), 62), loc="right", fontsize=8, color=ORANGE)
                 if kwargs.get("ax") is None:
                     options = {key: value for key, value in kwargs.items() if key != "ax"}
-                    drawn = _described(table, options, name or draw.__name__, caption)
+                    describe = _described_by_group if group_column(table) and not compares_groups else _described
+                    drawn = describe(table, options, name or draw.__name__, caption)
                     ax.figure.hlstudy = drawn  # type: ignore[union-attr]
                 else:
                     for text in ax.findobj(Text):  # Made before the style applied, so "$" would start a formula.
@@ -76,3 +85,19 @@ def _described(table: pd.DataFrame, options: dict[str, Any], name: Words, captio
         name = f"{name}_{slug(first(table, 'criterion'))}"
         caption = f"{caption} Criterion: {first(table, 'criterion')}."
     return Drawn(name, caption, copy_of(table), first(table, "by"))
+
+
+def _described_by_group(table: pd.DataFrame, options: dict[str, Any], name: Words, caption: Words) -> Drawn:
+    panels = {group: _described(part, options, name, caption) for group, part in unstack(table).items()}
+    (first_group, one), *others = panels.items()
+    per = attribute_of(group_column(table) or "")
+    if not others:
+        words = f"{one.caption} Only for the {per} {first_group}."
+    elif all(other.caption == one.caption for _, other in others):
+        words = f"{one.caption} A panel for each {per}."
+    else:
+        words = " ".join([f"A panel for each {per}.", *(f"{group}: {own.caption}" for group, own in panels.items())])
+    if others:  # The panels share one order, which need not be that of each one's own scores.
+        words = re.sub(r"\b(best|lowest) first", "in one order for all panels", words)
+    which = f"_per_{slug(per)}" if others else f"_{slug(per)}_{slug(first_group)}"
+    return Drawn(one.name + which, f"{words} {not_measured(table)}".strip(), copy_of(table), one.by)

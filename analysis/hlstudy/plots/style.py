@@ -11,6 +11,8 @@ BLUE, ORANGE = "#0072b2", "#d55e00"
 PALETTE = (BLUE, "#e69f00", "#009e73", "#cc79a7", ORANGE, "#56b4e9", "#882255", "#999933")
 """Okabe and Ito's colours, and two of Tol's: safe for colour-blind readers."""
 FONT, FONT_SIZE = "DejaVu Sans", 9
+SYSTEM_ORDER = "system_order"
+"""The key of ``attrs`` under which a panel's table has the order that all panels share."""
 
 _LONGEST_LABEL = 34
 _OTHER_SCRIPTS = (
@@ -55,6 +57,9 @@ def in_order(table: pd.DataFrame) -> list[str]:
 
 def by_mean(table: pd.DataFrame, system: str, value: str) -> list[str]:
     """The systems of a table with many rows for each, best first."""
+    if SYSTEM_ORDER in table.attrs:
+        present = set(table[system])
+        return [name for name in table.attrs[SYSTEM_ORDER] if name in present]
     low_is_best = value == "score" and table["best"].iloc[0] != "high"
     return list(table.groupby(system)[value].mean().sort_values(ascending=low_is_best, kind="stable").index)
 

@@ -31,6 +31,8 @@ class Judged:
     """What study.toml says of it."""
     part_of: pd.Series | None = None
     """By document, what it is part of."""
+    of_all_groups: "Judged | None" = None
+    """If these are one group's answers, those of the whole study. The scale is a fact about them all."""
 
     @cached_property
     def frame(self) -> pd.DataFrame:
@@ -54,6 +56,8 @@ class Judged:
     @cached_property
     def scale(self) -> tuple[float, float]:
         """The lowest and highest possible score. If nothing states them, the lowest and highest given."""
+        if self.of_all_groups:
+            return self.of_all_groups.scale
         given = self.frame["score"]
         if self.is_count:
             return 0.0, float(given.max())
@@ -65,6 +69,8 @@ class Judged:
 
         The range of a few answers says nothing about it, but answers heap up against an end.
         """
+        if self.of_all_groups:
+            return self.of_all_groups.ends
         given, (low, high) = self.views.score, self.scale
         if self.is_count:
             return low, np.inf

@@ -1,9 +1,9 @@
 """The Study."""
 
 import json
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Literal
 
 import numpy as np
@@ -11,7 +11,7 @@ import pandas as pd
 
 from hlstudy.errors import MissingData, StudyError, suggest
 from hlstudy.stats.arrays import Ints
-from hlstudy.study.attributes import refuse_bad_groups
+from hlstudy.study.attributes import Attribute, attribute, refuse_bad_groups
 from hlstudy.study.building.build import build_tables
 from hlstudy.study.building.cells.cells import empty_table
 from hlstudy.study.building.reading import Part, Reading
@@ -28,7 +28,7 @@ from hlstudy.study.nesting import independent_units
 from hlstudy.study.responses import SERVED_SCALE
 from hlstudy.study.schema import PART_OF, STUDY_COLUMNS, TABLES
 from hlstudy.study.settings.whole import Criterion, Settings, parse_settings
-from hlstudy.study.slices import Scope, SomeRows
+from hlstudy.study.slices import GroupRows, Scope, SomeRows
 from hlstudy.study.summary_marks import as_input_tables
 from hlstudy.text.language import detect_language, language_of_summaries
 
@@ -66,6 +66,8 @@ class Study:
     """What `where` chose."""
     _parent: "Study | None" = field(default=None, init=False)
     """The study that `where` chose from."""
+    _all_groups: "Study | None" = field(default=None, init=False)
+    """If this is a group of people or documents, the study of them all. It decides unit, scales and language."""
 
     annotators = _Table()
     descriptions = _Table()
@@ -156,6 +158,8 @@ class Study:
     @cached_property
     def language(self) -> str:
         """The language code from study.toml, or else detected."""
+        if self._all_groups is not None:
+            return self._all_groups.language
         if known := self.settings.language or self.known_language:
             return known
         if self.has("documents"):
@@ -192,6 +196,8 @@ class Study:
     @cached_property
     def unit(self) -> Unit:
         """What people marked: as study.toml says, or else words if the median span is under half of its sentence."""
+        if self._all_groups is not None:
+            return self._all_groups.unit
         if self.settings.unit:
             return self.settings.unit
         if self.has("gold") and not self.has("highlights"):
@@ -251,13 +257,17 @@ class Study:
         # People are already left out and renamed, and offsets count from 0. The language is detected, since a
         # translation is not in that of its source.
         plain = {"anonymize": False, "min_coverage": self.settings.min_coverage}
-        built = Study.from_reading(reading, parse_settings(plain, "settings"))
-        return replace(built, settings=self.settings.model_copy(update={"language": built.known_language}))
+        all_texts = self._all_groups.marked_texts if self._all_groups is not None else None
+        language = {"language": all_texts.language} if all_texts is not None else {}
+        built = Study.from_reading(reading, parse_settings(plain | language, "settings"))
+        texts = replace(built, settings=self.settings.model_copy(update={"language": built.known_language} | language))
+        vars(texts).update(_all_groups=all_texts)
+        return texts
 
     @property
     def marks_only_summaries(self) -> bool:
         """Whether people marked what systems wrote, and not the documents."""
-        return self.has("summary_highlights") and not self.has("highlights")
+        return self.has("summary_highlights") and not (self._all_groups or self).has("highlights")
 
     @property
     def marked(self) -> "Study":
@@ -266,7 +276,11 @@ class Study:
 
     def _check_label(self, label: str | None) -> None:
         if label is not None and label not in self.labels:
-            raise StudyError(f"Nobody gave the label {label!r}. {suggest(str(label), self.labels)}")
+            raise self._no_such(f"Nobody gave the label {label!r}. {suggest(str(label), self.labels)}")
+
+    def _no_such(self, message: str) -> StudyError:
+        """A name that the whole study lacks is a mistake. One group may well lack a label or a criterion."""
+        return StudyError(message) if self._all_groups is None else MissingData(message)
 
     @remembered
     def _marks(self, unit: Unit, label: str | None) -> Marks:
@@ -306,6 +320,15 @@ class Study:
 
     @remembered
     def _judged(self, by: str) -> dict[str, Judged]:
+        judged = self._judged_alone(by)
+        if self._all_groups is None:
+            return judged
+        whole = self._all_groups.judged(by)
+        return {
+            name: replace(one, stated=whole[name].stated, of_all_groups=whole[name]) for name, one in judged.items()
+        }
+
+    def _judged_alone(self, by: str) -> dict[str, Judged]:
         if by == "marks":
             return self._judged_by_marks() if self.has("summary_highlights") else {}
         answers = getattr(self, KINDS[by].table)
@@ -380,14 +403,24 @@ class Study:
         never_recur = raters == sum(map(len, ids)) >= _ENOUGH_TO_RECUR
         return None if self.settings.ids_per_document or never_recur else raters
 
-    def where(self, *, by: By | None = None, criterion: str | None = None, label: str | None = None) -> "Study":
+    def where(
+        self, *, by: By | None = None, criterion: str | None = None, label: str | None = None, **attributes: object
+    ) -> "Study":
         """The study with only this kind of judgement, this criterion, or the marks with this label.
+
+        Any other keyword is an attribute of people or documents, with a value or a list of them, as in
+        ``where(pool="expert")``. Such a group keeps the whole study's unit, scales and language.
 
         Raises
         ------
         StudyError
             If it has no such thing.
         """
+        if attributes:
+            part = self
+            for name, values in attributes.items():
+                part = part._group(attribute(self._unsliced, name), values)
+            return part.where(by=by, criterion=criterion, label=label)
         if label is not None:
             self.require("highlights")
             self._check_label(label)
@@ -404,9 +437,33 @@ class Study:
         kinds = (by,) if by else self._some_kinds()
         if criterion is not None and not any(criterion in self.judged(kind) for kind in kinds):
             hint = suggest(str(criterion), self.judged(kinds[0]))
-            raise StudyError(f"The {plural(kinds[0])} have no criterion {criterion!r}. {hint}")
+            raise self._no_such(f"The {plural(kinds[0])} have no criterion {criterion!r}. {hint}")
         criterion = self.scope.criterion if criterion is None else criterion
         return self.whole._slice(Scope(by or self.scope.by, criterion, self.scope.label))
+
+    def groups(self, per: str) -> dict[str, Callable[[], "Study"]]:
+        """For each value of an attribute, a function that gives its study, or raises MissingData."""
+        found = attribute(self._unsliced, per)
+        return {group: partial(self._group, found, group) for group in found.groups}
+
+    def _group(self, found: Attribute, values: object) -> "Study":
+        if self._parent is not None:
+            return self._parent._group(found, values).where(**self.scope._asdict())
+        given = values if isinstance(values, Iterable) and not isinstance(values, str) else [values]
+        chosen = [str(value) for value in given]
+        if not chosen:
+            raise StudyError(f"Give {found.name} one or more of: {', '.join(found.groups)}.")
+        for value in chosen:
+            if value not in found.groups:
+                raise StudyError(f"No {found.of} has the {found.name} {value!r}. {suggest(value, found.groups)}")
+        rows = GroupRows(self.tables, found.of, found.values.isin(chosen))
+        part = self._with_rows(rows) if found.of == "annotator" else replace(self, tables=SomeRows(self.tables, rows))
+        vars(part).update(_all_groups=self._all_groups or self)
+        return part
+
+    @property
+    def _unsliced(self) -> "Study":
+        return self if self._parent is None else self._parent._unsliced
 
     def split(self, name: Literal["by", "criterion", "label"]) -> list["Study"]:
         """A slice for each kind of judgement, each criterion of the first kind, or each label."""
@@ -446,6 +503,7 @@ class Study:
         part = replace(self, tables=SomeRows(self.tables, rows))
         # The texts stay as they are, so what has been worked out from them serves both.
         vars(part).update({name: vars(self)[name] for name in ("layout", "words", "language") if name in vars(self)})
+        vars(part).update(_all_groups=self._all_groups)
         return part
 
     def _some_kinds(self) -> tuple[By, ...]:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from hlstudy.grouped import GROUPED_BY, NOT_MEASURED, group_column, not_measured
 from hlstudy.views.provenance import is_model_labelled, models_in, provenance, simulated
 from hlstudy.words import interval_name
 
@@ -74,6 +75,8 @@ def to_csv(table: pd.DataFrame) -> str:
     """CSV in which a spreadsheet runs no cell."""
     if state := simulated(table):
         table = table.assign(data=state)
+    if column := group_column(table):  # So that findings and plots keep the groups apart when it is read back.
+        table = table.assign(**{GROUPED_BY: column})
     if models_in(table):
         table = table.assign(model_labelled=is_model_labelled(table))
     columns = [_csv_cells(column) for _, column in table.items()]
@@ -117,7 +120,7 @@ def to_html(table: pd.DataFrame, *, rows: int) -> str:
 
 def to_latex(table: pd.DataFrame, caption: str) -> str:
     r"""A ``table`` environment for pdfLaTeX, XeLaTeX or LuaLaTeX. It needs ``\usepackage{booktabs}``."""
-    shown, align = _for_display(table.drop(columns=["note", "method", "limited_by"], errors="ignore"))
+    shown, align = _for_display(table.drop(columns=["note", "method", "limited_by", NOT_MEASURED], errors="ignore"))
     header, body = list(map(_header, shown)), list(zip(*shown.values(), strict=True))
     if len(body) == 1 and len(header) > _MOST_COLUMNS:  # One long row would run off the page, so it stands upright.
         header, body, align = ["", "Value"], list(zip(header, body[0], strict=True)), ["left", "right"]
@@ -125,6 +128,7 @@ def to_latex(table: pd.DataFrame, caption: str) -> str:
     def line(cells: Any) -> str:
         return " & ".join(re.sub(r"^-(?=\d)", "$-$", latex_text(cell)) for cell in cells) + r" \\"
 
+    caption = f"{caption} {not_measured(table)}".strip()
     caption += "".join(f" {note}." for note in provenance(table))
     lines = [
         r"% Needs \usepackage{booktabs}",
@@ -186,14 +190,16 @@ def _without_settings(table: pd.DataFrame) -> pd.DataFrame:
     if "best" in table and (table["best"] == "unstated").any():
         table = table.rename(columns={"may_be_best": "may_come_first", "best": "better_end"})
         table = table.drop(columns="better_end") if table["better_end"].nunique() == 1 else table
-    constant = [name for name in _SETTINGS if name in table and table[name].nunique() == 1]
+    groups = group_column(table)
+    constant = [name for name in _SETTINGS if name in table and name != groups and table[name].nunique() == 1]
     if "label" in table and (table["label"] == "").all():
         constant.append("label")
     if "criterion" in table and "by" in table:
         if (table["criterion"] == table["by"]).all():
             constant.append("criterion")
         else:
-            table = table[["criterion", *table.columns.drop("criterion")]]
+            leading = [groups, "criterion"] if groups else ["criterion"]
+            table = table[[*leading, *table.columns.drop(leading)]]
     return table.drop(columns=constant)
 
 

@@ -41,7 +41,12 @@ def _methods(study: Study, *, method: Method, unit: Unit | None, label: str | No
 
 @measure(of_marks=True, methods=_methods)
 def consensus(
-    study: Study, *, method: Method = "weighted", unit: Unit | None = None, label: str | None = None
+    study: Study,
+    *,
+    method: Method = "weighted",
+    unit: Unit | None = None,
+    label: str | None = None,
+    per: str | None = None,
 ) -> pd.DataFrame:
     """What the crowd marked, in the layout of the ``gold`` table. It never sees the study's own gold.
 
@@ -81,7 +86,9 @@ def consensus(
 
 
 @measure(of_marks=True)
-def disputed(study: Study, *, unit: Unit | None = None, label: str | None = None) -> pd.DataFrame:
+def disputed(
+    study: Study, *, unit: Unit | None = None, label: str | None = None, per: str | None = None
+) -> pd.DataFrame:
     """The passages on which people split: a third to two thirds of the readers marked each of their units.
 
     Returns

@@ -36,6 +36,7 @@ def consensus_curve(
     n_resamples: int | None = None,
     confidence_level: float = 0.95,
     rng: Seed = None,
+    per: str | None = None,
 ) -> pd.DataFrame:
     """F1 against the gold, had each document been read by only 1, 2, 3 ... of its readers.
 

@@ -47,6 +47,7 @@ def highlight(
     unit: Unit | None = None,
     label: str | None = None,
     rng: Seed = None,
+    per: str | None = None,
 ) -> pd.DataFrame:
     """Each document's k highest-scoring sentences, in reading order. Ties are broken at random.
 
@@ -95,7 +96,12 @@ def highlight_one(
 
 @measure()
 def drivers(
-    study: Study, *, embeddings: str | bool | None = None, unit: Unit | None = None, label: str | None = None
+    study: Study,
+    *,
+    embeddings: str | bool | None = None,
+    unit: Unit | None = None,
+    label: str | None = None,
+    per: str | None = None,
 ) -> pd.DataFrame:
     """What goes with being marked by this crowd, strongest first, from the regression in "learned".
 

@@ -60,6 +60,7 @@ def overlap(
     unit: Unit | None = None,
     label: str | None = None,
     confidence_level: float = 0.95,
+    per: str | None = None,
 ) -> pd.DataFrame:
     """Each system's closeness to the annotators, best first.
 
@@ -138,6 +139,7 @@ def leaderboard(
     unit: Unit | None = None,
     label: str | None = None,
     confidence_level: float = 0.95,
+    per: str | None = None,
 ) -> pd.DataFrame:
     """`overlap` for the study's systems and every built-in method, with three lines to read them against.
 
@@ -162,7 +164,7 @@ def leaderboard(
 
 @measure()
 def overlap_by_document(
-    study: Study, *, methods: Methods = None, unit: Unit | None = None, label: str | None = None
+    study: Study, *, methods: Methods = None, unit: Unit | None = None, label: str | None = None, per: str | None = None
 ) -> pd.DataFrame:
     """The values behind `overlap`: system, document, crowd_overlap, hit_rate."""
     study.require("highlights")
@@ -193,6 +195,7 @@ def versus_people(
     of: Literal["hit_rate", "f1"] = "hit_rate",
     margin: float = 0.05,
     confidence_level: float = 0.95,
+    per: str | None = None,
 ) -> pd.DataFrame:
     """Is a system as good as an annotator? Each person is held out in turn, and both are scored on the others.
 

@@ -46,6 +46,7 @@ def span_scores(
     unit: Unit | None = None,
     label: str | None = None,
     confidence_level: float = 0.95,
+    per: str | None = None,
 ) -> pd.DataFrame:
     """Each system's F1 against the annotators, best first. Unlike a hit rate, it does not reward picking little.
 

@@ -71,6 +71,7 @@ def rouge(
     metrics: Sequence[str] | str = METRICS,
     methods: Sequence[Method] | Method | None = None,
     tokens: Literal["unicode", "ascii"] = "unicode",
+    per: str | None = None,
 ) -> pd.DataFrame:
     """ROUGE of each system's summary, or of its highlights in reading order, on each document with a reference.
 
@@ -190,7 +191,13 @@ def _joined(texts: list[list[str]], encode: _Encoder) -> _Encoded:
 
 @measure()
 def rouge_check(
-    study: Study, *, pairs: int = 20, stopwords: bool = True, stem: bool = False, metrics: Sequence[str] | str = METRICS
+    study: Study,
+    *,
+    pairs: int = 20,
+    stopwords: bool = True,
+    stem: bool = False,
+    metrics: Sequence[str] | str = METRICS,
+    per: str | None = None,
 ) -> pd.DataFrame:
     """`rouge` beside the `rouge-score` package, on a sample of the study's texts, each with one reference.
 

@@ -19,7 +19,9 @@ _SLACK = 0.25
 
 
 @measure(caption="The alternative annotator test of each metric.")
-def alt_test(study: Study, *, epsilon: float = 0.2, criterion: str | None = None) -> pd.DataFrame:
+def alt_test(
+    study: Study, *, epsilon: float = 0.2, criterion: str | None = None, per: str | None = None
+) -> pd.DataFrame:
     """The alternative annotator test of each metric whose values lie on the raters' scale.
 
     It punishes a constant offset, which a correlation does not, so read it beside `metric_agreement`.

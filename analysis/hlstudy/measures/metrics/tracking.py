@@ -43,6 +43,7 @@ def metric_agreement(
     stopwords: bool = True,
     stem: bool = False,
     confidence_level: float = 0.95,
+    per: str | None = None,
 ) -> pd.DataFrame:
     """How ROUGE, crowd overlap, hit rate and given metrics correlate with people's mean scores.
 
@@ -72,6 +73,7 @@ def compare_metrics(
     stopwords: bool = True,
     stem: bool = False,
     confidence_level: float = 0.95,
+    per: str | None = None,
 ) -> pd.DataFrame:
     """Is one metric really closer to people than another? Each pair is compared on the items that both scored.
 

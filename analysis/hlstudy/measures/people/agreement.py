@@ -41,7 +41,12 @@ def alpha_methods(study: Study, *, unit: Unit | None = None, label: str | None =
     of_marks=True, caption="Krippendorff's alpha by document, on {unit}s, with {interval}s.", methods=alpha_methods
 )
 def agreement(
-    study: Study, *, unit: Unit | None = None, label: str | None = None, confidence_level: float = 0.95
+    study: Study,
+    *,
+    unit: Unit | None = None,
+    label: str | None = None,
+    confidence_level: float = 0.95,
+    per: str | None = None,
 ) -> pd.DataFrame:
     """Krippendorff's nominal alpha for each document, over all its sentences and the people who read it.
 
@@ -133,7 +138,12 @@ def mean_alpha_methods(
     methods=mean_alpha_methods,
 )
 def mean_agreement(
-    study: Study, *, unit: Unit | None = None, label: str | None = None, confidence_level: float = 0.95
+    study: Study,
+    *,
+    unit: Unit | None = None,
+    label: str | None = None,
+    confidence_level: float = 0.95,
+    per: str | None = None,
 ) -> pd.DataFrame:
     """The agreement of the whole study: pooled alpha, which papers report, and the mean of the documents' alphas.
 
@@ -245,7 +255,12 @@ def alpha_columns(estimate: Estimate, confidence_level: float) -> dict[str, Any]
 
 @measure(of_marks=True)
 def highlight_map(
-    study: Study, document: str | None = None, *, unit: Unit | None = None, label: str | None = None
+    study: Study,
+    document: str | None = None,
+    *,
+    unit: Unit | None = None,
+    label: str | None = None,
+    per: str | None = None,
 ) -> pd.DataFrame:
     """Who marked which sentence of one document: by default the most read, with the median alpha among those.
 
@@ -280,7 +295,7 @@ def typical_document(marks: Marks) -> int:
 
 @measure(of_marks=True)
 def position_profile(
-    study: Study, *, bins: int = 10, unit: Unit | None = None, label: str | None = None
+    study: Study, *, bins: int = 10, unit: Unit | None = None, label: str | None = None, per: str | None = None
 ) -> pd.DataFrame:
     """How often sentences are marked, by their place in the document.
 

@@ -24,6 +24,7 @@ def convergence(
     label: str | None = None,
     rng: Seed = None,
     confidence_level: float = 0.95,
+    per: str | None = None,
 ) -> pd.DataFrame:
     """Each document's alpha over random subsets of its annotators, at every size from 2.
 
@@ -64,6 +65,7 @@ def split_half(
     label: str | None = None,
     rng: Seed = None,
     confidence_level: float = 0.95,
+    per: str | None = None,
 ) -> pd.DataFrame:
     """How far two disjoint groups of annotators agree on a document's top k sentences.
 

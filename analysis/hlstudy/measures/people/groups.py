@@ -28,6 +28,7 @@ def group_agreement(
     unit: Unit | None = None,
     label: str | None = None,
     confidence_level: float = 0.95,
+    per: str | None = None,
 ) -> pd.DataFrame:
     """Agreement of pairs within a group and of pairs across groups, on alpha's scale.
 

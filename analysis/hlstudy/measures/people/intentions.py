@@ -40,7 +40,7 @@ def _affirmed(text: str) -> list[str]:
 
 
 @measure()
-def coded_intentions(study: Study) -> pd.DataFrame:
+def coded_intentions(study: Study, *, per: str | None = None) -> pd.DataFrame:
     """Each answer with one category: the analyst's, or else from the keyword codebook.
 
     A keyword matches any form of the word. The category with most matches wins, then the one named first
@@ -91,7 +91,7 @@ def coded_intentions(study: Study) -> pd.DataFrame:
 
 
 @measure(caption="Reasons given for highlights.")
-def intentions(study: Study) -> pd.DataFrame:
+def intentions(study: Study, *, per: str | None = None) -> pd.DataFrame:
     """How many answers fall in each category, most common first and "uncoded" last.
 
     Returns

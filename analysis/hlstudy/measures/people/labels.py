@@ -33,7 +33,9 @@ _COLUMNS = [
     caption="Krippendorff's alpha on labels, pooled over documents, with {interval}s.",
     methods=mean_alpha_methods,
 )
-def label_agreement(study: Study, *, unit: Unit | None = None, confidence_level: float = 0.95) -> pd.DataFrame:
+def label_agreement(
+    study: Study, *, unit: Unit | None = None, confidence_level: float = 0.95, per: str | None = None
+) -> pd.DataFrame:
     """Agreement on what to mark, on each label, and on the label itself.
 
     Returns
@@ -66,7 +68,7 @@ def label_agreement(study: Study, *, unit: Unit | None = None, confidence_level:
 
 
 @measure(of_marks=True)
-def label_confusion(study: Study, *, unit: Unit | None = None) -> pd.DataFrame:
+def label_confusion(study: Study, *, unit: Unit | None = None, per: str | None = None) -> pd.DataFrame:
     """Which labels two people give to a unit that they both marked.
 
     Returns

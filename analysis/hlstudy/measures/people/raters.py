@@ -37,6 +37,7 @@ def rater_agreement(
     level: Level | None = None,
     raters: Raters = "sample",
     confidence_level: float = 0.95,
+    per: str | None = None,
 ) -> pd.DataFrame:
     """Krippendorff's alpha among raters, with a row for each kind of judgement and criterion.
 

@@ -31,7 +31,7 @@ _PLENTY_OF_DOCUMENTS = 15
 
 
 @measure()
-def screen(study: Study, *, unit: Unit | None = None, label: str | None = None) -> pd.DataFrame:
+def screen(study: Study, *, unit: Unit | None = None, label: str | None = None, per: str | None = None) -> pd.DataFrame:
     """Flag people who seem careless. A flag is a reason to look: nobody is excluded until study.toml says so.
 
     The flags are for random and first-k clickers, speeders, and raters who give one answer throughout, always pick
@@ -106,7 +106,7 @@ def screen(study: Study, *, unit: Unit | None = None, label: str | None = None) 
 
 
 @measure()
-def with_and_without(study: Study, flags: pd.DataFrame | None = None) -> pd.DataFrame:
+def with_and_without(study: Study, flags: pd.DataFrame | None = None, *, per: str | None = None) -> pd.DataFrame:
     """The headline results for everyone, and without the people flagged by `screen`, for each criterion.
 
     Returns

@@ -21,7 +21,7 @@ SIGNED_RANK = "Before and after answers are paired by person and compared by Wil
 
 
 @measure()
-def survey_answers(study: Study) -> pd.DataFrame:
+def survey_answers(study: Study, *, per: str | None = None) -> pd.DataFrame:
     """How often each answer was given before and after, among people who gave both.
 
     Returns
@@ -42,7 +42,7 @@ def survey_answers(study: Study) -> pd.DataFrame:
 
 
 @measure(caption="Survey answers before and after, with signed-rank tests.", methods=SIGNED_RANK)
-def survey_shift(study: Study, *, confidence_level: float = 0.95) -> pd.DataFrame:
+def survey_shift(study: Study, *, confidence_level: float = 0.95, per: str | None = None) -> pd.DataFrame:
     """Each item's change from before to after, paired by person, with Wilcoxon's signed-rank test.
 
     Returns
@@ -72,7 +72,7 @@ def survey_shift(study: Study, *, confidence_level: float = 0.95) -> pd.DataFram
 
 
 @measure(caption="Who took part.")
-def participants(study: Study) -> pd.DataFrame:
+def participants(study: Study, *, per: str | None = None) -> pd.DataFrame:
     """The profile answers of the people who did a task, or of all who answered if none of them can be linked.
 
     An item with many answers has its numbers put into bands, or its rare answers merged.

@@ -26,6 +26,7 @@ def best(
     criterion: str | None = None,
     tolerance: float | None = None,
     confidence_level: float = 0.95,
+    per: str | None = None,
 ) -> pd.DataFrame:
     """Which systems are out, which are contenders, and whether the best is settled.
 
@@ -93,6 +94,7 @@ def next_pairs(
     criterion: str | None = None,
     tolerance: float | None = None,
     rng: Seed = None,
+    per: str | None = None,
 ) -> pd.DataFrame:
     """The ``n`` comparisons that would settle `best` soonest. Spread them over raters and documents as usual.
 
@@ -125,7 +127,7 @@ def next_pairs(
 
 
 @measure()
-def collection(study: Study) -> pd.DataFrame:
+def collection(study: Study, *, per: str | None = None) -> pd.DataFrame:
     """Whether answers are still coming in.
 
     Returns

@@ -36,6 +36,7 @@ def compare(
     looks: Looks | None = None,
     adjust: bool | None = None,
     confidence_level: float = 0.95,
+    per: str | None = None,
 ) -> pd.DataFrame:
     """The difference between each two systems' estimates in `scores`, with errors clustered by rater and document.
 
@@ -126,7 +127,9 @@ def tuning(study: Study, judged: Judged, fit: Fit) -> Floats:
 
 
 @measure(each="criterion", named_by="by")
-def paper_tests(study: Study, *, by: By | None = None, criterion: str | None = None) -> pd.DataFrame:
+def paper_tests(
+    study: Study, *, by: By | None = None, criterion: str | None = None, per: str | None = None
+) -> pd.DataFrame:
     """The paper's protocol: Kruskal-Wallis and Welch's t on pooled views, unadjusted.
 
     They treat views as independent, so they often call equal systems different. Rely on `compare`.

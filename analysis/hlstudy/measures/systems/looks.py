@@ -19,7 +19,8 @@ def tolerance_for(study: Study, judged: Judged, given: float | None = None) -> f
     """A difference too small to matter, in the units of `compare`."""
     tolerance = study.settings.collect.tolerance if given is None else given
     if tolerance is None:
-        spread = 1.0 if judged.kind.name == "preference" else float(np.std(judged.views.score))
+        everyone = judged.of_all_groups or judged
+        spread = 1.0 if judged.kind.name == "preference" else float(np.std(everyone.views.score))
         return float(f"{_USUAL_TOLERANCE * (spread or 1):.1g}")
     if not tolerance > 0:
         raise StudyError(f"tolerance must be above 0, or equal systems could never be settled; it is {tolerance}.")

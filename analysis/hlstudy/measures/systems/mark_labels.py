@@ -19,7 +19,7 @@ NO_LABEL = "(no label)"
     caption="The marks of each label that each system gets, per reading of a text, with {interval}s.",
     methods="Marks of each label were counted per reading, unweighted, with errors clustered by raters and documents.",
 )
-def mark_labels(study: Study, *, confidence_level: float = 0.95) -> pd.DataFrame:
+def mark_labels(study: Study, *, confidence_level: float = 0.95, per: str | None = None) -> pd.DataFrame:
     """How often each system's texts get each label. Every mark counts once, whatever its weight.
 
     Returns

@@ -47,6 +47,7 @@ def scores(
     raters: Raters = "sample",
     looks: Looks | None = None,
     confidence_level: float = 0.95,
+    per: str | None = None,
 ) -> pd.DataFrame:
     """Each system's plain mean, and its estimate like for like, best first.
 
@@ -93,6 +94,7 @@ def results(
     raters: Raters = "sample",
     looks: Looks | None = None,
     confidence_level: float = 0.95,
+    per: str | None = None,
 ) -> pd.DataFrame:
     """`scores`, with letters.
 

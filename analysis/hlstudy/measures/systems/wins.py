@@ -53,7 +53,12 @@ def _games(judged: Judged) -> _Games:
 
 @measure(each="criterion", named_by="by", caption="Win rates by {by}, with {interval}s.")
 def wins(
-    study: Study, *, by: By | None = None, criterion: str | None = None, confidence_level: float = 0.95
+    study: Study,
+    *,
+    by: By | None = None,
+    criterion: str | None = None,
+    confidence_level: float = 0.95,
+    per: str | None = None,
 ) -> pd.DataFrame:
     """How often each system won the pairs that it was in, in the order of `scores`. A tie is half a win.
 
@@ -106,7 +111,7 @@ def wins(
 
 
 @measure(each="criterion", named_by="by")
-def deltas(study: Study, *, by: By | None = None, criterion: str | None = None) -> pd.DataFrame:
+def deltas(study: Study, *, by: By | None = None, criterion: str | None = None, per: str | None = None) -> pd.DataFrame:
     """The margin of each win. Ties have no winner, and are not listed.
 
     Returns
@@ -146,6 +151,7 @@ def rank(
     criterion: str | None = None,
     side: bool = True,
     confidence_level: float = 0.95,
+    per: str | None = None,
 ) -> pd.DataFrame:
     """Bradley-Terry strengths, strongest first. Without a side term they equal `choix`'s.
 
@@ -175,7 +181,12 @@ def rank(
 
 @measure(each="criterion", named_by="by")
 def side_bias(
-    study: Study, *, by: By | None = None, criterion: str | None = None, confidence_level: float = 0.95
+    study: Study,
+    *,
+    by: By | None = None,
+    criterion: str | None = None,
+    confidence_level: float = 0.95,
+    per: str | None = None,
 ) -> pd.DataFrame:
     """How often the left side would win between equal systems, from the model of `rank`.
 
