@@ -251,11 +251,13 @@ HOLDS = {
     r"(\d+) of (those|the \d+ \w+) (is|are) flagged": lambda f, t: int(f[1]) == t["flagged"].sum(),
     "either many are careless or their tastes differ": lambda f, t: (t["status"] == "agreement at chance").any(),
     "too little data on each person": lambda f, t: (t["status"] == "too little data").all(),
+    r"support of (\d+)%": lambda f, t: abs(100 * t.dropna(subset="start")["support"].mean() - int(f[1])) <= 0.501,
     "answers on “(.*?)” were": lambda f, t: t.set_index("item").loc[f[1], "p_adjusted"] < 0.05,
 }
 """The wordings that give a verdict. The others quote their table, which is checked for all findings alike."""
 NOT_QUOTED = (
     rf"95% interval|80% power|3% of honest|under 0\.05|p < 0\.001|(moves by more than|package is) \S+|played, {NUMBER}"
+    rf"|support of {NUMBER}"
 )
 
 
@@ -292,7 +294,7 @@ def test_every_claim_is_true_of_its_table(seed):
 
 
 WITHOUT_VERDICT = {"annotators_needed", "at_chance", "collection", "group_agreement", "intentions", "paper_tests"}
-WITHOUT_VERDICT |= {"consensus", "disputed", "position", "rouge_check", "survey_shift"}
+WITHOUT_VERDICT |= {"disputed", "position", "rouge_check", "survey_shift"}
 
 
 @pytest.mark.parametrize(

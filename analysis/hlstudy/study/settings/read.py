@@ -40,6 +40,8 @@ class TableMapping(Section):
             return self
         known = (*TABLES[self.table].columns, "label", "marked")
         for name in (*self.columns, *self.constants, *self.split, *self.values):
+            if self.table == "documents" and name.startswith("document_"):  # An attribute, such as document_type.
+                continue
             if name not in known and (hint := suggest(name, known)).startswith("Did"):
                 raise ValueError(f"the {self.table} table has no column {name!r}. {hint}")
         return self
