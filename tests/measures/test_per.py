@@ -162,3 +162,10 @@ def test_a_table_of_a_table_keeps_the_groups_apart(study, summary):
 def test_an_unknown_group_is_refused(study, chosen, message):
     with pytest.raises(hl.StudyError, match=message):
         study.where(**chosen)
+
+
+def test_keys_that_name_a_groups_own_values_stay_with_its_panel(study):
+    figure = hl.plots.leaderboard(hl.leaderboard(study, methods=["lead"], per="pool")).figure
+    plt.close(figure)
+    keys = [[text.get_text() for text in ax.get_legend().get_texts()] for ax in figure.axes]
+    assert keys[0] != keys[1] and not figure.legends

@@ -7,12 +7,15 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import TightLayoutEngine
+from matplotlib.transforms import ScaledTranslation
 
 from hlstudy.plots.style import FONT_SIZE
 
 WIDTH = 6.3
 _PADDING = 0.5
 """In font sizes."""
+_BELOW_THE_LABEL = 0.42
+"""In inches from a panel's lower edge."""
 _MOST_STEPS, _MOST_STEPS_OF_HALF_WIDTH = 7, 4
 
 
@@ -33,7 +36,7 @@ class Panels(Figure):
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
         self.set_size_inches(WIDTH, 1)
-        self.keys: dict[object, Artist] = {}
+        self.keys: dict[Axes, dict[object, Artist]] = {}
 
     def make_room(self, ax: Axes, rows: int | None) -> None:
         grid = ax.get_gridspec()
@@ -44,8 +47,16 @@ class Panels(Figure):
         ax.locator_params(nbins=_MOST_STEPS_OF_HALF_WIDTH if grid.ncols > 1 else _MOST_STEPS)
 
     def add_shared_legend(self) -> None:
-        if self.keys:
-            self.legend(handles=list(self.keys.values()), loc="outside upper center", ncols=len(self.keys))
+        """One legend for all. But keys that differ between wide panels, as by naming a value, stay with their own."""
+        shared = {label: handle for keys in self.keys.values() for label, handle in keys.items()}
+        wide = all(grid.ncols == 1 for ax in self.keys if (grid := ax.get_gridspec()))
+        if wide and all(len(keys) < len(shared) for keys in self.keys.values()):
+            for ax, keys in self.keys.items():
+                below = ax.transAxes + ScaledTranslation(0, -_BELOW_THE_LABEL, self.dpi_scale_trans)
+                place: dict[str, Any] = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "bbox_transform": below}
+                ax.legend(handles=list(keys.values()), ncols=min(len(keys), 4), **place)
+        elif shared:
+            self.legend(handles=list(shared.values()), loc="outside upper center", ncols=min(len(shared), 4))
 
 
 def add_axes(figure: Figure, place: Any = 111) -> Axes:
@@ -80,7 +91,7 @@ def legend(ax: Axes, **options: Any) -> None:
     figure = ax.get_figure(root=True)
     assert figure is not None
     if isinstance(figure, Panels):
-        figure.keys |= {handle.get_label(): handle for handle in handles}
+        figure.keys.setdefault(ax, {}).update({handle.get_label(): handle for handle in handles})
     elif len(figure.axes) == 1 and isinstance(figure.get_layout_engine(), _AboveTheLegend):
         figure.legend(handles=handles, loc="lower center", borderaxespad=0.1, **options)
     elif len(figure.axes) == 1 and figure.get_constrained_layout():

@@ -25,6 +25,7 @@ def request_for(
 ) -> Request:
     """What is not given comes from the study."""
     model = study.settings.embeddings if embeddings is None else embeddings
+    label = study.scope.label if label is None else label
     return Request(study, unit or study.unit, label, budget, DEFAULT_MODEL if model is True else model or None)
 
 
