@@ -60,7 +60,7 @@ def raw_digest(paths: StudyPaths, notebooks: list[Notebook]) -> str:
 def notebook_digest(notebook: Notebook, parameters: dict[str, Any]) -> str:
     own = {name: value for name, value in parameters.items() if name in notebook.parameters}
     attachments = [cell.get("attachments") or None for cell in notebook.content["cells"]]
-    return digest(notebook.name, notebook.cells, attachments, notebook.needs, own)
+    return digest(notebook.name, notebook.cells, attachments, notebook.needs, notebook.needs_groups, own)
 
 
 def _files_below(folder: Path) -> list[Path]:

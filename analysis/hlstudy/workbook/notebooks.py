@@ -67,6 +67,11 @@ class Notebook:
         return needs
 
     @property
+    def needs_groups(self) -> bool:
+        """Whether it runs only if study.toml names ``groups``."""
+        return bool(self.content.get("metadata", {}).get("hlstudy", {}).get("needs_groups"))
+
+    @property
     def parameters(self) -> list[str]:
         declared = "\n".join(source for _, source, tags in self.cells if "parameters" in tags)
         return re.findall(r"^(\w+)\s*(?::[^=\n]+)?=", declared, re.MULTILINE)

@@ -27,6 +27,7 @@ _QUESTIONS = {
         "Does ROUGE say the same?",
         "ROUGE-1 F1 is word overlap with a reference summary. A correlation of 1 is a perfect match, and 0 is none.",
     ),
+    "groups": ("Do groups differ?", ""),
     "trust": ("Can the data be trusted?", ""),
 }
 _BEST = {
@@ -132,9 +133,10 @@ def _first_screen(blocks: list[tuple[str, _Block]]) -> dict[str, Any]:
         own = [(name, finding) for name, finding in found.values() if finding["answers"] == key]
         if key == "best" and best and found[best][1]["answers"] != "fewest":
             own, term = [found[best]], _BEST[best][1]
+        own = _about_groups(blocks) if key == "groups" else own[:2]
         if own:
             answers.append(
-                {"question": question, "term": term, "link": own[0][0], "texts": [f["first"] for _, f in own[:2]]}
+                {"question": question, "term": term, "link": own[0][0], "texts": [f["first"] for _, f in own]}
             )
     figures = [block for _, block in blocks if block.figure]
     wanted = [*([_BEST[best][0]] if best else []), "highlight_map"]
@@ -145,6 +147,14 @@ def _first_screen(blocks: list[tuple[str, _Block]]) -> dict[str, Any]:
         "warning": found["at_chance"][1]["all"] if "at_chance" in found else "",
         "collecting": found["collection"][1]["all"] if "collection" in found else "",
     }
+
+
+def _about_groups(blocks: list[tuple[str, _Block]]) -> list[tuple[str, dict[str, str]]]:
+    """A finding for each attribute: on judgements if the study has them, and else on marks."""
+    for topic in ("group_differences", "group_consensus"):
+        if findings := [(name, block.finding) for name, block in blocks if block.finding.get("topic") == topic]:
+            return findings
+    return []
 
 
 def _section(notebook: Notebook, executed: Path) -> dict[str, Any]:

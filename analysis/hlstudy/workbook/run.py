@@ -186,6 +186,8 @@ class Run:
 
 
 def _lacking(notebook: Notebook, study: "Study") -> str:
+    if notebook.needs_groups and not study.settings.groups:
+        return "It needs groups in study.toml: the attributes of people or documents to compare."
     missing = [" or ".join(tables) for tables in notebook.needs if not any(map(study.has, tables))]
     return f"It needs a table of {', and one of '.join(missing)}." if missing else ""
 
