@@ -60,7 +60,9 @@ def main() -> None:
     study.systems[["system", "document", "sentence"]].to_csv(RAW / "systems.csv", index=False)
     pools(study).to_csv(RAW / "annotators.csv", index=False)
     for name in ("ratings", "votes", "survey", "intentions"):
-        table = getattr(study, name).drop(columns=["comparison", "criterion"], errors="ignore").dropna(axis=1, how="all")
+        table = (
+            getattr(study, name).drop(columns=["comparison", "criterion"], errors="ignore").dropna(axis=1, how="all")
+        )
         table["annotator"] = table["annotator"].map(study.identities.set_index("annotator")["original"])
         table.to_csv(RAW / f"{name}.csv", index=False, float_format="%g")
 

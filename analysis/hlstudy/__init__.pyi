@@ -68,10 +68,11 @@ from .simulation import simulate as simulate
 from .stats.power import Variation as Variation
 from .study.model import Study as Study
 from .views.browser import browse as browse
+from .views.groups import side_by_side as side_by_side
 from .views.methods import methods_paragraph as methods_paragraph
 from .views.pages import pages as pages
 from .views.planner import planner as planner
-from .views.results import side_by_side as side_by_side
+from .views.results import win_counts as win_counts
 from .views.tables import to_latex as to_latex
 from .workbook.page import Page as Page
 from .workbook.recording import record as record

@@ -408,6 +408,21 @@ def power(ax, table):
     assert cell_texts(ax) == {r.Index: f"{r.power_all_pairs:.0%}\ncost {r.cost:,.0f}" for r in table.itertuples()}
 
 
+def in_two_groups(_):
+    study = rated(3)
+    pools = frame(
+        "annotator pool", *((person, "xy"[n % 2]) for n, person in enumerate(study.ratings["annotator"].unique()))
+    )
+    return hl.results(study_of(ratings=study.ratings, annotators=pools), per="pool")
+
+
+@checks("by_group", in_two_groups)
+def by_group(ax, table):
+    for number, (_, part) in enumerate(table.groupby("pool")):
+        dots(ax, in_rows(ax, part), ["estimate", "estimate_low", "estimate_high"], number)
+    assert ax.get_legend_handles_labels()[1] == ["x (2 people, 6 documents)", "y (2 people, 6 documents)"]
+
+
 def test_every_plot_has_a_check():
     assert {name for name, _, _ in CHECKS.values()} == set(hl.plots.__all__)
 

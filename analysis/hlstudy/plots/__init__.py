@@ -19,6 +19,7 @@ from hlstudy.plots.closeness import (
     versus_people,
 )
 from hlstudy.plots.consensus import consensus_curve
+from hlstudy.plots.groups import by_group
 from hlstudy.plots.judgements import compare, rank, scores, vote_boxplots, win_deltas, win_rates
 from hlstudy.plots.mark_labels import mark_labels
 from hlstudy.plots.people import annotator_quality, intentions, participants, survey_shift
@@ -29,6 +30,7 @@ __all__ = [
     "alpha_by_document",
     "annotator_quality",
     "annotators_needed",
+    "by_group",
     "compare",
     "consensus_curve",
     "convergence",

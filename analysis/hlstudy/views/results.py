@@ -1,4 +1,4 @@
-"""`results` as a paper prints it."""
+"""`results` and `wins` as a paper prints them."""
 
 import numpy as np
 import pandas as pd
@@ -11,28 +11,45 @@ from hlstudy.words import decimals_for
     named_by="by", caption="Means by {by}, with {interval}s{raters}. Systems that share a letter are not separated."
 )
 def side_by_side(results: pd.DataFrame) -> pd.DataFrame:
-    """A row for each system and a column for each criterion, whose cells read ``4.18 [4.02, 4.33] ab``.
-
-    Systems are in the order of the first criterion. Criteria are never averaged. The cells hold plain means. Where the
-    estimates order the systems differently, they get a further column, and the letters stand there.
-    """
+    """A row for each system and a column for each criterion. `views.groups.side_by_side` is the public form."""
     systems = results["system"].unique()
     columns = [pd.Series(systems, systems, name="system")]
-    for criterion, part in results.groupby("criterion", sort=False):
-        spec = f"z.{decimals_for(part['mean'])}f"
-        header = part["score_name"].iloc[0] if criterion == part["by"].iloc[0] else criterion
-        if part["best"].iloc[0] == "low":
-            header += " (low is best)"
-        part = part.set_index("system")
-        means, letters = _cells(part[["mean", "ci_low", "ci_high"]], spec), " " + part["group"]
-        if part["mean"].rank().equals(part["estimate"].rank()):
-            columns.append((means + letters).rename(header))
-        else:
-            estimates = _cells(part[["estimate", "estimate_low", "estimate_high"]], spec)
-            columns += [means.rename(header), (estimates + letters).rename(f"{header}, like for like")]
+    for _, part in results.groupby("criterion", sort=False):
+        columns += columns_of(part, score_header(part))
     table = pd.concat(columns, axis=1).reindex(systems).reset_index(drop=True)
     table.attrs = {name: results[name].iloc[0] for name in ("by", "raters", "confidence_level")}
     return table
+
+
+@measure(named_by="by", caption="How often each system won, tied and lost, by {by}.")
+def win_counts(wins: pd.DataFrame) -> pd.DataFrame:
+    """The table of `wins` as whole counts, in which a tie is no longer half a win.
+
+    Returns
+    -------
+    DataFrame
+        system, won, tied, lost, criterion.
+    """
+    won = (wins["wins"] - wins["ties"] / 2).round().astype(int)
+    counts = wins[["system"]].assign(won=won, tied=wins["ties"], lost=wins["views"] - won - wins["ties"])
+    return counts.join(wins[["criterion", "by", "score_name"]])
+
+
+def score_header(results: pd.DataFrame) -> str:
+    """What one criterion's scores are called."""
+    row = results.iloc[0]
+    name = row["score_name"] if row["criterion"] == row["by"] else row["criterion"]
+    return f"{name} (low is best)" if row["best"] == "low" else str(name)
+
+
+def columns_of(results: pd.DataFrame, header: str) -> list[pd.Series]:
+    """One criterion's means by system, and its estimates too if they order the systems differently."""
+    part, spec = results.set_index("system"), f"z.{decimals_for(results['mean'])}f"
+    means, letters = _cells(part[["mean", "ci_low", "ci_high"]], spec), " " + part["group"]
+    if part["mean"].rank().equals(part["estimate"].rank()):
+        return [(means + letters).rename(header)]
+    estimates = _cells(part[["estimate", "estimate_low", "estimate_high"]], spec)
+    return [means.rename(header), (estimates + letters).rename(f"{header}, like for like")]
 
 
 def _cells(values: pd.DataFrame, spec: str) -> pd.Series:

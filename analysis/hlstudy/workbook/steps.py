@@ -11,7 +11,7 @@ from hlstudy.measures.systems.results import rater_views, results, scores
 from hlstudy.measures.systems.wins import rank, side_bias, wins
 from hlstudy.study.kinds import By
 from hlstudy.study.model import Study
-from hlstudy.views.results import side_by_side
+from hlstudy.views.groups import side_by_side
 from hlstudy.workbook.page import Page
 
 

@@ -101,7 +101,7 @@ def results(
     Returns
     -------
     DataFrame
-        The columns of `scores`, and group: systems that share a letter are not separated by `compare`.
+        The columns of `scores`, n_documents, and group: systems that share a letter are not separated by `compare`.
         `side_by_side` gives it a column for each criterion.
     """
     chosen = looks_for(study, looks)
@@ -110,7 +110,9 @@ def results(
     separated, (a, b) = np.zeros((len(fit.order), len(fit.order)), dtype=bool), fit.pairs
     separated[a, b] = separated[b, a] = tests_of(study, judged, fit, chosen, confidence_level)["separated"]
     table = _scores(study, judged, raters, chosen, confidence_level).assign(
-        criterion=judged.criterion, group=letter_groups(separated[np.ix_(fit.order, fit.order)])
+        criterion=judged.criterion,
+        group=letter_groups(separated[np.ix_(fit.order, fit.order)]),
+        n_documents=judged.frame["document"].nunique(),
     )
     first = ["system", "criterion", "mean", "ci_low", "ci_high", "group"]
     return table[[*first, *table.columns.drop(first)]]
