@@ -50,7 +50,7 @@ def pools(study: hl.Study) -> pd.DataFrame:
     leanings = [leaning / leaning.std() + rng.normal(size=len(leaning)) for leaning in (care, taste)]
     is_expert = pd.concat(leaning.rank(pct=True) > 2 / 3 for leaning in leanings)
     people = is_expert.index.map(study.identities.set_index("annotator")["original"])
-    return pd.DataFrame({"annotator": people, "pool": np.where(is_expert, "expert", "crowd")})
+    return pd.DataFrame({"annotator": people, "pool": np.where(is_expert, "expert", "novice")})
 
 
 def main() -> None:
