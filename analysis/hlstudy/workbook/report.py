@@ -185,6 +185,7 @@ def _section(notebook: Notebook, executed: Path) -> dict[str, Any]:
         "title": notebook.title,
         "short": about.get("short", notebook.title) if folded else notebook.title,
         "folded": folded,
+        "by_attribute": notebook.needs_groups,  # Each attribute has a main finding and figure, so none is folded.
         "parts": parts,
         "not_shown": not_shown,
     }
