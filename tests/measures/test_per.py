@@ -169,3 +169,19 @@ def test_keys_that_name_a_groups_own_values_stay_with_its_panel(study):
     plt.close(figure)
     keys = [[text.get_text() for text in ax.get_legend().get_texts()] for ax in figure.axes]
     assert keys[0] != keys[1] and not figure.legends
+
+
+@pytest.mark.parametrize("on_summaries", [False, True])
+def test_a_group_keeps_the_whole_unit(on_summaries):
+    text = "Rain fell on the old town. The mill shut for a week."
+    words, sentences = [(0, 4), (13, 16), (31, 35)], [(0, 26)]
+    marks = [(p, *place) for p in "abcd" for place in (words if p < "c" else sentences)]
+    marks = frame("annotator start end", *marks).assign(document="d")
+    texts = frame("document text", ("d", text))
+    given = {"documents": texts, "highlights": marks}
+    if on_summaries:
+        given = {"summaries": texts.assign(system="x"), "summary_highlights": marks.assign(system="x")}
+    whole = study_of(annotators=frame("annotator pool", *zip("abcd", "1122", strict=True)), **given)
+    assert whole.without(["a", "b"]).marked.unit == "sentence"
+    assert whole.where(pool=2).marked.unit == whole.marked.unit == "word"
+    assert hl.mean_agreement(whole, per="pool")["unit"].tolist() == ["word", "word"]
