@@ -52,9 +52,10 @@ def _difference(row: pd.Series, several: bool) -> str:
         what, spec = "alpha is", "z.2f"
     else:
         what, spec = f"against the average system, {bold([row['system']])} scores", "+z.2f"
+    note = f" ({row['note']})" if row["note"] else ""
     return (
         f"{_on(row, several)}{what} {row['value_a']:{spec}} for “{row['group_a']}” and {row['value_b']:{spec}} for "
-        f"“{row['group_b']}”, a difference of {with_interval(row, 'difference', '+z.2f')}"
+        f"“{row['group_b']}”, a difference of {with_interval(row, 'difference', '+z.2f')}{note}"
     )
 
 

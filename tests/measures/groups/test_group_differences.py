@@ -1,5 +1,3 @@
-import shutil
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -84,8 +82,8 @@ def test_rankings():
     assert row["difference"] < 0
 
 
-def test_biographies(shared, tmp_path):
-    study = hl.load(shutil.copytree(shared / "studies" / "biographies", tmp_path / "study"))
+def test_biographies(shared):
+    study = hl.load(shared / "studies" / "biographies")
     # From the published counts of textrank, matchsum and neither.
     published = {"age": ((147, 193, 30), (94, 106, 15)), "gender": ((88, 113, 20), (153, 186, 25))}
     for per, counts in published.items():
@@ -120,6 +118,8 @@ def test_consensus_by_hand():
 def test_a_crowd_that_marks_other_things_falls_short():
     study = marked(lambda person, document: [1, 2, 3 + person], lambda person, document: [8, 9, 1][: 2 + document % 2])
     assert "falls short" in hl.findings.group_consensus(hl.group_consensus(study, "pool"))
+    alpha = hl.group_agreement(study, by="pool").set_index("pairs")["alpha"]
+    assert alpha["within"] > 0.5 > 0 > alpha["between"]
 
 
 @pytest.mark.parametrize("seed", range(5))

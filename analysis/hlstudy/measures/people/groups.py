@@ -12,6 +12,7 @@ from hlstudy.stats.alpha import Passes
 from hlstudy.stats.arrays import Floats, Ints, combined, ratio, total
 from hlstudy.stats.caveats import Caveat
 from hlstudy.stats.groups import WIDEST_ALPHA_GAP, difference_interval
+from hlstudy.study.attributes import attribute, attribute_names
 from hlstudy.study.layout import Unit
 from hlstudy.study.marks import Marks
 from hlstudy.study.model import Study
@@ -37,7 +38,7 @@ def group_agreement(
     Parameters
     ----------
     by : str, optional
-        "intention", or an item of the profile survey. By default, each of them with up to 12 groups.
+        "intention", or an attribute of people. By default, the intention and each profile item with up to 12 groups.
 
     Returns
     -------
@@ -47,6 +48,10 @@ def group_agreement(
     """
     marks = study.marks(unit=unit, label=label)
     groupings = _groupings(study, marks)
+    if by is not None and by not in groupings and by in attribute_names(study):
+        grouping = attribute(study, by)
+        if grouping.of == "annotator":
+            groupings[by] = grouping.values.reindex(marks.annotators[marks.pass_annotator])
     if by is not None and by not in groupings:
         raise StudyError(f"No grouping {by!r}. {suggest(by, groupings)}")
     chosen = [by] if by else [name for name, of in groupings.items() if 2 <= of.nunique() <= _MOST_GROUPS]
