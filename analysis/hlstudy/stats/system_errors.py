@@ -225,8 +225,7 @@ class SystemErrors:
         among = (panel.few[a] | panel.few[b]) & linked & ~own.one_rater & ~own.one_document
         parts = own
         if among.any():
-            df = min(panel.interaction_df(a[among]), panel.interaction_df(b[among]))
-            parts = own.pooling(among, panel.on_raters[a] + panel.on_raters[b], df)
+            parts = own.pooling(among, panel.on_raters[a] + panel.on_raters[b], self._df_of_tastes(a[among], b[among]))
 
         # A side with one rater or one document shows nothing of how they vary, unless both sides have that very one.
         lone = (panel.lone[a] | panel.lone[b]) & ~(own.one_rater & (panel.imbalance(a, b) == 0))
@@ -235,6 +234,15 @@ class SystemErrors:
         values = np.nan_to_num(model.values)  # Systems without a value are in no contrast.
         found = self._estimates((contrasts @ values).round(10), own, parts, parts.df)
         return found.withheld(Caveat.GROUP_OF_ONE, lone | sole_document)
+
+    def _df_of_tastes(self, a: Ints, b: Ints) -> float:
+        """Of the leads of two sides. If their raters differ, each brings its degrees of freedom (Welch, 1947)."""
+        df = np.array([self._panel.interaction_df(side) for side in (a, b)])
+        if df.min() < SATTERTHWAITE_FROM or (self._panel.imbalance(a, b) < 1).any():
+            return float(df.min())
+        blocks = [self._by_rater[np.ix_(side, side)] for side in (a, b)]
+        of_leads = np.array([np.trace(block) - block.sum() / len(block) for block in blocks])  # summed over systems
+        return float(np.fmax(ratio(of_leads.sum() ** 2, (of_leads**2 / df).sum()), df.min()))
 
     def _with_welch(self, parts: Parts, a: Ints, b: Ints) -> Parts:
         """Where two systems have different raters, each side brings its degrees of freedom (Welch, 1947)."""
