@@ -65,6 +65,28 @@ class Wording(Section):
     best: str = "excellent"
     rate_both: str = "Now rate both versions."
     must_differ: str = "The two ratings must differ."
+    source: str = "Source"
+    mark_title: str = "Mark the words"
+    mark: str = "Mark the words that matter. You cannot return to a text."
+    mark_how: str = (
+        "Drag across the words, or tap the first word and then the last. Marks may overlap. "
+        "To change or remove a mark, choose its tag."
+    )
+    mark_keys: str = (
+        "Keyboard: arrows move, Shift with arrows selects, Enter goes on, Escape cancels, Tab leaves the text."
+    )
+    mark_text: str = "Text to mark"
+    mark_ends: str = "Tap another word to move the nearer end."
+    mark_label: str = "Label"
+    mark_severity: str = "Severity"
+    mark_done: str = "Done"
+    mark_change: str = "Change"
+    mark_remove: str = "Remove"
+    mark_unfinished: str = "Finish this mark, or remove it."
+    marks: str = "Your marks"
+    nothing: str = "Nothing to mark"
+    mark_or_nothing: str = "Mark some words, or choose “{nothing}”."
+    rate_text: str = "Now answer the questions beneath the text."
     tutorial: str = "Practice: this one does not count"
     tutorial_title: str = "The footbridge"
     tutorial_text: tuple[str, ...] = Field(
