@@ -1,4 +1,4 @@
-"""The ``[collect]`` section of study.toml: the two annotation tasks. docs/collecting.md describes each key."""
+"""The ``[collect]`` section of study.toml: the annotation tasks. docs/collecting.md describes each key."""
 
 from typing import Literal, Self
 
@@ -44,6 +44,10 @@ class CollectSettings(Section):
     documents_per_person: int = Field(default=5, ge=1)
     rating_scale: tuple[int, int] = (1, 10)
     systems: tuple[str, ...] = ()
+    texts: Literal["documents", "summaries"] = "documents"
+    labels: tuple[str, ...] | dict[str, str] = ()
+    """Names, or a table that gives each name a description."""
+    severities: tuple[str, ...] = ()
     why: bool = True
     document_types: tuple[str, ...] = ("academic papers", "news articles", "manuals", "fiction")
     profile: tuple[ProfileQuestion, ...] = (
@@ -67,6 +71,21 @@ class CollectSettings(Section):
     """Written by `hlstudy export`, whose copy has no store to tell by."""
     wording: Wording = Field(default_factory=Wording)
 
+    @property
+    def label_descriptions(self) -> dict[str, str]:
+        """Each label in order, with its description, which may be empty."""
+        return self.labels if isinstance(self.labels, dict) else dict.fromkeys(self.labels, "")
+
+    @field_validator("labels", "severities", mode="before")
+    @classmethod
+    def _are_names(cls, names: object) -> object:
+        texts = [*names, *names.values()] if isinstance(names, dict) else names
+        if not isinstance(texts, list | tuple) or not all(isinstance(text, str) for text in texts):
+            raise ValueError('give texts in quotes, such as ["wrong", "unclear"]')
+        if isinstance(names, list | tuple | dict) and not all(name.strip() for name in names):
+            raise ValueError("a name is empty")
+        return names
+
     @field_validator("rating_scale")
     @classmethod
     def _has_room_to_differ(cls, scale: tuple[int, int]) -> tuple[int, int]:
@@ -76,7 +95,8 @@ class CollectSettings(Section):
 
     @model_validator(mode="after")
     def _names_are_distinct(self) -> Self:
-        for names in (self.systems, self.document_types, [question.item for question in self.profile]):
+        items = [question.item for question in self.profile]
+        for names in (self.systems, self.document_types, self.labels, self.severities, items):
             if len(set(names)) < len(names):
                 raise ValueError(f"{list(names)} names something twice")
         return self
