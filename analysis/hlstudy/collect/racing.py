@@ -87,6 +87,8 @@ class Racing:
             reply = Plan(Counter(), self.plan.settled)
         elif reply.settled and not self.plan.settled:
             print("The best system is settled, so newcomers are turned away. See `hlstudy status`.", flush=True)
+        elif self.plan.settled and not reply.settled:
+            print("The race is open again, so newcomers are admitted. See `hlstudy status`.", flush=True)
         self.plan = reply
 
 

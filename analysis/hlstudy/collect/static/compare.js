@@ -1,4 +1,5 @@
-// The comparison task: a vote on each highlight of two versions, then a rating of each on every criterion.
+// The comparison task: two versions, each rated on every criterion. A version is either the document with a system's
+// highlights, each of which takes a vote, or a system's summary.
 import { button, filled, h, prose } from "./dom.js";
 import { heading, passage } from "./passage.js";
 import { radios } from "./radios.js";
@@ -8,7 +9,7 @@ const SIDES = [0, 1];
 
 function ratingScale(name, { question, scale: [low, high], best }, words, rating, rate) {
   const scale = radios({
-    legend: `${name}: ${question || words.rating}`,
+    legend: `${name}: ${question}`,
     options: Array.from({ length: high - low + 1 }, (_, step) => low + step),
     chosen: rating === null ? null : rating - low,
     choose: (step) => rate(step === null ? null : low + step),
@@ -19,9 +20,8 @@ function ratingScale(name, { question, scale: [low, high], best }, words, rating
   return scale;
 }
 
-// One side's sheet. `marks` are its highlights and `places` all its sentences and scales, both from the top down.
-function version(side, { screen, words, app, criteria, draft }) {
-  const name = side ? words.right : words.left;
+// `marks` are a side's highlights and `places` all its sentences, both from the top down.
+function highlightedVersion(side, { screen, words, app, draft }) {
   const [marks, places] = [[], []];
   const highlight = (sentence, position, index) => {
     const voted = (vote, byKey) => {
@@ -39,14 +39,28 @@ function version(side, { screen, words, app, criteria, draft }) {
     places.push(index < 0 ? h("span", {}, sentence) : highlight(sentence, position, index));
     return places.at(-1);
   });
+  const empty = !marks.length && prose(words.no_highlights, "hl-empty");
+  return { content: [empty, heading(screen), text], marks, places };
+}
+
+function writtenVersion(side, { screen, words }) {
+  const { text, direction } = screen.texts[side];
+  const element = h("div", { class: "hl-text", dir: direction }, text || prose(words.empty_summary, "hl-empty"));
+  return { content: element, marks: [], places: [element] };
+}
+
+// One side's sheet, with its scales.
+function version(side, comparing) {
+  const { screen, words, app, criteria, draft } = comparing;
+  const name = side ? words.right : words.left;
+  const { content, marks, places } = (screen.texts ? writtenVersion : highlightedVersion)(side, comparing);
   const scales = criteria.map((criterion, row) =>
     ratingScale(name, criterion, words, draft.ratings[row][side], (rating) => {
       draft.ratings[row][side] = rating;
       app.changed();
     }));
   const label = h("div", { class: "hl-eyebrow" }, name);
-  const empty = !marks.length && prose(words.no_highlights, "hl-empty");
-  const sheet = h("article", { class: "hl-sheet" }, label, empty, heading(screen), text, scales);
+  const sheet = h("article", { class: "hl-sheet" }, label, content, scales);
   return { name, sheet, marks, scales, places: [...places, ...scales] };
 }
 
@@ -74,17 +88,26 @@ function switcher(versions, draft, app) {
   return { turnTo, element: h("div", { class: "hl-switch" }, buttons) };
 }
 
+// A long source scrolls by itself, so it takes the focus for those who scroll by keyboard.
+function besideSource(pair, { title, source, source_direction: direction }, words) {
+  const label = h("div", { class: "hl-eyebrow" }, words.source);
+  const text = h("div", { class: "hl-text", dir: direction }, source);
+  const properties = { class: "hl-sheet", tabindex: 0, "aria-label": words.source };
+  return h("div", { class: "hl-sourced" }, h("section", properties, label, heading({ title, direction }), text), pair);
+}
+
 export function comparison(screen, words, app) {
-  const criteria = screen.criteria ?? [{ scale: screen.scale }];
+  const written = Boolean(screen.texts);
+  const criteria = screen.criteria ?? [{ scale: screen.scale, question: written ? words.summary_rating : words.rating }];
   const draft = app.draft({
-    votes: screen.picks.map((picks) => picks.map(() => 0)),
+    votes: (screen.picks ?? []).map((picks) => picks.map(() => 0)),
     ratings: criteria.map(() => [null, null]),
     side: 0,
   });
   const versions = SIDES.map((side) => version(side, { screen, words, app, criteria, draft }));
   const sides = switcher(versions, draft, app);
   const unvoted = () => draft.votes.flat().filter((vote) => !vote).length;
-  const unrated = () => draft.ratings.flat().includes(null);
+  const unrated = () => draft.ratings.flat().filter((rating) => rating === null).length;
   const isRefusedTie = ([left, right]) => !screen.ties && left !== null && left === right;
   const complete = () => !unvoted() && !unrated() && !draft.ratings.some(isRefusedTie);
 
@@ -109,26 +132,29 @@ export function comparison(screen, words, app) {
   return {
     title: words.compare_title,
     guide: [
-      prose(words.compare),
+      prose(written ? words.compare_summaries : words.compare),
       !screen.ties && prose(words.must_differ),
-      prose(filled(words.compare_keys, keys), "hl-keys"),
+      prose(filled(written ? words.compare_summaries_keys : words.compare_keys, keys), "hl-keys"),
     ],
-    body: pair,
+    body: screen.source ? besideSource(pair, screen, words) : pair,
     tools: [sides.element, jump],
-    counter: { label: words.unvoted, count: unvoted },
+    counter: written ? { label: words.unrated, count: unrated } : { label: words.unvoted, count: unvoted },
     onkeydown(event) {
       if (typed(event, words.key_next)) onward();
     },
     refresh() {
       jump.textContent = unvoted() ? words.next_highlight : words.next_rating;
       jump.disabled = complete();
-      if (draft.ratings.some(isRefusedTie)) app.hint(words.must_differ);
-      else if (!unvoted() && unrated()) app.hint(words.rate_both);
+      // People know a criterion by its question. They never see its name.
+      const tied = criteria.find((_, row) => isRefusedTie(draft.ratings[row]));
+      if (tied) app.hint(screen.criteria ? `${words.must_differ} (${tied.question})` : words.must_differ);
+      else if (!written && !unvoted() && unrated()) app.hint(words.rate_both);
     },
     answer() {
       if (!complete()) return undefined;
       const named = criteria.map(({ name }, row) => [name, draft.ratings[row]]);
-      return { votes: draft.votes, ratings: screen.criteria ? Object.fromEntries(named) : draft.ratings[0] };
+      const ratings = screen.criteria ? Object.fromEntries(named) : draft.ratings[0];
+      return written ? { ratings } : { votes: draft.votes, ratings };
     },
   };
 }
