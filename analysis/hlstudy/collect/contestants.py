@@ -5,22 +5,30 @@ from itertools import combinations
 from hlstudy.collect.assignment import Pair
 from hlstudy.collect.materials import Materials
 from hlstudy.errors import MissingData, StudyError, suggest
-from hlstudy.highlighters.registry import available_methods
-from hlstudy.measures.systems.entrants import given_systems, pairs_to_ask, version, where_shown
+from hlstudy.measures.systems.entrants import (
+    given_systems,
+    pairs_to_ask,
+    shows_summaries,
+    usable_methods,
+    version,
+    where_shown,
+)
 from hlstudy.study.model import Study
-from hlstudy.study.versions import Version
+from hlstudy.study.versions import Summary, Version
 
 
 class Contestants:
     def __init__(self, study: Study, materials: Materials) -> None:
         self.checks, ran = study.settings.checks.names, where_shown(study)
+        self.are_summaries = shows_summaries(study)
         for name in (*study.settings.collect.systems, *self.checks):
             if name not in ran:
                 key = "checks" if name in self.checks else "collect.systems"
-                remedy = suggest(name, [*given_systems(study), *available_methods(study)])
-                raise StudyError(f"{key}: no system or usable method {name!r}. {remedy}")
+                remedy = suggest(name, [*given_systems(study), *usable_methods(study)])
+                lacking = "summaries by a system" if self.are_summaries else "system or usable method"
+                raise StudyError(f"{key}: no {lacking} {name!r}. {remedy}")
         self.names = [name for name in ran if name not in self.checks]
-        self.versions: dict[str, dict[str, Version]] = {}
+        self.versions: dict[str, dict[str, Version | Summary]] = {}
         """By document, then by system. A system that ran and picked nothing has an empty version."""
         self.pairs: dict[str, list[Pair]] = {}
         """For each document that has any, the pairs whose versions differ."""
@@ -35,10 +43,7 @@ class Contestants:
                 if versions[a] == versions[b]:
                     self.identical.setdefault((a, b), []).append(document)
         if not self.pairs and not self.identical:
-            raise MissingData(
-                "The study has no document with two systems to show. Give two systems a row for the same document, "
-                "with no sentence where one picked nothing."
-            )
+            raise MissingData(f"The study has no document with two systems to show. {_how_to_add_systems(study)}")
 
     def opponents(self, check: str, document: str) -> list[str]:
         """The real systems that a check system can meet here. An empty version is not known to beat anything."""
@@ -46,4 +51,12 @@ class Contestants:
         if check not in versions:
             return []
         real = [name for name in self.names if name in versions]
-        return [name for name in real if versions[name].picks and versions[name] != versions[check]]
+        return [name for name in real if not versions[name].is_empty and versions[name] != versions[check]]
+
+
+def _how_to_add_systems(study: Study) -> str:
+    if shows_summaries(study):
+        return "Give two systems a row for the same document in the summaries table."
+    if study.has("summaries"):
+        return 'To compare their summaries, put texts = "summaries" under [collect].'
+    return "Give two systems a row for the same document, with no sentence where one picked nothing."

@@ -1,6 +1,7 @@
-"""A system's highlights in one document, as the comparison task shows them."""
+"""A system's highlights in one document, or its summary of it, as the comparison task shows them."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 
@@ -11,6 +12,26 @@ class Version(NamedTuple):
     """Positions of sentences."""
     spans: list[list[int]] | None = None
     """[position, start, end] within `one_line` of that sentence. None if the sentences are highlighted whole."""
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.picks
+
+
+@dataclass(frozen=True)
+class Summary:
+    """Two summaries are equal when they look the same. A screen keeps line breaks, but not runs of spaces."""
+
+    lines: tuple[str, ...]
+    text: str = field(compare=False)
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.lines
+
+
+def summary_of(text: str) -> Summary:
+    return Summary(tuple(map(one_line, text.strip().splitlines())), text)
 
 
 def one_line(text: str) -> str:

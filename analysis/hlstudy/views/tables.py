@@ -179,7 +179,9 @@ def _with_joined_intervals(cells: dict[Any, list[str]], interval: str) -> dict[A
 
 
 def _header(name: object) -> str:
-    if ": " in str(name) and not str(name).endswith("interval"):  # It holds the name of a group, which is the user's text.
+    if ": " in str(name) and not str(name).endswith(
+        "interval"
+    ):  # It holds the name of a group, which is the user's text.
         return str(name)
     text = _HEADERS.get(str(name), str(name).replace("ci_", "CI ").replace("_", " "))
     return text if text.startswith("p") and text[1:2] in ("", ",") else text[:1].upper() + text[1:]

@@ -2,19 +2,21 @@
 
 from itertools import combinations
 
+import pandas as pd
+
 from hlstudy.highlighters.registry import FROM_MARKS, available_methods
 from hlstudy.measures.marking.highlight import highlight_one
 from hlstudy.study.memory import remembered
 from hlstudy.study.model import Study
 from hlstudy.study.responses import AS_SHOWN, COLLECTED, RETIRED
-from hlstudy.study.versions import Version, version_of
+from hlstudy.study.versions import Summary, Version, summary_of, version_of
 
 _PAPERS_METHODS = ("frequency", "coverage", "facts", "crowd", "uncommon")
 
 
 @remembered
 def entrants(study: Study) -> list[str]:
-    """The systems that can still be judged. For our own server, that takes a rival whose picks differ somewhere."""
+    """The systems that can still be judged. For our own server, that takes a rival whose version differs somewhere."""
     settings = study.settings
     if not (study.collection["task"] == "compare").any():
         named = settings.collect.systems or [name for name in study.systems_in_order if not AS_SHOWN.search(name)]
@@ -27,10 +29,22 @@ def entrants(study: Study) -> list[str]:
 
 
 def current_documents(study: Study, *, with_text: bool = True) -> list[str]:
-    """Those that are not known only from the responses."""
+    """Those that are not known only from the responses. Summaries are shown alone if the study has no sources."""
     documents = study.documents
     current = documents[RETIRED].isna() if RETIRED in documents else True
-    return list(documents.loc[((study.layout.lengths > 0) == with_text) & current, "document"])
+    has_text = study.layout.lengths > 0
+    if shows_summaries(study) and not (has_text & current).any():
+        return list(_own_summaries(study)["document"].unique()) if with_text else []
+    return list(documents.loc[(has_text == with_text) & current, "document"])
+
+
+def shows_summaries(study: Study) -> bool:
+    return study.settings.collect.texts == "summaries"
+
+
+def usable_methods(study: Study) -> list[str]:
+    """Those that can stand in for a system. They highlight, and write no summary."""
+    return [] if shows_summaries(study) else list(available_methods(study))
 
 
 def pairs_to_ask(study: Study, document: str) -> list[tuple[str, str]]:
@@ -43,7 +57,7 @@ def pairs_to_ask(study: Study, document: str) -> list[tuple[str, str]]:
 @remembered
 def where_shown(study: Study) -> dict[str, set[str]]:
     """Each system of the comparison task, with its documents. One that is named but unknown is missing here."""
-    settings, methods = study.settings, available_methods(study)
+    settings, methods = study.settings, usable_methods(study)
     given, current = given_systems(study), set(current_documents(study))
     names = [name for name in settings.collect.systems or given if name not in settings.checks.names]
     if len(names) < 2 and not settings.collect.systems:
@@ -60,6 +74,8 @@ def where_shown(study: Study) -> dict[str, set[str]]:
 
 def given_systems(study: Study) -> dict[str, set[str]]:
     """The documents of each system in the researcher's own tables, as against those known from responses."""
+    if shows_summaries(study):
+        return {str(system): set(names) for system, names in _own_summaries(study).groupby("system")["document"]}
     picks, methods = study.systems, available_methods(study)
     collected = picks[picks[COLLECTED].notna()] if COLLECTED in picks else picks.iloc[:0]
     with_own_picks = set(picks.drop(index=collected.index)["system"])
@@ -71,9 +87,22 @@ def given_systems(study: Study) -> dict[str, set[str]]:
     return given
 
 
+def _own_summaries(study: Study) -> pd.DataFrame:
+    summaries = study.summaries
+    return summaries[summaries[COLLECTED].isna()] if COLLECTED in summaries else summaries
+
+
 @remembered
-def version(study: Study, document: str, system: str) -> Version:
+def _summary_texts(study: Study) -> dict[tuple[str, str], str]:
+    rows = study.summaries[["document", "system", "text"]].to_numpy()
+    return {(document, system): text for document, system, text in rows}
+
+
+@remembered
+def version(study: Study, document: str, system: str) -> Version | Summary:
     """What the task shows. A method's picks that people have already judged stay as they were."""
+    if shows_summaries(study):
+        return summary_of(_summary_texts(study)[document, system])
     picks, spans = study.rows_of("systems", document), study.rows_of("system_spans", document)
     in_tables = (study.rows_of("system_runs", document)["system"] == system).any()
     own = picks[picks["system"] == system] if in_tables else highlight_one(study, document, system)
