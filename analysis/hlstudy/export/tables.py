@@ -22,7 +22,12 @@ MARKS = {
 """For each table of marks: who marks, the table of what they saw, and the table of their spans."""
 DESCRIBED = "documents-attributes"
 """A documents table without texts."""
-_NEEDED_FOR_RESULTS = {"survey": (BEST_END,), "ratings": (IDENTICAL, SERVED_SCALE), "votes": (IDENTICAL,)}
+_NEEDED_FOR_RESULTS = {
+    "survey": (BEST_END,),
+    "ratings": (IDENTICAL, SERVED_SCALE),
+    "votes": (IDENTICAL,),
+    "highlights": ("severity",),
+}
 _OUR_FLAGS = (EARLIER_SPLIT, RETIRED, COLLECTED)
 
 

@@ -336,7 +336,7 @@ class Study:
         judged = {}
         for name in dict.fromkeys([*(name for name in self.settings.criteria if name in found), *found]):
             own = answers if len(found) == 1 else answers[answers["criterion"] == name]
-            kind, stated = kind_of(by, own), self.settings.criteria.get(name, Criterion())
+            kind, stated = kind_of(by, own), self.settings.criterion(name)
             # Where a criterion was both rated and ranked, its scale and best end are those of the ratings.
             if kind is BEST_WORST or (by != "rating" and name in self.judged("rating")):
                 stated = Criterion(question=stated.question)

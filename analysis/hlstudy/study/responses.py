@@ -21,9 +21,11 @@ SERVING_UNTIL, ADAPTIVE = "serving {task} until", "adaptive {task}"
 """Names in the facts table."""
 FORMAT = 1
 RETIRED, COLLECTED = "retired", "collected"
-"""Columns that mark documents, and systems' picks, that are known only from the responses."""
+"""Columns that mark documents, and systems' picks and summaries, that are known only from the responses."""
 AS_SHOWN = re.compile(r" \(as shown( \d+)?\)$")
 """Ends the name of a version that has changed since people saw it."""
+OTHER_SCALE = re.compile(r" \(-?\d+ to -?\d+\)$")
+"""Ends the name of a criterion whose scale has changed since people rated on it."""
 SERVED_SCALE = "served_scale"
 """A column of ratings: as JSON, the lowest and highest rating that the screen offered."""
 PRIVATE = ("platform", "check", "identical")

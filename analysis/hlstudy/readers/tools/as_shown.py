@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from typing import Any
 
 import pandas as pd
@@ -14,7 +14,7 @@ from hlstudy.study.building.places.bad_places import count_from_zero
 from hlstudy.study.building.places.flags import without_unmarked_rows
 from hlstudy.study.building.places.places import resolve_places
 from hlstudy.study.building.reading import Reading
-from hlstudy.study.building.texts.texts import JOINED
+from hlstudy.study.building.texts.texts import JOINED, whole_text
 from hlstudy.study.responses import COLLECTED, RETIRED
 from hlstudy.study.schema import COLLECTED_HERE, PART_OF
 from hlstudy.study.versions import Version, version_of
@@ -23,9 +23,12 @@ Row = dict[str, Any]
 
 
 class AsShown:
-    """Names the stored texts and versions. ``rows`` has those that the study's other files lack."""
+    """Names the stored texts and versions. ``rows`` has those that the study's other files lack.
 
-    def __init__(self, texts: Iterable[sqlite3.Row], context: Context) -> None:
+    ``by_offsets`` has the ids of the texts in which words were marked. There, even a changed space is a change.
+    """
+
+    def __init__(self, texts: Iterable[sqlite3.Row], by_offsets: Container[int], context: Context) -> None:
         self.rows: defaultdict[str, list[Row]] = defaultdict(list)
         self.notes: defaultdict[str, list[str]] = defaultdict(list)
         others = Reading(context.reading.parts)  # Their faults are reported when the study is built.
@@ -36,6 +39,12 @@ class AsShown:
         if sentences is not None:
             for document, sentence, text in sentences[["document", "sentence", "text"]].fillna("").to_numpy():
                 self._sentences.setdefault(document, {})[sentence] = text.strip()
+        self._given_sentences, self._by_offsets = sentences, by_offsets
+        self._sentence_rows = {} if sentences is None else sentences.groupby("document").indices
+        self._summaries: dict[tuple[str, str], str] = {}
+        if (summaries := typed_table("summaries", others)) is not None:
+            keys = zip(summaries["system"], summaries["document"], strict=True)
+            self._summaries = dict(zip(keys, summaries["text"].fillna(""), strict=True))
         self._shown: dict[str, tuple[str, list[tuple[str, int, int]]]] = {}
         self.documents: dict[int, str] = {stored["id"]: self._document(stored) for stored in texts}
         """The name of each stored text, by its id."""
@@ -66,13 +75,33 @@ class AsShown:
             self.rows["systems"] += [row | {"sentence": id_} for id_ in self.ids(document, shown.picks) or [""]]
         return name
 
+    def author(self, system: str, document: str, summary: str) -> str:
+        """The name of the system that wrote this summary."""
+        name = self._first_free(
+            system, lambda name: self._summaries.get((name, document), summary) == summary, "summaries"
+        )
+        if (name, document) not in self._summaries:
+            self._summaries[name, document] = summary
+            self.rows["summaries"].append({"system": name, "document": document, "text": summary, COLLECTED: True})
+        return name
+
+    def _whole_text(self, document: str) -> str:
+        """The text that offsets will refer to once the study is built."""
+        text = self._texts.get(document)
+        text = text if isinstance(text, str) else ""
+        if self._given_sentences is None or document not in self._sentence_rows:
+            return text
+        rows = self._given_sentences.iloc[self._sentence_rows[document]].drop_duplicates("sentence")
+        return whole_text(rows["text"].fillna("").tolist(), rows["start"].fillna(0).astype(int).tolist(), text)
+
     def _document(self, stored: sqlite3.Row) -> str:
         text, places = stored["text"], json.loads(stored["sentences"])
         shown = [(sentence, text[start:end]) for sentence, start, end in places]
 
         def fits(name: str) -> bool:
             if name in self._sentences:
-                return list(self._sentences[name].items()) == shown
+                moved = stored["id"] in self._by_offsets and self._whole_text(name) != text
+                return list(self._sentences[name].items()) == shown and not moved
             return bool(self._texts.get(name, text) == text)
 
         name = self._first_free(stored["document"], fits, "documents")
@@ -80,6 +109,7 @@ class AsShown:
             self._shown[name] = text, places
         if name not in self._sentences:
             if name not in self._texts:
+                self._texts[name] = text
                 row = {"document": name, "text": text, "title": stored["title"], RETIRED: True}
                 self.rows["documents"].append(row | {PART_OF: self._wholes.get(stored["document"])})
             self._sentences[name] = dict(shown)

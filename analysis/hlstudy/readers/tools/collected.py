@@ -27,11 +27,12 @@ from hlstudy.study.responses import (
     VIEWS,
 )
 from hlstudy.study.schema import COLLECTED_HERE, ROW
-from hlstudy.study.settings.whole import Criterion, Settings
+from hlstudy.study.settings.whole import Settings
 from hlstudy.study.versions import Version
 from hlstudy.writing import writing_to
 
 READ_AS = "hlstudy responses"
+TASKS = ("highlight", "compare", "mark")
 _SIDES = ("left", "right")
 
 
@@ -55,7 +56,7 @@ def read(file: File, context: Context) -> None:
 def _collection(store: sqlite3.Connection, hold_minutes: float) -> list[tuple[str, bool, bool, bool, str]]:
     """A row of the collection table for each task that has begun."""
     facts, rows, now = dict(store.execute("SELECT name, value FROM facts")), [], time.time()
-    for task in ("highlight", "compare"):
+    for task in TASKS:
         serving = float(facts.get(SERVING_UNTIL.format(task=task), 0)) > now
         adaptive = ADAPTIVE.format(task=task) in facts
         views = dict(store.execute(f"SELECT document, count(answered_at) FROM {VIEWS} GROUP BY document", [task]))
@@ -109,7 +110,7 @@ def add_responses(store: sqlite3.Connection, file: str, context: Context) -> dic
     for step in steps:
         who = {"annotator": step["annotator"], "document": step["document"]}
         if step["answer"] is None:
-            if step["kind"] in ("highlight", "compare") and "check" not in step["content"]:
+            if step["kind"] in TASKS and "check" not in step["content"]:
                 if step["text"] in texts:  # The answer may yet come, with these ids: the document keeps their split.
                     who["sentence"] = json.loads(texts[step["text"]]["sentences"])[0][0]
                 context.leave_out(file, "shown, but not finished", step["id"], **who)
@@ -120,7 +121,9 @@ def add_responses(store: sqlite3.Connection, file: str, context: Context) -> dic
     in_results = [step for step in counted if "check" not in step["content"]]
     used = {step["text"] for step in in_results}
     used |= {tie["text"] for step in in_results for tie in step["content"].get("identical", [])}
-    tables = _Tables(AsShown((text for id_, text in texts.items() if id_ in used), context), context.study)
+    by_offsets = {step["text"] for step in in_results if step["kind"] == "mark" and step["left_system"] is None}
+    shown = AsShown((text for id_, text in texts.items() if id_ in used), by_offsets, context)
+    tables = _Tables(shown, context.study)
     for step in counted:
         tables.add(step)
     for table, rows in tables.rows.items():
@@ -138,15 +141,15 @@ def _question(step: Row) -> tuple[object, ...]:
     if step["kind"] == "ranking":
         return person_key(step["annotator"]), step["name"]
     if step["text"] is not None and "check" not in step["content"]:
-        return person_key(step["annotator"]), step["kind"], step["text"]
+        whose = step["left_system"] if step["kind"] == "mark" else None
+        return person_key(step["annotator"]), step["kind"], step["text"], whose
     return (step["id"],)
 
 
 def _refuse_turned_criteria(asked: dict[str, Row], file: str, context: Context) -> None:
     """Read with the other end as best, the ratings would crown the worst system."""
-    stated = {name.casefold(): criterion for name, criterion in context.study.criteria.items()}
     for name, criterion in asked.items():
-        if (stated.get(name.casefold(), Criterion()).best or "high") != criterion["best"]:
+        if (context.study.criterion(name).best or "high") != criterion["best"]:
             message = f"people rated {name!r} with the {criterion['best']} end as best, but study.toml does not say so"
             remedy = (
                 f'Put best = "{criterion["best"]}" under [criteria.{toml_key(name)}]. '
@@ -182,6 +185,10 @@ class _Tables:
                 self.rows["intentions"].append(who | {"document": document, "text": answer})
             elif kind == "highlight":
                 self.rows["highlights"] += [timed | {"sentence": id_} for id_ in self.shown.ids(document, answer)]
+            elif kind == "mark":
+                self._add_marks(timed, step)
+            elif kind == "compare" and "texts" in content:
+                self._add_rated_summaries(timed, step)
             elif kind == "compare":
                 self._add_comparison(timed, step)
 
@@ -192,6 +199,27 @@ class _Tables:
                 self._profiles[key] = {}
                 self.rows["survey"].append(self._profiles[key])
             self._profiles[key].update(base | {"phase": "profile", "item": item, "answer": answer})
+
+    def _add_marks(self, base: Row, step: Row) -> None:
+        """A row for each mark, or one with no place where there was nothing to mark."""
+        content, answer = step["content"], step["answer"]
+        marks = answer["marks"] or [{"start": None, "end": None}]
+        if step["left_system"] is None:
+            self.rows["highlights"] += [base | mark for mark in marks]
+            return
+        view = base | {"system": self.shown.author(step["left_system"], base["document"], content["text"])}
+        self.rows["summary_highlights"] += [view | mark for mark in marks]
+        for asked in content.get("criteria", []):
+            self.rows["ratings"].append(view | self._criterion(asked) | {"rating": answer["ratings"][asked["name"]]})
+
+    def _add_rated_summaries(self, base: Row, step: Row) -> None:
+        content = step["content"]
+        ratings = [(self._criterion(asked or self._overall(content)), pair) for asked, pair in _ratings(step)]
+        ties = self._ties(content.get("identical", []))
+        for index, side in enumerate(_SIDES):
+            system = self.shown.author(step[f"{side}_system"], base["document"], content["texts"][index]["text"])
+            view = base | {"system": system, "side": side}
+            self.rows["ratings"] += [view | ties | asked | {"rating": pair[index]} for asked, pair in ratings]
 
     def _add_comparison(self, base: Row, step: Row) -> None:
         content, document = step["content"], base["document"]
@@ -210,13 +238,13 @@ class _Tables:
 
     def _overall(self, content: Row) -> Row:
         """The one rating that is asked where no criterion has a question. Only study.toml says which end is best."""
-        best = self._settings.criteria.get("rating", Criterion()).best or "high"
+        best = self._settings.criterion("rating").best or "high"
         return {"name": "rating", "scale": content["scale"], "best": best}
 
     def _criterion(self, asked: Row) -> Row:
         """Its name and scale. Ratings on another scale than its own cannot be pooled, and get their own name."""
         name: str = asked["name"]
-        stated = self._settings.criteria.get(name, Criterion()).scale
+        stated = self._settings.criterion(name).scale
         if asked["scale"] != list(stated or self.criteria.get(name, asked)["scale"]):
             name = "{} ({} to {})".format(name, *asked["scale"])
         if self.criteria.setdefault(name, asked)["best"] != asked["best"]:

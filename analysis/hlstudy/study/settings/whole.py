@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self, get_args
 from pydantic import Field, ValidationError, field_validator, model_validator
 
 from hlstudy.errors import Problem, StudyError, suggest
+from hlstudy.study.responses import OTHER_SCALE
 from hlstudy.study.settings.collect import CollectSettings
 from hlstudy.study.settings.read import Download, ReadSettings
 from hlstudy.study.settings.section import Section
@@ -115,6 +116,14 @@ class Settings(Section):
     read: ReadSettings = Field(default_factory=ReadSettings)
     download: Download | None = None
     collect: CollectSettings = Field(default_factory=CollectSettings)
+
+    def criterion(self, name: str) -> Criterion:
+        """What is stated of it. Ratings on an earlier scale, such as ``clear (1 to 5)``, keep the best end."""
+        if name in self.criteria:
+            return self.criteria[name]
+        asked_as = OTHER_SCALE.sub("", name).casefold()
+        stated = next((one for other, one in self.criteria.items() if other.casefold() == asked_as), Criterion())
+        return stated.model_copy(update={"scale": None}) if OTHER_SCALE.search(name) else stated
 
     @property
     def ids_per_document(self) -> bool:

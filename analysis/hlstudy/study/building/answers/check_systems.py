@@ -7,7 +7,7 @@ from hlstudy.study.building.reading import Reading
 from hlstudy.study.kinds import ANSWERED_KINDS, BEST_WORST, JUDGEMENT_TABLES, Kind, kind_of
 from hlstudy.study.responses import AS_SHOWN
 from hlstudy.study.schema import COLLECTED_HERE, ID_COLUMNS, TABLES
-from hlstudy.study.settings.whole import SETTINGS_FILE, Criterion, Settings
+from hlstudy.study.settings.whole import SETTINGS_FILE, Settings
 
 _CHECK_SYSTEM = "a check system: not in the results"
 _BESIDE_ONE = "judged against a check system: not in the results"
@@ -57,7 +57,7 @@ def set_aside_judgements(tables: dict[str, pd.DataFrame], settings: Settings, re
         kept = []
         for criterion, answers in tables[usual_kind.table].groupby("criterion", sort=False):
             kind = kind_of(by, answers)
-            best = settings.criteria.get(criterion, Criterion()).best or kind.best
+            best = settings.criterion(criterion).best or kind.best
             if kind is BEST_WORST or (by != "rating" and criterion in rated):  # as in Study.judged
                 best = kind.best
             views = _views(kind, answers, best)

@@ -6,6 +6,7 @@ from hlstudy.errors import Problem, suggest
 from hlstudy.study.building.reading import Reading
 from hlstudy.study.kinds import ANSWERED_KINDS
 from hlstudy.study.mark_scores import mark_criteria
+from hlstudy.study.responses import OTHER_SCALE
 from hlstudy.study.schema import COLLECTED_HERE, FILE
 from hlstudy.study.settings.whole import SETTINGS_FILE, Settings
 
@@ -42,13 +43,16 @@ def _refuse_unused(given: dict[str, pd.DataFrame], settings: Settings, reading: 
     """A misspelt ``[criteria.x]`` would lose its ``best = "low"``, and crown the worst system."""
     tables = [given[kind.table] for kind in ANSWERED_KINDS.values() if kind.table in given]
     used = {name for table in tables for name in table["criterion"].unique()}
+    used |= {OTHER_SCALE.sub("", name) for name in used}
     # Our own server stores a criterion under the name that it was asked by, so that cannot be the misspelt one.
     theirs = [table[table[COLLECTED_HERE].isna()] if COLLECTED_HERE in table else table for table in tables]
     unset = sorted({name for table in theirs for name in table["criterion"].unique()} - set(settings.criteria))
+    unset = [name for name in unset if OTHER_SCALE.sub("", name) not in settings.criteria]
     if "summary_highlights" in given:
         used |= set(mark_criteria(settings.criteria))
     for name, criterion in settings.criteria.items():
-        if "summary_highlights" in given and name not in used and not unset and not criterion.question:
+        is_asked = criterion.question or (name == "rating" and settings.collect.texts == "summaries")
+        if "summary_highlights" in given and name not in used and not unset and not is_asked:
             message = f"[criteria.{name}]: no judgement has this criterion"
             remedy = 'To score it from the marks, add marks = "sum", "share" or "any".'
             reading.problems.append(Problem(SETTINGS_FILE, None, message, remedy))

@@ -15,7 +15,8 @@ from hlstudy.study.summary_marks import is_mark
 def refuse_unscored_marks(rows: pd.DataFrame, settings: Settings, reading: Reading) -> None:
     """A mark with no weight, or a misspelt label, would pass for a text with fewer errors."""
     given = rows["label"].dropna().unique().tolist()
-    folded = {label.casefold() for label in given}
+    # A label that our own task offers is not misspelt, though nobody may have chosen it yet.
+    folded = {label.casefold() for label in (*given, *settings.collect.labels)}
     for name, stated in mark_criteria(settings.criteria).items():
         reading.refuse(
             rows,

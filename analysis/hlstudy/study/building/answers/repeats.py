@@ -115,7 +115,7 @@ def latest_passes(
 ) -> pd.DataFrame:
     """The rows of each person's latest pass over each text. Rows of one file and ``pass`` are a pass."""
     key = list(TABLES[table].filled)
-    mark = [*PLACE, "label", "severity"] if "severity" in TABLES[table].columns else list(PLACE)
+    mark = [*PLACE, "label", "severity"] if "severity" in highlights else list(PLACE)
     number = highlights.groupby([*key, FILE, "pass"], sort=False, dropna=False).ngroup()
     has_own_columns = any(c not in TABLES[table].columns and c[0] != "_" for c in map(str, highlights))
     if not settings.repeats and (has_own_columns or reading.own_columns):

@@ -20,7 +20,7 @@ def without_unmarked_rows(table: str, frame: pd.DataFrame, settings: ReadSetting
     """Blank the place of each row that says "no", which then means read but not marked."""
     if settings.marked is False:
         return frame
-    own = [c for c in frame.columns if c not in TABLES[table].columns and not str(c).startswith("_")]
+    own = [c for c in frame.columns if c not in (*TABLES[table].columns, "severity") and not str(c).startswith("_")]
     for column in [*own, "label"] if frame["label"].notna().any() else own:
         words = as_text(frame[column]).str.lower().str.rstrip(".")
         in_use = frame[FILE].isin(frame.loc[words.notna(), FILE].unique()) & frame[list(PLACE)].notna().any(axis=1)

@@ -15,7 +15,7 @@ from hlstudy.study.building.places.cross_checks import refuse_contradicted_sente
 from hlstudy.study.building.reading import Reading
 from hlstudy.study.building.texts.numbering import PREFIXED_ID, as_numbers
 from hlstudy.study.building.texts.texts import JOINED
-from hlstudy.study.schema import AROUND_QUOTE, FILE
+from hlstudy.study.schema import AROUND_QUOTE, COLLECTED_HERE, FILE
 from hlstudy.study.settings.read import ReadSettings
 from hlstudy.text.countings import cuts_a_word
 from hlstudy.text.quotes import QuoteFinder, fold
@@ -177,9 +177,11 @@ def _source_spans(spans: pd.DataFrame, owner: Ints, unit_start: NDArray[np.integ
 
 
 def _checked_offsets(frame: pd.DataFrame, documents: pd.DataFrame, bad: BadPlaces) -> pd.DataFrame:
+    # Our own server showed the very text that we put together.
+    from_outside = frame[COLLECTED_HERE].isna().to_numpy() if COLLECTED_HERE in frame else True
     frame = bad.reading.refuse(
         frame,
-        documents[JOINED].to_numpy()[frame[_DOCUMENT]],
+        documents[JOINED].to_numpy()[frame[_DOCUMENT]] & from_outside,
         lambda row: f"offsets need the whole text of document {row['document']!r}, holding all its sentences",
         "Add it to the documents table, or give the place as a sentence or a quote.",
     )

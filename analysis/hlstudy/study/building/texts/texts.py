@@ -128,6 +128,11 @@ def _distinct(frame: pd.DataFrame, key: list[str], reading: Reading) -> pd.DataF
     )
 
 
+def whole_text(sentences: list[str], hints: list[int], text: str) -> str:
+    """The text that `build_corpus` gives a document with these sentences."""
+    return " ".join(sentences) if _locate(sentences, hints, text) is None else text
+
+
 def _locate(sentences: list[str], hints: list[int], text: str) -> list[tuple[int, int]] | None:
     """Offsets of the sentences in the text, in order, or None if it does not hold them all."""
     found, cursor = [], 0
