@@ -1,7 +1,6 @@
 """Participants take both tasks in headless Chromium, and the workbook finds exactly their clicks."""
 
 import random
-from urllib.parse import parse_qs
 
 import pandas as pd
 import pytest
@@ -16,7 +15,6 @@ TEXTS = {
     for d in range(3)
 }
 TEXTS["ar"] = " ".join(f"هطل المطر في اليوم {s} على المدينة." for s in range(10))
-MTURK = "workerId=W1&assignmentId=A1&hitId=H&turkSubmitTo=https://workersandbox.mturk.com"
 
 
 class Participant:
@@ -89,13 +87,8 @@ class Participant:
 def test_both_tasks_from_clicks_to_report(browser, tmp_path):
     settings = 'language = "en"\nanonymize = false\n[collect]\ndocuments_per_person = 2\ncompletion_code = "C0DE"'
     study = write(tmp_path, {"raw/documents.csv": frame("document text", *TEXTS.items()), "study.toml": settings})
-    queries = {"5f01": "PROLIFIC_PID=5f01", "W1": MTURK, "kim": "participant=kim"}
+    queries = {"5f01": "PROLIFIC_PID=5f01", "W1": "workerId=W1", "kim": "participant=kim"}
     people = [Participant(browser, name, keyboard=name == "kim") for name in queries]
-    submitted = []
-
-    def mock_mturk(route):
-        submitted.append((route.request.url, parse_qs(route.request.post_data)))
-        route.fulfill(body="Submitted")
 
     for task in ("highlight", "compare"):
         with serving(study, task) as (address, _):
@@ -103,13 +96,6 @@ def test_both_tasks_from_clicks_to_report(browser, tmp_path):
                 person.take(f"{address}?{queries[person.name]}", task)
                 assert person.page.inner_text(".hl-code") == "C0DE"
     assert people[0].page.get_attribute("a.hl-next", "href").endswith("cc=C0DE")
-    people[1].page.route("**/*", mock_mturk)
-    people[1].page.click(".hl-next")
-    people[1].page.wait_for_selector("text=Submitted")
-    assert submitted[0] == (
-        "https://workersandbox.mturk.com/mturk/externalSubmit",
-        {"assignmentId": ["A1"], "code": ["C0DE"]},
-    )
 
     loaded = hl.load(study)
     marks, votes = (

@@ -129,8 +129,8 @@ def test_a_shared_browser_asks_who_is_there(visit, served):
     assert start(first).inner_text(".hl-count") == "2"
 
 
-def test_a_second_hit_shows_no_code_and_no_way_to_submit(visit):
-    link = "?workerId=W9&hitId=H&turkSubmitTo=https://workersandbox.mturk.com&assignmentId="
+def test_a_second_session_shows_no_code_and_no_way_to_submit(visit):
+    link = "?PROLIFIC_PID=W9&SESSION_ID="
     assert finish(start(visit(link + "A1"))).inner_text(".hl-code") == "C0DE"
     again = visit(link + "A2")
     again.wait_for_selector("text=You have already taken part")

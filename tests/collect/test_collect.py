@@ -108,25 +108,20 @@ def test_bodies_and_rates_have_limits(folder, monkeypatch):
     assert [client.post(f"/api?participant={who}", json={}).status_code for who in "aaaab"] == [200, 200, 200, 429, 200]
 
 
-def test_prolific_mturk_and_plain_links(folder):
+def test_prolific_and_plain_links(folder):
     client = client_of(folder, "highlight")
     prolific = advance(client, "PROLIFIC_PID=5f00&STUDY_ID=1&SESSION_ID=2")
     assert prolific["link"] == f"https://app.prolific.com/submissions/complete?cc={prolific['code']}"
-    mturk = advance(client, "workerId=W1&assignmentId=A1&hitId=H&turkSubmitTo=https://workersandbox.mturk.com/")["form"]
-    assert (mturk["action"], mturk["fields"]["assignmentId"]) == (
-        "https://workersandbox.mturk.com/mturk/externalSubmit",
-        "A1",
-    )
-    assert advance(client, "")["kind"] == "done"
-    preview = "/api?assignmentId=ASSIGNMENT_ID_NOT_AVAILABLE&workerId=W2"
-    assert client.post(preview, json={}).json()["preview"]
-    assert client.post(preview, json={"step": "consent", "answer": True}).status_code == 400
-    for query in (
-        "workerId=W&assignmentId=A&turkSubmitTo=https://www.mturk.com.example.org",
-        "PROLIFIC_PID={{%PROLIFIC_PID%}}",
-    ):
-        assert client.post(f"/api?{query}", json={}).status_code == 400
+    assert advance(client, "workerId=W1")["kind"] == advance(client, "")["kind"] == "done"
+    assert client.post("/api?PROLIFIC_PID={{%PROLIFIC_PID%}}", json={}).status_code == 400
     assert [who[:5] for who in sorted(hl.load(folder).identities["original"])] == ["5f00", "W1", "link-"]
+
+
+@pytest.mark.parametrize("query", ["prolific_pid=5f00&session_id=S2", "Prolific_Pid=5f00&SESSION_ID=S2"])
+def test_a_link_traces_the_worker_in_any_letter_case(folder, query):
+    assert "prolific.com" in advance(client_of(folder, "highlight"), query)["link"]
+    stored = sqlite3.connect(folder / "raw/responses.sqlite").execute("SELECT annotator, assignment FROM steps")
+    assert set(stored) == {("5f00", "S2")}
 
 
 def test_nobody_judges_what_they_highlighted(folder):
@@ -168,7 +163,7 @@ def test_later_edits_cannot_shift_a_mark(folder):
     before = marked()
     write(folder, {"raw/documents.csv": DOCUMENTS.assign(text="A new start. " + DOCUMENTS["text"])})
     assert marked() == before
-    assert Task(hl.load(folder), "highlight").materials.documents == ["d0", "d1", "d2", "d3"]
+    assert Task(hl.load(folder), "highlight").protocol.documents == ["d0", "d1", "d2", "d3"]
     (folder / "raw/documents.csv").unlink()
     assert marked() == before
 

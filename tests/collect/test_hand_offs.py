@@ -1,4 +1,4 @@
-"""`hlstudy serve` behind a proxy, with stand-ins on loopback for the proxy, Prolific and MTurk."""
+"""`hlstudy serve` behind a proxy, with stand-ins on loopback for the proxy and Prolific."""
 
 import json
 import random
@@ -8,7 +8,7 @@ import threading
 from contextlib import closing
 from http.client import HTTPConnection
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import parse_qsl, urlencode, urljoin, urlsplit
+from urllib.parse import parse_qsl, urljoin, urlsplit
 
 import pytest
 
@@ -18,7 +18,6 @@ from serving import any_answer, serving
 PREFIX = "/lab/study/"
 LINKS = {
     "/prolific": "PROLIFIC_PID={who}&STUDY_ID=s&SESSION_ID={assignment}",
-    "/mturk": "workerId={who}&assignmentId={assignment}&hitId=h&turkSubmitTo=https%3A%2F%2Fworkersandbox.mturk.com",
 }
 
 
@@ -42,8 +41,8 @@ class StandIn(BaseHTTPRequestHandler):
             status, headers, content = call(self.server.task_port, path, body, forwarded | dict(self.headers))
         elif url.path in LINKS:
             status, headers = 302, {"Location": f"{PREFIX}?{LINKS[url.path].format(**dict(parse_qsl(url.query)))}"}
-        elif url.path in ("/submissions/complete", "/mturk/externalSubmit"):
-            content = json.dumps(dict(parse_qsl(body.decode() if body else url.query))).encode()
+        elif url.path == "/submissions/complete":
+            content = json.dumps(dict(parse_qsl(url.query))).encode()
         else:
             status = 404
         self.send_response_only(status)
@@ -95,16 +94,6 @@ def test_prolific_gets_the_code_for_one_session(site):
     assert json.loads(call(port, f"{back.path}?{back.query}")[2]) == {"cc": "C0DE"}
     assert "C0DE" not in json.dumps(take_part(port, "prolific", "5f00", "s2"))
     assert consent_of(folder, "5f00") == [("prolific", "s1")]
-
-
-def test_mturk_gets_the_form_for_one_hit(site):
-    port, folder = site
-    form = take_part(port, "mturk", "AW1", "A1")["form"]
-    action = urlsplit(form["action"])
-    assert (action.scheme, action.netloc) == ("https", "workersandbox.mturk.com")
-    assert json.loads(call(port, action.path, urlencode(form["fields"]))[2]) == {"assignmentId": "A1", "code": "C0DE"}
-    assert not {"form", "code"} & take_part(port, "mturk", "AW1", "A2").keys()
-    assert consent_of(folder, "AW1") == [("mturk", "A1")]
 
 
 def test_the_page_and_its_cookie_work_under_a_prefix(site):

@@ -46,7 +46,7 @@ def test_the_server_finds_the_best_and_then_stops_recruiting(tmp_path, capsys, m
     }
     folder, rng = write(tmp_path / "study", files), random.Random(0)
     task = Task(hl.load(folder), "compare", Store(folder / "raw/responses.sqlite"))
-    task.follow(Racing(StudyPaths.of(folder), hl.load(folder).settings, task.comparing.contestants.names, task.store))
+    task.follow(Racing(StudyPaths.of(folder), hl.load(folder).settings, task.protocol.racers(), task.store))
     client = TestClient(create_app(task))
     assert any(take_part(client, f"p{person}", rng) == "full" for person in range(150))
     study = hl.load(folder)

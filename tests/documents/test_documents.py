@@ -143,7 +143,7 @@ def test_a_study_takes_files_and_its_task_shows_their_blocks(tmp_path):
     documents = study.documents.set_index("document")
     assert (documents.loc["a", "title"], documents.loc["b", "text"]) == ("Bridge news", "# As *typed*.")
     task = Task(study, "highlight")
-    task.materials.documents = ["a"]
+    task.protocol.materials.documents = ["a"]
     screen = task.reply("p", {})
     while screen["kind"] != "highlight":
         screen = task.reply("p", {"step": screen["step"], "answer": {} if screen["kind"] == "profile" else True})

@@ -6,7 +6,7 @@ when its hold runs out, so others make up for it.
 
 import random
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from hlstudy.collect.store import Load
 
@@ -25,14 +25,24 @@ class Loads:
                 self._seen[key] += seen
                 self._finished[key] += finished
 
-    def of_document(self, document: str) -> int:
-        return self._seen[document]
+    def of_text(self, document: str, system: str | None) -> int:
+        """The views of a document, or of one system's text for it."""
+        return self._seen[_text_key(document, system)]
 
     def of_pair(self, pair: Pair) -> int:
         return self._seen[frozenset(pair)]
 
-    def least_seen_first(self, documents: Sequence[str]) -> list[str]:
-        return sorted(documents, key=self._order)
+    def least_seen_first(self, documents: Sequence[str], texts: Callable[[str], Sequence[str | None]]) -> list[str]:
+        """A document stands where its least-seen text does."""
+
+        def order(document: str) -> tuple[float, ...]:
+            return min(self._order(_text_key(document, system)) for system in texts(document))
+
+        return sorted(documents, key=order)
+
+    def even_system(self, document: str, systems: Sequence[str]) -> str:
+        """For a view that shows one system alone."""
+        return min(systems, key=lambda system: self._order((document, system, None), (system, None)))
 
     def even_pair(self, document: str, pairs: Sequence[Pair]) -> Pair:
         return min(pairs, key=lambda pair: self._order((document, frozenset(pair)), frozenset(pair)))
@@ -43,3 +53,7 @@ class Loads:
 
     def _order(self, *keys: object) -> tuple[float, ...]:
         return *(self._seen[key] for key in keys), *(self._finished[key] for key in keys), random.random()
+
+
+def _text_key(document: str, system: str | None) -> object:
+    return document if system is None else (document, system, None)

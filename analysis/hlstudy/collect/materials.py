@@ -1,5 +1,6 @@
 """The documents that a task shows, and who has seen them."""
 
+from hlstudy.collect.screens import Screen, outline
 from hlstudy.collect.store import ShownText
 from hlstudy.errors import MissingData
 from hlstudy.measures.systems.entrants import current_documents, sentence_places
@@ -7,7 +8,7 @@ from hlstudy.study.building.people.person_key import person_key
 from hlstudy.study.kinds import TASK_TABLES
 from hlstudy.study.model import Study
 from hlstudy.study.versions import one_line
-from hlstudy.text.blocks import Block, from_cell
+from hlstudy.text.blocks import from_cell
 
 
 class Materials:
@@ -22,14 +23,25 @@ class Materials:
         for document in self.documents:
             self._by_text.setdefault(self._texts[document], set()).add(document)
         self._seen = self._seen_in_tables()
+        self._shown: dict[str, ShownText] = {}
+        self._shapes: dict[str, Screen] = {}
 
     def text(self, document: str) -> ShownText:
-        row = self._study.rows_of("documents", document).iloc[0]
-        title = row["title"] if isinstance(row["title"], str) else None
-        return ShownText(document, title, row["text"], sentence_places(self._study, document))
+        if document not in self._shown:
+            row = self._study.rows_of("documents", document).iloc[0]
+            title = row["title"] if isinstance(row["title"], str) else None
+            self._shown[document] = ShownText(document, title, row["text"], sentence_places(self._study, document))
+        return self._shown[document]
 
-    def blocks(self, document: str) -> list[Block]:
-        return from_cell(self._study.rows_of("documents", document)["blocks"].iloc[0])
+    def shape(self, document: str) -> Screen:
+        """For a view that shows sentences: how many there are, and any headings and lists that they stand in."""
+        if document not in self._shapes:
+            text = self.text(document)
+            shape: Screen = {"size": len(text.sentences)}
+            if blocks := from_cell(self._study.rows_of("documents", document)["blocks"].iloc[0]):
+                shape["blocks"] = outline(text, blocks)
+            self._shapes[document] = shape
+        return self._shapes[document]
 
     def budget(self, document: str) -> int:
         return int(self._study.layout.budget[self._study.layout.index_of(document)])

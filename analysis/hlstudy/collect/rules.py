@@ -17,68 +17,53 @@ class Refused(ValueError):
 
 
 def checked(kind: str, content: dict[str, Any], answer: Any) -> Any:
-    """The answer as it is stored."""
+    """The answer, as it is stored, to a step that any task may have. A task checks its own views."""
     if kind in ("consent", "tutorial"):
-        _require(answer is True, "This step takes the answer true.")
+        require(answer is True, "This step takes the answer true.")
     elif kind == "why":
         return _text(answer)
     elif kind == "profile":
         options = {question["item"]: question["options"] for question in content["questions"]}
-        _require(isinstance(answer, dict) and answer.keys() <= options.keys(), "Answer only the questions shown.")
+        require(isinstance(answer, dict) and answer.keys() <= options.keys(), "Answer only the questions shown.")
         given = {item: value for item, value in answer.items() if _text(value)}
-        _require(all(v in options[item] or not options[item] for item, v in given.items()), "Choose from the options.")
+        require(all(v in options[item] or not options[item] for item, v in given.items()), "Choose from the options.")
         return given
     elif kind == "ranking":
-        _require(_whole_numbers(answer) and sorted(answer) == list(range(len(content["options"]))), "Rank each once.")
-    elif kind == "highlight":
-        valid = _whole_numbers(answer) and all(0 <= position < content["size"] for position in answer)
-        exact = valid and len(set(answer)) == len(answer) == content["budget"]
-        _require(exact, f"Highlight exactly {content['budget']} different sentences.")
-        return sorted(answer)
+        require(whole_numbers(answer) and sorted(answer) == list(range(len(content["options"]))), "Rank each once.")
     elif kind == "check":
-        _require(_whole_numbers([answer]) and 0 <= answer < len(content["options"]), "Choose from the options.")
-    elif kind == "compare":
-        return _comparison(content, answer)
+        require(whole_numbers([answer]) and 0 <= answer < len(content["options"]), "Choose from the options.")
     return answer
 
 
-def _comparison(content: dict[str, Any], answer: Any) -> dict[str, Any]:
-    _require(isinstance(answer, dict), "Give votes and ratings.")
-    votes, ratings = answer.get("votes"), answer.get("ratings")
-    complete = (
-        isinstance(votes, list)
-        and all(_whole_numbers(side) and set(side) <= {1, -1} for side in votes)
-        and list(map(len, votes)) == list(map(len, content["picks"]))
-    )
-    _require(complete, "Vote every highlight up or down.")
+def check_pair_ratings(content: dict[str, Any], ratings: Any) -> None:
+    """Two ratings overall, or two on each criterion, as `questions.rating_questions` asked."""
     ties = content.get("ties", False)
     if criteria := content.get("criteria"):
         names = {criterion["name"] for criterion in criteria}
-        _require(isinstance(ratings, dict) and ratings.keys() == names, "Rate both versions on each criterion.")
+        require(isinstance(ratings, dict) and ratings.keys() == names, "Rate both versions on each criterion.")
         for criterion in criteria:
             _check_ratings(ratings[criterion["name"]], *criterion["scale"], ties=ties)
     else:
         _check_ratings(ratings, *content["scale"], ties=ties)
-    return {"votes": votes, "ratings": ratings}
 
 
 def _check_ratings(ratings: Any, low: int, high: int, *, ties: bool) -> None:
-    rated = _whole_numbers(ratings) and len(ratings) == 2 and all(low <= rating <= high for rating in ratings)
-    _require(rated, f"Rate both versions from {low} to {high}.")
-    _require(ties or ratings[0] != ratings[1], "The two ratings must differ.")
+    rated = whole_numbers(ratings) and len(ratings) == 2 and all(low <= rating <= high for rating in ratings)
+    require(rated, f"Rate both versions from {low} to {high}.")
+    require(ties or ratings[0] != ratings[1], "The two ratings must differ.")
 
 
-def _whole_numbers(values: Any) -> bool:
+def whole_numbers(values: Any) -> bool:
     return isinstance(values, list) and all(type(value) is int for value in values)
 
 
 def _text(value: Any) -> str:
-    _require(isinstance(value, str), "Answer with a text.")
+    require(isinstance(value, str), "Answer with a text.")
     if len(value) > MAX_TEXT:
         raise Refused(f"Write at most {MAX_TEXT} characters.", "error_too_long")
     return str(value).strip()
 
 
-def _require(holds: bool, otherwise: str) -> None:
+def require(holds: bool, otherwise: str) -> None:
     if not holds:
         raise Refused(otherwise)

@@ -17,8 +17,13 @@ Screen = dict[str, Any]
 def screen_of(step: Step, task: str, wording: Wording) -> Screen:
     screen = {"step": step.name, "kind": step.kind, "task": task, "most_characters": MAX_TEXT}
     content = {key: value for key, value in step.content.items() if key not in PRIVATE}
-    shown = pieces(step.text) if step.text and step.kind != "why" else {}
-    return screen | _worded(wording) | content | shown
+    return screen | _worded(wording) | content
+
+
+def tutorial_sentences(wording: Wording) -> Screen:
+    """The tutorial's text, in the form that `pieces` gives a document."""
+    sentences = [(" " if i else "", sentence) for i, sentence in enumerate(wording.tutorial_text)]
+    return {"title": wording.tutorial_title, "sentences": sentences, "direction": direction(wording.tutorial_text[0])}
 
 
 def error_of(refusal: Refused, wording: Wording) -> Screen:

@@ -29,7 +29,7 @@ PER_PERSON, NEWCOMERS_PER_ADDRESS, PER_ADDRESS = 240, 1_000, 20_000
 _COOKIE = "hlstudy"
 _MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css"}
 _HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; img-src data:; base-uri 'none'; form-action https://*.mturk.com",
+    "Content-Security-Policy": "default-src 'self'; img-src data:; base-uri 'none'; form-action 'none'",
     "Referrer-Policy": "no-referrer",
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
@@ -66,18 +66,13 @@ def create_app(task: Task, on_disk_fault: Callable[[OSError], None] = print) -> 
         limit(("address", address), PER_ADDRESS)
         cookie = request.cookies.get(_COOKIE) or secrets.token_urlsafe(24)
         visitor = identify(request.query_params, cookie)
-        if visitor.annotator:
-            limit(("person", person_key(visitor.annotator)), PER_PERSON)
+        limit(("person", person_key(visitor.annotator)), PER_PERSON)
         message = await _message(request)
         if visitor.by_cookie and message.get("restart") is True:
             cookie, message = secrets.token_urlsafe(24), {}
             visitor = identify(request.query_params, cookie)
         if message.get("step", "consent") == "consent":
             limit(("new", address), NEWCOMERS_PER_ADDRESS)
-        if visitor.annotator is None:
-            if "step" in message:
-                raise Refused("This is a preview. Accept the HIT to begin.", "preview")
-            return JSONResponse(task.preview(), headers=_HEADERS)
         if "step" in message and visitor.by_cookie and _COOKIE not in request.cookies:
             raise Refused("The browser sent no cookie.", "error_cookie")
         screen = await run_in_threadpool(

@@ -25,6 +25,10 @@ _DISK_FAULTS = {
 }
 
 
+Systems = tuple[str | None, str | None]
+"""Whose texts a view shows, on the left and on the right. A system that is shown alone is on the left."""
+
+
 class ShownText(NamedTuple):
     """A document as it is shown."""
 
@@ -41,7 +45,7 @@ class Step(NamedTuple):
     kind: str
     content: dict[str, Any]
     text: ShownText | None = None
-    systems: tuple[str, str] | tuple[None, None] = (None, None)
+    systems: Systems = (None, None)
 
 
 class Load(NamedTuple):
@@ -113,7 +117,7 @@ class Store:
         return {row["name"]: row for row in rows}
 
     def history(self, annotator: str) -> list[sqlite3.Row]:
-        """This person's steps in either task, under any spelling of their id."""
+        """This person's steps in any task, under any spelling of their id."""
         key, everyone = person_key(annotator), self.db.execute("SELECT DISTINCT annotator FROM steps")
         spellings = [who for (who,) in everyone if person_key(who) == key]
         query = "SELECT * FROM steps WHERE annotator IN (SELECT value FROM json_each(?)) ORDER BY id"

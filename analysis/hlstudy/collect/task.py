@@ -5,15 +5,13 @@ import sqlite3
 import time
 from typing import Any
 
-from hlstudy.collect.comparing import Comparing
-from hlstudy.collect.course import Course, tutorial
-from hlstudy.collect.materials import Materials
+from hlstudy.collect.course import Course
 from hlstudy.collect.notes import unserved
 from hlstudy.collect.racing import Racing
 from hlstudy.collect.rules import Refused, checked
 from hlstudy.collect.screens import Screen, own_texts, screen_of
 from hlstudy.collect.store import Step, Store
-from hlstudy.errors import StudyError
+from hlstudy.collect.tasks import protocol_of
 from hlstudy.study.building.people.person_key import person_key
 from hlstudy.study.model import Study
 from hlstudy.study.responses import ADAPTIVE
@@ -24,19 +22,15 @@ _LONGEST_WAIT = 365 * 86400
 
 class Task:
     def __init__(self, study: Study, name: str, store: Store | None = None) -> None:
-        if name not in ("highlight", "compare"):
-            raise StudyError(f"task is 'highlight' or 'compare', not {name!r}.")
         self.name, self.settings = name, study.settings.collect
-        self.materials = Materials(study)
-        self.comparing = Comparing(study, self.materials) if name == "compare" else None
+        self.protocol = protocol_of(study, name)
         self.store = store or Store(None)
         self._racing: Racing | None = None
 
     def follow(self, racing: Racing) -> None:
         """Let a race choose the pairs, and say when to stop."""
         self._racing = racing
-        if self.comparing:
-            self.comparing.choose_pair = racing.choose_pair
+        self.protocol.choose_pairs_by(racing.choose_pair)
         self.store.note(ADAPTIVE.format(task=self.name), 1)
 
     @property
@@ -51,11 +45,7 @@ class Task:
 
     def notes(self) -> list[str]:
         """Which documents and systems will not be shown, and why."""
-        return unserved(self.materials.empty, self.comparing.contestants if self.comparing else None)
-
-    def preview(self) -> Screen:
-        """The tutorial, for someone who has not accepted the task."""
-        return self._screen("", tutorial(self.settings, self.comparing)) | {"preview": True}
+        return unserved(self.protocol)
 
     def reply(
         self,
@@ -102,7 +92,7 @@ class Task:
         if row is None or row["answer"] is None:
             return False
         try:
-            return bool(_answer(row, message) != json.loads(row["answer"]))
+            return bool(self._answer(row, message) != json.loads(row["answer"]))
         except Refused:
             return True
 
@@ -114,7 +104,7 @@ class Task:
         if type(waited) not in (int, float) or not abs(waited) < _LONGEST_WAIT:
             raise Refused("waited is a number of seconds.")
         if row["answer"] is None:
-            self.store.answer(row["id"], _answer(row, message), max(waited, 0) + held)
+            self.store.answer(row["id"], self._answer(row, message), max(waited, 0) + held)
             return
         following = next((step for step in steps.values() if step["id"] > row["id"]), None)
         if waited > 0 and following is not None and following["answer"] is None:
@@ -146,7 +136,7 @@ class Task:
         return Step("done", "done", {"code": self.code})
 
     def _course(self, annotator: str) -> Course:
-        return Course(annotator, self.settings, self.materials, self.comparing, self.store)
+        return Course(annotator, self.protocol, self.store)
 
     def _token(self, annotator: str, step: str) -> str:
         """A person is shown each step once, so these name the showing."""
@@ -156,10 +146,14 @@ class Task:
         screen = screen_of(step, self.name, self.settings.wording)
         screen["token"] = self._token(annotator, step.name)
         screen["person"] = self.store.opaque(person_key(annotator), self.name)
+        if step.kind == self.name and step.text:
+            screen = self.protocol.shown(step.text) | screen
         if step.kind == "why":
             screen["of"] = self._token(annotator, step.name.replace("why", "document"))
         return screen
 
-
-def _answer(row: sqlite3.Row, message: dict[str, Any]) -> Any:
-    return checked(row["kind"], json.loads(row["content"]), message.get("answer"))
+    def _answer(self, row: sqlite3.Row, message: dict[str, Any]) -> Any:
+        content, answer = json.loads(row["content"]), message.get("answer")
+        if row["kind"] == self.name:
+            return self.protocol.checked(content, answer)
+        return checked(row["kind"], content, answer)

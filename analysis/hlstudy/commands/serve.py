@@ -40,8 +40,8 @@ def main(options: Namespace) -> None:
     with ExitStack() as background, suppress(KeyboardInterrupt):
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that either signal closes the collection
         background.enter_context(marked_as_serving(task.store, task.name))
-        if task.comparing and study.settings.collect.goal == "best":
-            racing = Racing(paths, study.settings, task.comparing.contestants.names, task.store)
+        if task.protocol.racers() and study.settings.collect.goal == "best":
+            racing = Racing(paths, study.settings, task.protocol.racers(), task.store)
             task.follow(racing)
             background.enter_context(racing.following())
         host = f"[{options.host}]" if ":" in options.host else options.host

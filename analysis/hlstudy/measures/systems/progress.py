@@ -3,12 +3,15 @@
 import json
 from collections import Counter
 from collections.abc import Callable, Iterable
+from typing import TypeVar
 
 from hlstudy.measures.systems.entrants import current_documents, pairs_to_ask
 from hlstudy.study.kinds import JUDGEMENT_TABLES
 from hlstudy.study.memory import remembered
 from hlstudy.study.model import Study
 from hlstudy.study.settings.collect import Progress
+
+Text = TypeVar("Text")
 
 
 def progress(study: Study, *, settled: bool) -> Progress:
@@ -34,9 +37,9 @@ def progress(study: Study, *, settled: bool) -> Progress:
     return Progress(open=is_open, unsettled=unsettled, short_documents=short_documents)
 
 
-def views_lacking(target: int, documents: Iterable[str], views: Callable[[str], int]) -> dict[str, int]:
-    """For each document that is short of the target, by how many views."""
-    return {document: target - views(document) for document in documents if views(document) < target}
+def views_lacking(target: int, texts: Iterable[Text], views: Callable[[Text], int]) -> dict[Text, int]:
+    """For each text that is short of the target, by how many views."""
+    return {text: target - views(text) for text in texts if views(text) < target}
 
 
 @remembered
