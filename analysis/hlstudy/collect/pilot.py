@@ -32,7 +32,7 @@ class Pilot(anywidget.AnyWidget):
     """The same front end and rules as `hlstudy serve`, with the answers kept in memory."""
 
     _esm = _joined_modules()
-    _css = (_STATIC / "task.css").read_text(encoding="utf-8")
+    _css = "".join((_STATIC / name).read_text(encoding="utf-8") for name in ("task.css", "mark.css"))
 
     def __init__(self, study: Study, task: str) -> None:
         self._task, self._settings = Task(study, task), study.settings

@@ -2,23 +2,10 @@
 // highlights, each of which takes a vote, or a system's summary.
 import { button, filled, h, prose } from "./dom.js";
 import { heading, passage } from "./passage.js";
-import { radios } from "./radios.js";
+import { ratingScale } from "./scale.js";
 import { closeMenu, typed, votable } from "./vote.js";
 
 const SIDES = [0, 1];
-
-function ratingScale(name, { question, scale: [low, high], best }, words, rating, rate) {
-  const scale = radios({
-    legend: `${name}: ${question}`,
-    options: Array.from({ length: high - low + 1 }, (_, step) => low + step),
-    chosen: rating === null ? null : rating - low,
-    choose: (step) => rate(step === null ? null : low + step),
-    kind: "hl-scale",
-  });
-  const ends = best === "low" ? [words.best, words.worst] : [words.worst, words.best];
-  scale.append(h("div", { class: "hl-ends" }, ends.map((end) => h("span", {}, end))));
-  return scale;
-}
 
 // `marks` are a side's highlights and `places` all its sentences, both from the top down.
 function highlightedVersion(side, { screen, words, app, draft }) {
@@ -55,7 +42,7 @@ function version(side, comparing) {
   const name = side ? words.right : words.left;
   const { content, marks, places } = (screen.texts ? writtenVersion : highlightedVersion)(side, comparing);
   const scales = criteria.map((criterion, row) =>
-    ratingScale(name, criterion, words, draft.ratings[row][side], (rating) => {
+    ratingScale(`${name}: ${criterion.question}`, criterion, words, draft.ratings[row][side], (rating) => {
       draft.ratings[row][side] = rating;
       app.changed();
     }));

@@ -1,9 +1,9 @@
 // The marking task: runs of words get a label and a severity, and then the text is rated on each criterion.
-import { ratingScale } from "./compare.js";
 import { filled, h, prose } from "./dom.js";
 import { markEditor } from "./mark-editor.js";
 import { labelColour, markableText, wordRun } from "./mark-text.js";
 import { heading } from "./passage.js";
+import { ratingScale } from "./scale.js";
 
 function labelKey(labels) {
   const entries = labels.map(({ name, description }, index) => {
@@ -121,7 +121,7 @@ export function marking(screen, words, app) {
   const nothing = h("input", { type: "checkbox", onchange });
   const nothingLabel = h("label", { class: "hl-nothing" }, nothing, h("span", { dir: "auto" }, words.nothing));
   const scales = criteria.map((criterion, row) =>
-    ratingScale(null, criterion, words, draft.ratings[row], (rating) => {
+    ratingScale(criterion.question, criterion, words, draft.ratings[row], (rating) => {
       draft.ratings[row] = rating;
       app.changed();
     }));

@@ -4,6 +4,7 @@ import { h } from "./dom.js";
 import { done, returning, turnedAway } from "./endings.js";
 import { frame } from "./frame.js";
 import { highlighting, why } from "./highlight.js";
+import { marking } from "./mark.js";
 import { check, consent, profile, ranking } from "./questions.js";
 import { drafts, shelf } from "./storage.js";
 
@@ -15,6 +16,7 @@ const SCREENS = {
   highlight: highlighting,
   why,
   compare: comparison,
+  mark: marking,
   tutorial(screen, words, app) {
     const view = SCREENS[screen.task](screen, words, app);
     return { ...view, answer: () => (view.answer() && !screen.preview ? true : undefined) };
