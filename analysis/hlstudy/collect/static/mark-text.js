@@ -39,12 +39,19 @@ function wordOnNextLine(wordSpans, at, step) {
 export function markableText(screen, words, on) {
   const letters = Array.from(screen.text); // the server counts code points
   const between = (start, end) => letters.slice(start, end).join("");
-  const wordSpans = screen.words.map(([start, end]) => h("span", { class: "hl-word", role: "button" }, between(start, end)));
-  const gaps = screen.words.map(([, end], at) => h("span", {}, between(end, screen.words[at + 1]?.[0])));
-  const wordAt = new Map([...wordSpans.map((span, at) => [span, at]), ...gaps.map((gap, at) => [gap, at])]);
   const properties = { class: "hl-text hl-markable", dir: screen.direction, role: "group", "aria-label": words.mark_text };
-  const element = h("div", properties, between(0, screen.words[0]?.[0]));
-  wordSpans.forEach((span, at) => element.append(span, gaps[at]));
+  const element = h("div", properties);
+  const startLine = (text) => element.append(h("div", { dir: screen.line_directions?.[element.childElementCount] ?? screen.direction }, text || null));
+  between(0, screen.words[0]?.[0]).split("\n").forEach(startLine);
+  const [wordSpans, gaps] = [[], []]; // a gap is what follows a word on its line
+  screen.words.forEach(([start, end], at) => {
+    const [gap, ...lines] = between(end, screen.words[at + 1]?.[0]).split("\n");
+    wordSpans.push(h("span", { class: "hl-word", role: "button" }, between(start, end)));
+    gaps.push(h("span", {}, gap));
+    element.lastChild.append(wordSpans[at], gaps[at]);
+    lines.forEach(startLine);
+  });
+  const wordAt = new Map([...wordSpans.map((span, at) => [span, at]), ...gaps.map((gap, at) => [gap, at])]);
   const spansOf = ({ first, last }) => [...wordSpans.slice(first, last + 1), ...gaps.slice(first, last)];
 
   let selected = [];
@@ -73,18 +80,24 @@ export function markableText(screen, words, on) {
 
   // Tab stops at one word, and the arrows move from there.
   let cursor = 0;
-  function focus(at = cursor, options = {}) {
+  function focus(at, { scroll = true } = {}) {
     wordSpans[cursor].tabIndex = -1;
     cursor = at;
     wordSpans[cursor].tabIndex = 0;
-    wordSpans[cursor].focus(options);
+    wordSpans[cursor].focus({ preventScroll: true });
+    if (scroll) wordSpans[cursor].scrollIntoView({ block: "nearest" });
   }
   if (wordSpans.length) wordSpans[0].tabIndex = 0;
+
+  function isInView(span) {
+    const [word, task] = [span, element.closest(".hl-task")].map((one) => one.getBoundingClientRect());
+    return word.bottom > Math.max(0, task.top) && word.top < Math.min(window.innerHeight, task.bottom);
+  }
 
   let anchor = null; // where Shift began to select
   function onkeydown(event) {
     if (!wordSpans.length || event.ctrlKey || event.metaKey || event.altKey) return;
-    const across = screen.direction === "rtl" ? -1 : 1;
+    const across = wordSpans[cursor].parentNode.dir === "rtl" ? -1 : 1;
     const to = {
       ArrowRight: () => cursor + across,
       ArrowLeft: () => cursor - across,
@@ -95,10 +108,18 @@ export function markableText(screen, words, on) {
     }[event.key]?.();
     if (to === undefined && event.key !== " " && event.key !== "Enter") return;
     event.preventDefault();
+    // With no word in focus, or one that was scrolled away, a key first finds the top of what is in view.
+    if (event.target !== wordSpans[cursor] || !isInView(wordSpans[cursor])) {
+      anchor = null;
+      const first = wordSpans.findIndex(isInView);
+      return focus(first < 0 ? cursor : first);
+    }
     anchor = event.shiftKey && to !== undefined ? (anchor ?? cursor) : null;
     focus(wordSpans[to] ? to : cursor);
-    if (anchor !== null) on.stretch(wordRun(anchor, cursor));
-    else if (event.key === " ") on.tap(cursor);
+    if (anchor !== null) {
+      on.stretch(wordRun(anchor, cursor));
+      focus(cursor); // the panel may have opened over it
+    } else if (event.key === " ") on.tap(cursor);
     else if (event.key === "Enter") on.enter(cursor);
   }
   element.addEventListener("keydown", onkeydown);
@@ -121,7 +142,7 @@ export function markableText(screen, words, on) {
     const release = () => {
       dragging.abort();
       if (!dragged) return;
-      focus(to, { preventScroll: true });
+      focus(to, { scroll: false });
       on.drag(wordRun(from, to));
     };
     const options = { signal: dragging.signal, capture: true };
@@ -133,7 +154,7 @@ export function markableText(screen, words, on) {
     // A listener on each word lets a phone move a tap that just misses to the nearest one.
     span.addEventListener("click", () => {
       if (dragged) return;
-      focus(at, { preventScroll: true });
+      focus(at, { scroll: false });
       on.tap(at);
     });
   }

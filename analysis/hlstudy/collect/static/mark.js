@@ -14,9 +14,12 @@ function labelKey(labels) {
   return entries.length > 0 && h("ul", { class: "hl-label-key" }, entries);
 }
 
-function sourceOfMarked({ source, source_direction: dir }, words) {
-  const text = h("div", { class: "hl-text", dir, tabindex: 0, role: "region", "aria-label": words.source }, source);
-  return h("section", { class: "hl-sheet hl-mark-source" }, h("div", { class: "hl-eyebrow" }, words.source), text);
+// A long source scrolls by itself, so it takes the focus for those who scroll by keyboard.
+function sourceOfMarked({ title, source, source_direction: dir, source_line_directions: directions }, words) {
+  const lines = source.split("\n").map((line, at) => h("div", { dir: directions?.[at] ?? dir }, line || null));
+  const text = h("div", { class: "hl-text", dir, tabindex: 0, role: "region", "aria-label": words.source }, lines);
+  const label = h("div", { class: "hl-eyebrow" }, words.source);
+  return h("section", { class: "hl-sheet hl-mark-source" }, label, heading({ title, direction: dir }), text);
 }
 
 export function marking(screen, words, app) {
@@ -126,8 +129,8 @@ export function marking(screen, words, app) {
       app.changed();
     }));
   const hasSource = typeof screen.source === "string";
-  const eyebrow = hasSource && h("div", { class: "hl-eyebrow" }, words.mark_text);
-  const sheet = h("article", { class: "hl-sheet" }, eyebrow, heading(screen), text.element, list, nothingLabel, scales);
+  const above = hasSource ? h("div", { class: "hl-eyebrow" }, words.mark_text) : heading(screen);
+  const sheet = h("article", { class: "hl-sheet" }, above, text.element, list, nothingLabel, scales);
 
   function stillToDo() {
     if (draft.open) return words.mark_unfinished;
@@ -143,7 +146,7 @@ export function marking(screen, words, app) {
     counter: { label: words.marks, count: () => draft.marks.length },
     onkeydown(event) {
       if (event.key === "Escape" && draft.open) finish(draft.before);
-      else if (event.target.matches("h1, .hl-document")) text.onkeydown(event);
+      else if (event.target.matches("body, h1, .hl-document")) text.onkeydown(event);
     },
     refresh() {
       const { marks, open } = draft;
