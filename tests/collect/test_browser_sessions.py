@@ -129,6 +129,48 @@ def test_a_shared_browser_asks_who_is_there(visit, served):
     assert start(first).inner_text(".hl-count") == "2"
 
 
+def test_a_tab_stays_with_the_person_who_began_it(visit, served):
+    finish(start(visit("?participant=earlier")))
+    before = set(hl.load(served[0]).highlights["annotator"])
+    ann = start(visit())
+    ben = visit()
+    ben.click(".hl-restart")
+    reach(ben, "consent")
+    go_on(start(ben), "why-1", choosing=(8, 9))
+    ben.fill("textarea", "Unsent by Ben")
+    go_on(ann, "why-1", choosing=(5, 6))
+    ann.reload()
+    reach(ann, "why-1")
+    picks = [[f"The story tells of thing {s}." for s in pair] for pair in ((5, 6), (8, 9))]
+    assert (ann.input_value("textarea"), ann.locator(".hl-chosen li").all_inner_texts()) == ("", picks[0])
+    go_on(ann, "done")
+    people = set(hl.load(served[0]).highlights["annotator"]) - before
+    assert sorted(stored(served, who) for who in people) == picks
+    again = visit()  # The browser's cookie is still Ben's.
+    again.click(".hl-resume")
+    assert again.input_value("textarea") == "Unsent by Ben"
+
+
+def test_consent_in_a_tab_left_open_does_not_join_whoever_began_meanwhile(visit):
+    waiting = visit()
+    reach(waiting, "consent")
+    start(visit())
+    go_on(waiting, "returning")
+    assert "thing" not in waiting.inner_text("body")
+
+
+def test_the_code_is_discarded_only_after_a_question(visit):
+    page = finish(start(visit()))
+    page.dblclick(".hl-restart")
+    assert "cannot be shown again" in page.inner_text(".hl-question")
+    page.click(".hl-keep")
+    page.reload()
+    assert page.inner_text(".hl-code") == "C0DE"
+    page.click(".hl-restart")
+    page.click(".hl-restart")
+    reach(page, "consent")
+
+
 def test_a_second_session_shows_no_code_and_no_way_to_submit(visit):
     link = "?PROLIFIC_PID=W9&SESSION_ID="
     assert finish(start(visit(link + "A1"))).inner_text(".hl-code") == "C0DE"

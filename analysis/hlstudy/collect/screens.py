@@ -64,4 +64,20 @@ def pieces(text: ShownText) -> Screen:
         (text.text[before:start], one_line(text.text[start:end]))
         for before, (_, start, end) in zip(ends, text.sentences, strict=False)
     ]
-    return {"title": text.title, "sentences": sentences, "direction": direction(text.text)}
+    whole = direction(text.text)
+    return {"title": text.title, "sentences": sentences, "direction": whole, "turned": _turned(sentences, whole)}
+
+
+def _turned(sentences: list[tuple[str, str]], whole: str) -> list[list[int]]:
+    """The positions of the sentences of each paragraph that is written in the other direction than the whole text."""
+    paragraphs: list[list[int]] = []
+    for position, (gap, _) in enumerate(sentences):
+        if not paragraphs or "\n" in gap:
+            paragraphs.append([])
+        paragraphs[-1].append(position)
+    turned = []
+    for positions in paragraphs:
+        words = "".join(sentences[position][1] for position in positions)
+        if any(map(str.isalpha, words)) and direction(words) != whole:
+            turned.append(positions)
+    return turned

@@ -64,12 +64,14 @@ def create_app(task: Task, on_disk_fault: Callable[[OSError], None] = print) -> 
     async def reply(request: Request) -> Response:
         address = request.client.host if request.client else ""
         limit(("address", address), PER_ADDRESS)
-        cookie = request.cookies.get(_COOKIE) or secrets.token_urlsafe(24)
+        message = await _message(request)
+        # A tab names the cookie that it began with, since someone new may have taken over the browser's.
+        tab = message.get("tab") if isinstance(message.get("tab"), str) else None
+        cookie = tab or request.cookies.get(_COOKIE) or secrets.token_urlsafe(24)
         visitor = identify(request.query_params, cookie)
         limit(("person", person_key(visitor.annotator)), PER_PERSON)
-        message = await _message(request)
         if visitor.by_cookie and message.get("restart") is True:
-            cookie, message = secrets.token_urlsafe(24), {}
+            cookie, tab, message = secrets.token_urlsafe(24), None, {}
             visitor = identify(request.query_params, cookie)
         if message.get("step", "consent") == "consent":
             limit(("new", address), NEWCOMERS_PER_ADDRESS)
@@ -78,8 +80,10 @@ def create_app(task: Task, on_disk_fault: Callable[[OSError], None] = print) -> 
         screen = await run_in_threadpool(
             task.reply, visitor.annotator, message, visitor.assignment, visitor.platform, by_cookie=visitor.by_cookie
         )
-        response = JSONResponse(screen | (visitor.way_back(task.code) if "code" in screen else {}), headers=_HEADERS)
         if visitor.by_cookie:
+            screen["tab"] = cookie
+        response = JSONResponse(screen | (visitor.way_back(task.code) if "code" in screen else {}), headers=_HEADERS)
+        if visitor.by_cookie and not tab:
             secure = request.url.scheme == "https"
             response.set_cookie(_COOKIE, cookie, max_age=90 * 86400, httponly=True, samesite="lax", secure=secure)
         return response

@@ -15,7 +15,7 @@ from hlstudy.measures.systems.progress import views_lacking, views_so_far
 from hlstudy.paths import StudyPaths
 from hlstudy.readers.load import read_study, stores_of
 from hlstudy.readers.tools.prolific import FAILED
-from hlstudy.readers.tools.sessions import TASKS, read_sessions
+from hlstudy.readers.tools.sessions import failed_checks, read_sessions
 from hlstudy.study.building.people.person_key import PROLIFIC_ID, Keys, person_key
 from hlstudy.study.model import Study
 from hlstudy.study.settings.whole import Settings, read_settings
@@ -36,7 +36,8 @@ def main(options: Namespace) -> None:
         "read": settings.read.model_copy(update={"prolific_keep": tuple(FAILED.values())}),
     }
     study = read_study(paths, settings.model_copy(update=everyone))
-    sessions = _with_counts(read_sessions(stores_of(paths, settings)), study)
+    stores = stores_of(paths, settings)
+    sessions = _with_counts(read_sessions(stores), failed_checks(stores), study)
     if options.csv:
         _write_csv(sessions)
     else:
@@ -52,9 +53,11 @@ def main(options: Namespace) -> None:
             print("\n".join(_race(analysed)))
 
 
-def _with_counts(sessions: pd.DataFrame, study: Study) -> pd.DataFrame:
+def _with_counts(sessions: pd.DataFrame, failed_here: list[str], study: Study) -> pd.DataFrame:
     keys = Keys(study.identities["original"], sessions["participant"])
     failed = Counter(map(keys.of, study.checks.loc[~study.checks["passed"], "annotator"]))
+    # Whoever withdrew consent is in no table, which must not clear their failures and get them approved.
+    failed |= Counter(map(keys.of, failed_here))
     return sessions.assign(
         documents=[len(viewed) for viewed in sessions["viewed"]],
         checks_failed=[failed[keys.of(who)] for who in sessions["participant"]],
@@ -73,14 +76,13 @@ def _report(sessions: pd.DataFrame, study: Study, settings: Settings) -> Iterato
         yield "This study is simulated."
     if sessions.empty:
         yield "Nobody has begun a task yet. `hlstudy serve` starts one."
-    for task in TASKS:
-        own = sessions[sessions["task"] == task]
-        if len(own):
-            yield f"Task: {task}"
-            yield f"  {_views(task, study)}"
-            yield from (f"  {line}" for line in _people(own, settings))
-            yield from _to_pay(own[own["finished"]])
-            yield ""
+    for task, own in sessions.groupby("task", sort=False):
+        yield f"Task: {task}"
+        yield f"  {_views(str(task), study)}"
+        yield from (f"  {line}" for line in _people(own, settings))
+        yield from _to_pay(own[own["finished"]])
+        yield from _to_review(own)
+        yield ""
 
 
 def _race(study: Study) -> Iterator[str]:
@@ -118,7 +120,7 @@ def _people(sessions: pd.DataFrame, settings: Settings) -> Iterator[str]:
 
 def _to_pay(finished: pd.DataFrame) -> Iterator[str]:
     """Prolific's bulk approval takes participant ids. Each list has a line of its own, so that it can be copied."""
-    passed, failed = finished[finished["checks_failed"] == 0], finished[finished["checks_failed"] > 0]
+    passed = finished[finished["checks_failed"] == 0]
     for platform, people in passed.groupby("platform"):
         heading, ids = f"platform: {platform or 'not recorded'}", people["participant"].tolist()
         if platform == "prolific":
@@ -126,6 +128,18 @@ def _to_pay(finished: pd.DataFrame) -> Iterator[str]:
             ids = [person_key(who) if PROLIFIC_ID.fullmatch(person_key(who)) else who for who in ids]
         yield f"  Finished and failed no check ({len(ids):,}; {heading}):"
         yield ",".join(ids)
-    if len(failed):
-        yield f"  Finished, but failed a check ({len(failed):,}; review each):"
-        yield from (f"    {row.participant}: {row.checks_failed} failed" for row in failed.itertuples())
+
+
+def _to_review(sessions: pd.DataFrame) -> Iterator[str]:
+    """People whose pay needs a decision. Nobody is in two lists."""
+    finished, failed = sessions["finished"], sessions["checks_failed"] > 0
+    lists = {
+        "Finished, but failed a check": finished & failed,
+        "Did every document, but not the last screen, so got no code": ~finished & sessions["did_all"],
+        "Failed a check, and did not finish": ~finished & ~sessions["did_all"] & failed,
+    }
+    for heading, listed in lists.items():
+        if listed.any():
+            yield f"  {heading} ({listed.sum():,}; review each):"
+            for row in sessions[listed].itertuples():
+                yield f"    {row.participant}: {row.checks_failed or 'no check'} failed"

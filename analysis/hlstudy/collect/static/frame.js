@@ -9,6 +9,7 @@
 //   onkeydown()   keys that work anywhere on the screen
 //   sentences()   the chosen sentences, for "why these?"
 import { button, filled, h } from "./dom.js";
+import { moveAmongSentences } from "./passage.js";
 
 export function frame(screen, view, notice, submit) {
   const words = screen.wording;
@@ -33,11 +34,15 @@ export function frame(screen, view, notice, submit) {
     // It takes the focus from a click on plain text, so that its keys work then too.
     element = h("div", { class: "hl-document", tabindex: -1 }, content, bar);
   }
-  element.addEventListener("keydown", (event) => {
-    if (!content.inert) view.onkeydown?.(event);
-  });
+  const onkeydown = (event) => {
+    if (content.inert) return;
+    view.onkeydown?.(event);
+    if (!event.defaultPrevented) moveAmongSentences(event, content, bar);
+  };
+  element.addEventListener("keydown", onkeydown);
   return {
     element,
+    onkeydown,
     title,
     refresh() {
       if (view.counter) count.textContent = view.counter.count();

@@ -10,7 +10,7 @@ export function passage(screen, render) {
   let list = null;
   for (const { kind, level, marker, positions, text: own } of screen.blocks ?? []) {
     const tag = { heading: `h${Math.min(level + 2, 6)}`, item: "li" }[kind] ?? "p";
-    const block = h(tag, {}, own || null);
+    const block = h(tag, own ? { dir: "auto" } : {}, own || null);
     positions.forEach((position) => homes.set(position, block));
     if (kind === "item") {
       block.dataset.marker = marker || "•";
@@ -22,28 +22,60 @@ export function passage(screen, render) {
       text.append(block);
     }
   }
+  const turned = new Map(); // the paragraph of each sentence that runs against the document's direction
+  for (const positions of screen.turned ?? []) {
+    const paragraph = h("span", { class: "hl-turned", dir: screen.direction === "rtl" ? "ltr" : "rtl" });
+    positions.forEach((position) => turned.set(position, paragraph));
+  }
   let home = text;
   screen.sentences.forEach(([gap, sentence], position) => {
     const element = render(sentence, position);
     home = homes.get(position) ?? home;
-    home.append(home.hasChildNodes() ? gap : "", element);
+    const paragraph = turned.get(position);
+    if (paragraph?.parentNode) paragraph.append(gap, element);
+    else {
+      paragraph?.append(element);
+      home.append(home.hasChildNodes() ? gap : "", paragraph ?? element);
+    }
     if (element.getAttribute("role") !== "button") return;
+    element.dataset.stop = "";
     element.tabIndex = controls.length ? -1 : 0;
     controls.push(element);
   });
   text.addEventListener("focusin", ({ target }) => {
     if (controls.includes(target)) controls.forEach((other) => (other.tabIndex = other === target ? 0 : -1));
   });
-  text.addEventListener("keydown", (event) => {
-    const at = controls.indexOf(event.target);
-    const across = screen.direction === "rtl" ? -1 : 1;
-    const move = { ArrowDown: 1, ArrowUp: -1, ArrowRight: across, ArrowLeft: -across }[event.key];
-    if (at < 0 || !(move || event.key === " " || event.key === "Enter")) return;
-    event.preventDefault();
-    if (move) controls[at + move]?.focus();
-    else event.target.click();
-  });
   return text;
+}
+
+// The arrows, Space and Enter. With no sentence in focus, or one that was scrolled away, the arrows and Space begin at
+// the first that is in view above the `bar`. With none in view they scroll, as on any page.
+export function moveAmongSentences(event, content, bar) {
+  const { key, target } = event;
+  const onSentence = target.matches("[data-stop]");
+  const onNothing = target.matches("body, h1, .hl-document");
+  const forSentences = key.startsWith("Arrow") || key === " " || (key === "Enter" && onSentence);
+  if (!forSentences || !(onSentence || onNothing) || event.ctrlKey || event.metaKey || event.altKey) return;
+  const top = Math.max(0, content.closest(".hl-task").getBoundingClientRect().top);
+  const edges = bar.getBoundingClientRect();
+  const reachesInto = (bottom) => (stop) => {
+    const box = stop.getBoundingClientRect();
+    return box.bottom > top && box.top < bottom;
+  };
+  const text = target.closest(".hl-text");
+  const stops = [...(text ?? content).querySelectorAll("[data-stop]")];
+  const hasPlace = onSentence && reachesInto(edges.bottom)(target);
+  const inView = hasPlace ? [target] : stops.filter(reachesInto(edges.top));
+  const current = inView.find((stop) => stop.getBoundingClientRect().top >= top) ?? inView[0];
+  if (!current) return;
+  event.preventDefault();
+  if (!hasPlace) current.focus({ preventScroll: true });
+  if (!key.startsWith("Arrow")) current.click();
+  else if (hasPlace) {
+    const across = text.dir === "rtl" ? -1 : 1;
+    const move = { ArrowDown: 1, ArrowUp: -1, ArrowRight: across, ArrowLeft: -across }[key];
+    stops[stops.indexOf(current) + move]?.focus();
+  }
 }
 
 export const heading = (screen) => (screen.title ? h("h2", { dir: screen.direction }, screen.title) : null);

@@ -7,7 +7,7 @@ export function shelf(area, prefix) {
     try {
       return area && use(window[area]);
     } catch {
-      return null; // even naming the storage throws when it is blocked, as it often is in MTurk's frame
+      return null; // even naming the storage throws when it is blocked
     }
   };
   return {

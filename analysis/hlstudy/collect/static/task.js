@@ -1,4 +1,4 @@
-// Both annotation tasks. `mount` draws the screens that `send` returns, and sends their answers.
+// Every annotation task. `mount` draws the screens that `send` returns, and sends their answers.
 import { comparison } from "./compare.js";
 import { h } from "./dom.js";
 import { done, returning, turnedAway } from "./endings.js";
@@ -19,7 +19,7 @@ const SCREENS = {
   mark: marking,
   tutorial(screen, words, app) {
     const view = SCREENS[screen.task](screen, words, app);
-    return { ...view, answer: () => (view.answer() && !screen.preview ? true : undefined) };
+    return { ...view, answer: () => (view.answer() ? true : undefined) };
   },
   returning,
   done,
@@ -31,7 +31,7 @@ const SCREENS = {
 // `send(compose, waiting)` sends `compose()` until it has a reply, and calls `waiting` after each failed attempt.
 export function mount(root, send, { wholePage = false } = {}) {
   const work = drafts(wholePage ? "localStorage" : null);
-  // This tab's own: the `person` who is using it, and an answer that is `unsent`.
+  // This tab's own: the `person` who is using it, their `key` on a plain link, and an answer that is `unsent`.
   const tab = shelf(wholePage ? "sessionStorage" : null, `hlstudy${location.pathname}${location.search}/`);
   const scroller = wholePage ? window : root;
   const notice = h("p", { class: "hl-notice", role: "status", dir: "auto" }, root.textContent);
@@ -51,7 +51,7 @@ export function mount(root, send, { wholePage = false } = {}) {
   }
 
   async function ask(message) {
-    const screen = await request(() => message);
+    const screen = await request(() => ({ tab: tab.get("key"), ...message }));
     if (screen) show(screen, wholePage);
   }
 
@@ -67,6 +67,16 @@ export function mount(root, send, { wholePage = false } = {}) {
     if (screen.stale) hint(words.stale);
   }
 
+  function claimTab(screen) {
+    tab.set("person", screen.person);
+    tab.set("key", screen.tab);
+  }
+
+  function releaseTab() {
+    tab.remove("person");
+    tab.remove("key");
+  }
+
   function show(screen, takeFocus) {
     work.forgetEarlierSteps(screen);
     const maybeSomeoneElse = screen.by_cookie && tab.get("person") !== screen.person;
@@ -77,7 +87,7 @@ export function mount(root, send, { wholePage = false } = {}) {
     words = screen.wording;
     let draft = null;
     const refresh = () => {
-      hint(screen.preview ? words.preview : "");
+      hint("");
       shown.refresh();
     };
     const app = {
@@ -91,18 +101,25 @@ export function mount(root, send, { wholePage = false } = {}) {
       top: () => Math.max(0, root.getBoundingClientRect().top),
       scrollBy: (distance) => scroller.scrollBy(0, distance),
       resume() {
-        tab.set("person", screen.person);
+        claimTab(screen);
         ask({});
       },
       restart() {
         work.forget(screen);
+        releaseTab();
         ask({ restart: true });
       },
     };
     const view = SCREENS[screen.kind](screen, words, app);
-    const submit = () => {
-      const message = { step: screen.step, token: screen.token, answer: view.answer() };
-      tab.set("person", screen.person);
+    const submit = async () => {
+      if (screen.kind === "consent" && screen.tab) {
+        // Someone else may have begun in another tab while this one stood open.
+        const now = await request(() => ({ tab: screen.tab }));
+        if (!now) return;
+        if (now.kind !== "consent") return show(now, true);
+      }
+      const message = { step: screen.step, token: screen.token, tab: screen.tab, answer: view.answer() };
+      claimTab(screen);
       deliver({ message, since: Date.now(), sentences: view.sentences?.() });
     };
     shown = frame(screen, view, notice, submit);
@@ -116,8 +133,12 @@ export function mount(root, send, { wholePage = false } = {}) {
 
   root.classList.add("hl-task");
   root.replaceChildren(notice);
+  if (wholePage) {
+    // A click below a short document leaves the focus on the page itself.
+    document.addEventListener("keydown", (event) => event.target === document.body && shown?.onkeydown(event));
+  }
   // Opening the link afresh, even in the same tab, is what the next person at a shared browser does.
-  if (performance.getEntriesByType("navigation")[0]?.type === "navigate") tab.remove("person");
+  if (performance.getEntriesByType("navigation")[0]?.type === "navigate") releaseTab();
   const unsent = tab.get("unsent");
   if (unsent) deliver(unsent);
   else ask({});

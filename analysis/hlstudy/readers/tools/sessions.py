@@ -9,17 +9,21 @@ from typing import Any
 
 import pandas as pd
 
+from hlstudy.readers.context import Context
 from hlstudy.readers.opening.files import File
 from hlstudy.readers.tools import collected
 from hlstudy.study.building.people.person_key import PROLIFIC_ID, person_key
+from hlstudy.study.settings.read import ReadSettings
 
-TASKS = ("highlight", "compare")
 _MTURK_WORKER, _MTURK_ASSIGNMENT = re.compile(r"A[0-9A-Z]+"), re.compile(r"[0-9A-Z]{30}")
-_COLUMNS = ["participant", "platform", "assignment", "task", "viewed", "finished", "minutes", "last_seen"]
+_COLUMNS = ["participant", "platform", "assignment", "task", "viewed", "did_all", "finished", "minutes", "last_seen"]
 
 
 def read_sessions(stores: list[File]) -> pd.DataFrame:
-    """A row for each person and task. ``viewed`` has the documents that they answered, less attention checks."""
+    """A row for each person and task. ``viewed`` has the documents that they answered, less attention checks.
+
+    ``did_all`` says whether they answered the last document that was meant for them.
+    """
     steps: defaultdict[tuple[str, str], list[sqlite3.Row]] = defaultdict(list)
     spelling: dict[str, str] = {}
     for file in stores:
@@ -30,12 +34,25 @@ def read_sessions(stores: list[File]) -> pd.DataFrame:
                 who = spelling.setdefault(person_key(step["annotator"]), step["annotator"].rstrip("."))
                 steps[who, step["task"]].append(step)
     rows = [_session(who, task, own) for (who, task), own in steps.items()]
-    return pd.DataFrame(rows, columns=_COLUMNS).astype({"participant": "str", "finished": bool})
+    return pd.DataFrame(rows, columns=_COLUMNS).astype({"participant": "str", "did_all": bool, "finished": bool})
+
+
+def failed_checks(stores: list[File]) -> list[str]:
+    """Who failed, once for each failed check. The stores also have people whom the study's tables leave out."""
+    context = Context(ReadSettings())
+    for file in stores:
+        with closing(sqlite3.connect(":memory:")) as copy:
+            collected.copy_store(file, copy)
+            copy.execute("DELETE FROM steps WHERE json_extract(content, '$.check') IS NULL")
+            collected.add_responses(copy, file.name, context)
+    checks = [part.frame for part in context.reading.parts if part.table == "checks"]
+    return [who for table in checks for who in table.loc[~table["passed"].astype(int).astype(bool), "annotator"]]
 
 
 def _session(who: str, task: str, steps: list[sqlite3.Row]) -> dict[str, Any]:
     answered = [step for step in steps if step["answer"] is not None]
     views = [step for step in answered if step["kind"] == task and "check" not in json.loads(step["content"])]
+    places = [json.loads(step["content"]) for step in answered if step["kind"] == task]
     # The last screen was also shown to people for whom no document was left.
     worked_as = {step["annotator"] for step in views}
     ends = [step for step in answered if step["kind"] == "done" and step["annotator"] in worked_as]
@@ -51,6 +68,7 @@ def _session(who: str, task: str, steps: list[sqlite3.Row]) -> dict[str, Any]:
         "assignment": assignment,
         "task": task,
         "viewed": {step["document"] for step in views},
+        "did_all": any(place["n"] == place["total"] for place in places if "total" in place),
         "finished": bool(ends),
         "minutes": (end - visit[0]["shown_at"]) / 60,
         "last_seen": max(step["answered_at"] or step["shown_at"] for step in steps),

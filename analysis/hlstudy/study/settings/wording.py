@@ -115,6 +115,8 @@ class Wording(Section):
     returning: str = "Someone has already started this task in this browser."
     resume: str = "That was me: continue"
     start_new: str = "Start as someone new"
+    code_is_lost: str = "Have you kept your completion code? Once someone new starts, it cannot be shown again."
+    keep_code: str = "Keep showing my code"
     offline: str = "Your answer is not saved yet. Trying again…"
     preview: str = "This is a preview. Accept the HIT to begin."
     none_left_title: str = "Nothing to do here"
