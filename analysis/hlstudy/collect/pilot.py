@@ -13,10 +13,15 @@ from hlstudy.collect.task import Task
 from hlstudy.readers.context import Context
 from hlstudy.readers.tools.collected import add_responses
 from hlstudy.study.model import Study
+from hlstudy.study.settings.collect import CollectSettings
+from hlstudy.study.settings.whole import Settings
 
 _STATIC = files("hlstudy.collect") / "static"
 _NOT_LIVE = "In JupyterLab, the task runs here as participants will see it."
-_THE_END = "That is the end of the pilot. Nothing was written to disk: .responses() has your answers."
+_THE_END = (
+    "That is the end of the pilot. Nothing was written to disk. "
+    "If the cell began with pilot = hl.pilot(...), then pilot.responses() has your answers."
+)
 _IMPORT = re.compile(r'^import \{[^}]*\} from "\./(.+)";$', re.MULTILINE)
 
 
@@ -41,11 +46,14 @@ class Pilot(anywidget.AnyWidget):
 
     def responses(self) -> Study:
         """What has been answered so far, as a study."""
-        context = Context(self._settings.read)
+        settings = self._settings
+        criteria = {name: one for name, one in settings.criteria.items() if one.question or one.from_marks}
+        kept = settings.model_dump(include={"language", "budget", "seed"})
+        own = Settings(**kept, criteria=criteria, collect=CollectSettings(labels=settings.collect.labels))
+        context = Context(settings.read, study=own)
         with self._task.store.transaction():
             add_responses(self._task.store.db, "pilot", context)
-        kept = self._settings.model_dump(include={"language", "budget", "seed"})
-        return Study.from_reading(context.reading, type(self._settings)(**kept))
+        return Study.from_reading(context.reading, own)
 
     def _reply(self, _widget: object, request: dict[str, Any], _buffers: object) -> None:
         try:
@@ -61,6 +69,6 @@ class Pilot(anywidget.AnyWidget):
         return data | {"text/plain": _NOT_LIVE, "text/html": f"<p><i>{_NOT_LIVE}</i></p>"}, metadata
 
 
-def pilot(study: Study, task: Literal["highlight", "compare"] = "highlight") -> Pilot:
+def pilot(study: Study, task: Literal["highlight", "compare", "mark"] = "highlight") -> Pilot:
     """A widget that runs a task as participants will see it. Nothing is saved; ``.responses()`` has the answers."""
     return Pilot(study, task)

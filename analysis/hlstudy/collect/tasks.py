@@ -2,6 +2,7 @@
 
 from hlstudy.collect.comparing import Comparing
 from hlstudy.collect.highlighting import Highlighting
+from hlstudy.collect.marking import Marking, MarkingSummaries
 from hlstudy.collect.materials import Materials
 from hlstudy.collect.protocol import TaskProtocol
 from hlstudy.errors import StudyError
@@ -11,6 +12,8 @@ PROTOCOLS: dict[tuple[str, str], type[TaskProtocol]] = {
     ("highlight", "documents"): Highlighting,
     ("highlight", "summaries"): Highlighting,  # It shows documents, whatever the other tasks show.
     ("compare", "documents"): Comparing,
+    ("mark", "documents"): Marking,
+    ("mark", "summaries"): MarkingSummaries,
 }
 """By the task's name and ``[collect] texts``."""
 

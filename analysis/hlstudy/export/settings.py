@@ -12,6 +12,7 @@ from hlstudy.measures.systems.entrants import entrants
 from hlstudy.study.building.answers.scales import far_off
 from hlstudy.study.kinds import KINDS
 from hlstudy.study.model import Study
+from hlstudy.study.responses import OTHER_SCALE
 from hlstudy.study.settings.collect import Progress
 
 _KEPT = {"title", "credit", "unit", "budget", "seed", "min_coverage", "simulated", "annotator_ids", "survey", "plan"}
@@ -42,7 +43,9 @@ def settings_text(study: Study, extras: Extras) -> str:
     if extras.free_text:
         values["codebook"] = settings.codebook
     collect = {"rating_scale", "document_types", "profile"} if extras.profiles else {"rating_scale", "document_types"}
-    values["collect"] = settings.collect.model_dump(include={*collect, "tolerance", "views"}, exclude_defaults=True)
+    values["collect"] = settings.collect.model_dump(
+        include=collect | {"labels", "tolerance", "views"}, exclude_defaults=True
+    )
     state = collection(study).to_dict("records")[0]
     if state["open"] or state["adaptive"] or settings.collect.views:
         values["collect"]["exported"] = {field: state[field] for field in Progress.model_fields}
@@ -55,8 +58,10 @@ def settings_text(study: Study, extras: Extras) -> str:
 
 def _criteria(study: Study) -> dict[str, dict[str, Any]]:
     used = {name for by in KINDS for name in study.judged(by)}
-    stated = study.settings.criteria
-    criteria = {name: stated[name].model_dump(exclude_defaults=True) for name in stated if name in used}
+    settings = study.settings
+    stated = [name for name in settings.criteria if name in used]
+    stated += sorted(name for name in used if OTHER_SCALE.search(name))
+    criteria = {name: settings.criterion(name).model_dump(exclude_defaults=True) for name in stated}
     for name, judged in study.judged("rating").items():
         if len(far_off(judged.frame["score"].to_numpy())):
             criteria.setdefault(name, {})["scale"] = judged.scale  # or they would be taken for codes for no answer

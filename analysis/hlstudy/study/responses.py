@@ -2,7 +2,7 @@
 
 A step is one screen shown to one person. It is stored when first shown, with all that it showed, and its
 answer is checked against that, so no later edit of the study can shift a mark. ``content`` and ``answer``
-are JSON; sentences are named by position.
+are JSON; sentences are named by position, and marks on words by offsets in the ``text`` of ``content``.
 
 Keys of ``content`` that a step may lack, and that the browser never gets:
 
@@ -13,6 +13,7 @@ Keys of ``content`` that a step may lack, and that the browser never gets:
 ``answered_at`` is when the browser first tried to send the answer, so that outages do not count as work.
 """
 
+import json
 import re
 
 RESPONSES_FILE = "responses.sqlite"
@@ -68,3 +69,8 @@ CREATE TABLE steps (
 );
 CREATE INDEX steps_by_load ON steps (kind, document, left_system, right_system, answered_at, shown_at);
 """
+
+
+def summary_key(document: str, system: str) -> str:
+    """In the collection table's ``views``, the name of a summary that is shown alone."""
+    return json.dumps([document, system])

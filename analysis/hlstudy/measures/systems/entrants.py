@@ -87,6 +87,16 @@ def given_systems(study: Study) -> dict[str, set[str]]:
     return given
 
 
+def summaries_to_mark(study: Study) -> dict[str, dict[str, str]]:
+    """By document and then by system, the texts that the marking task shows."""
+    chosen, current = study.settings.collect.systems, set(current_documents(study))
+    texts: dict[str, dict[str, str]] = {}
+    for document, system, text in _own_summaries(study)[["document", "system", "text"]].to_numpy():
+        if document in current and (system in chosen or not chosen) and system not in study.settings.checks.names:
+            texts.setdefault(document, {})[system] = text
+    return texts
+
+
 def _own_summaries(study: Study) -> pd.DataFrame:
     summaries = study.summaries
     return summaries[summaries[COLLECTED].isna()] if COLLECTED in summaries else summaries

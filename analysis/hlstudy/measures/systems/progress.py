@@ -5,13 +5,16 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-from hlstudy.measures.systems.entrants import current_documents, pairs_to_ask
+from hlstudy.measures.systems.entrants import current_documents, pairs_to_ask, summaries_to_mark
 from hlstudy.study.kinds import JUDGEMENT_TABLES
 from hlstudy.study.memory import remembered
 from hlstudy.study.model import Study
+from hlstudy.study.responses import summary_key
 from hlstudy.study.settings.collect import Progress
 
 Text = TypeVar("Text")
+Viewed = str | tuple[str, str]
+"""A document, or the document and system of a summary that is shown alone."""
 
 
 def progress(study: Study, *, settled: bool) -> Progress:
@@ -25,7 +28,8 @@ def progress(study: Study, *, settled: bool) -> Progress:
     short: dict[str, set[str]] = {}
     if collect.views:
         for task, views in views_so_far(study).items():
-            short[task] = set(views_lacking(collect.views, views, views.__getitem__))
+            lacking = views_lacking(collect.views, views, views.__getitem__)
+            short[task] = {text if isinstance(text, str) else text[0] for text in lacking}
     races = collect.goal == "best"
     unsettled = races and not settled and short.get("compare") != set()
     if races and settled:
@@ -43,22 +47,26 @@ def views_lacking(target: int, texts: Iterable[Text], views: Callable[[Text], in
 
 
 @remembered
-def views_so_far(study: Study) -> dict[str, dict[str, int]]:
-    """For each task that has begun, the views of each document that it needs.
+def views_so_far(study: Study) -> dict[str, dict[Viewed, int]]:
+    """For each task that has begun, the views of each text that it needs.
 
     Where our server collects, they are the views that it stored, whoever the analysis then leaves out.
     """
     if study.collection.empty:
         return _views_in_tables(study)
-    found = {}
+    found: dict[str, dict[Viewed, int]] = {}
     for task, stores in study.collection.groupby("task")["views"]:
         views = sum((Counter[str](json.loads(cell)) for cell in stores), Counter[str]())
-        served = [name for name in current_documents(study) if task == "highlight" or pairs_to_ask(study, name)]
-        found[task] = {document: views[document] for document in served}
+        if task == "mark" and study.settings.collect.texts == "summaries":
+            texts = [(name, system) for name, systems in summaries_to_mark(study).items() for system in systems]
+            found[task] = {text: views[summary_key(*text)] for text in texts}
+        else:
+            served = [name for name in current_documents(study) if task != "compare" or pairs_to_ask(study, name)]
+            found[task] = {document: views[document] for document in served}
     return found
 
 
-def _views_in_tables(study: Study) -> dict[str, dict[str, int]]:
+def _views_in_tables(study: Study) -> dict[str, dict[Viewed, int]]:
     tables = {"highlight": study.assignments} if study.has("highlights") else {}
     if judged := [table for table in JUDGEMENT_TABLES if study.has(table)]:
         tables["compare"] = getattr(study, judged[0])

@@ -96,6 +96,8 @@ class AsShown:
 
     def _document(self, stored: sqlite3.Row) -> str:
         text, places = stored["text"], json.loads(stored["sentences"])
+        if not text and not self._whole_text(stored["document"]):  # Its summaries were shown with no source.
+            return str(stored["document"])
         shown = [(sentence, text[start:end]) for sentence, start, end in places]
 
         def fits(name: str) -> bool:

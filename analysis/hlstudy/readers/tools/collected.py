@@ -6,6 +6,7 @@ import shutil
 import sqlite3
 import tempfile
 import time
+from collections import Counter
 from contextlib import closing
 from pathlib import Path, PurePath
 
@@ -25,6 +26,7 @@ from hlstudy.study.responses import (
     SERVED_SCALE,
     SERVING_UNTIL,
     VIEWS,
+    summary_key,
 )
 from hlstudy.study.schema import COLLECTED_HERE, ROW
 from hlstudy.study.settings.whole import Settings
@@ -59,7 +61,10 @@ def _collection(store: sqlite3.Connection, hold_minutes: float) -> list[tuple[st
     for task in TASKS:
         serving = float(facts.get(SERVING_UNTIL.format(task=task), 0)) > now
         adaptive = ADAPTIVE.format(task=task) in facts
-        views = dict(store.execute(f"SELECT document, count(answered_at) FROM {VIEWS} GROUP BY document", [task]))
+        counts = f"SELECT document, left_system, count(answered_at) FROM {VIEWS} GROUP BY document, left_system"
+        views = Counter[str]()
+        for document, system, answered in store.execute(counts, [task]):
+            views[summary_key(document, system) if task == "mark" and system else document] += answered
         waiting = "SELECT count(*) FROM steps WHERE task = ? AND answer IS NULL AND shown_at > ?"
         at_work = serving and store.execute(waiting, [task, now - 60 * hold_minutes]).fetchone()[0] > 0
         if serving or adaptive or any(views.values()):
@@ -111,8 +116,9 @@ def add_responses(store: sqlite3.Connection, file: str, context: Context) -> dic
         who = {"annotator": step["annotator"], "document": step["document"]}
         if step["answer"] is None:
             if step["kind"] in TASKS and "check" not in step["content"]:
-                if step["text"] in texts:  # The answer may yet come, with these ids: the document keeps their split.
-                    who["sentence"] = json.loads(texts[step["text"]]["sentences"])[0][0]
+                # The answer may yet come, with these ids: the document keeps their split.
+                if step["text"] in texts and (sentences := json.loads(texts[step["text"]]["sentences"])):
+                    who["sentence"] = sentences[0][0]
                 context.leave_out(file, "shown, but not finished", step["id"], **who)
         elif latest[_question(step)] is step:
             counted.append(step)

@@ -47,7 +47,6 @@ def _refuse_unused(given: dict[str, pd.DataFrame], settings: Settings, reading: 
     # Our own server stores a criterion under the name that it was asked by, so that cannot be the misspelt one.
     theirs = [table[table[COLLECTED_HERE].isna()] if COLLECTED_HERE in table else table for table in tables]
     unset = sorted({name for table in theirs for name in table["criterion"].unique()} - set(settings.criteria))
-    unset = [name for name in unset if OTHER_SCALE.sub("", name) not in settings.criteria]
     if "summary_highlights" in given:
         used |= set(mark_criteria(settings.criteria))
     for name, criterion in settings.criteria.items():
