@@ -5,6 +5,7 @@ import re
 import tomllib
 from pathlib import Path
 
+import nbformat
 import pytest
 
 import hlstudy as hl
@@ -100,3 +101,17 @@ def test_the_example_of_errors_gives_what_it_prints(tmp_path, monkeypatch):
     study = hl.load(folder)
     quoted = " ".join(re.findall(r"(?m)^> (.*)", PAGES["errors.md"].read_text("utf-8")))
     assert hl.findings.compare(hl.scores(study), hl.compare(study)).startswith(quoted)
+
+
+def test_the_cell_of_the_pilot_keeps_it_for_its_responses(simulated):
+    cells = nbformat.read(ROOT / "notebooks/09_explore.ipynb", 4).cells
+    cell = next(cell.source for cell in cells if "hl.pilot(" in cell.source)
+    shown = []
+    names = {"hl": hl, "study": simulated, "display": shown.append}
+    exec(cell, names)
+    assert shown == [names["pilot"]]
+
+
+def test_wording_for_mechanical_turk_still_opens():
+    wording = {"preview": "Accept first.", "submit": "Send", "next": "On"}
+    assert parse_settings({"collect": {"wording": wording}}).collect.wording.next == "On"

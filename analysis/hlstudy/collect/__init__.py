@@ -1,1 +1,1 @@
-"""The two annotation tasks and their server."""
+"""The annotation tasks and their server."""

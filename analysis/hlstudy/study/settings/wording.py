@@ -118,7 +118,6 @@ class Wording(Section):
     code_is_lost: str = "Have you kept your completion code? Once someone new starts, it cannot be shown again."
     keep_code: str = "Keep showing my code"
     offline: str = "Your answer is not saved yet. Trying again…"
-    preview: str = "This is a preview. Accept the HIT to begin."
     none_left_title: str = "Nothing to do here"
     none_left: str = "There is no document that you have not already seen. Please return this task."
     full_title: str = "This study is full"
@@ -128,13 +127,20 @@ class Wording(Section):
     done_title: str = "Thank you"
     done: str = "Your answers are saved."
     code: str = "Your completion code"
-    submit: str = "Submit the HIT"
     back_to_prolific: str = "Return to Prolific"
     error_link: str = "This link is not complete. Please open the link that you were given again."
     error_cookie: str = "This task needs cookies. Please allow them for this page, then reload it."
     error_busy: str = "Too many people are starting just now. Please try again in a few minutes."
     error_too_long: str = "That answer is too long. Please shorten it."
     error_answer: str = "That answer could not be saved. Please check it, or reload the page."
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_retired_keys(cls, given: object) -> object:
+        """A study.toml of version 0.2.0 may word Mechanical Turk's screens, and must still open."""
+        if isinstance(given, dict):
+            return {key: text for key, text in given.items() if key not in ("preview", "submit")}
+        return given
 
     @model_validator(mode="after")
     def _keys_differ(self) -> Self:
