@@ -11,7 +11,7 @@ from hlstudy.collect.materials import Materials
 from hlstudy.collect.protocol import Content, TaskProtocol, Turn, View
 from hlstudy.collect.questions import rating_questions
 from hlstudy.collect.rules import require, whole_numbers
-from hlstudy.collect.screens import Screen
+from hlstudy.collect.screens import Screen, line_directions
 from hlstudy.collect.store import ShownText
 from hlstudy.errors import MissingData, StudyError, suggest, toml_key
 from hlstudy.measures.systems.entrants import summaries_to_mark
@@ -58,6 +58,7 @@ class Marking(TaskProtocol):
         return {
             "text": text,
             "direction": direction(text),
+            "line_directions": line_directions(text),
             "words": word_offsets(text).tolist(),
             "labels": labels,
             "severities": list(self.settings.severities),
@@ -107,7 +108,9 @@ class MarkingSummaries(Marking):
 
 
 def _source(text: str) -> Screen:
-    return {"source": text, "source_direction": direction(text)} if text.strip() else {}
+    if not text.strip():
+        return {}
+    return {"source": text, "source_direction": direction(text), "source_line_directions": line_directions(text)}
 
 
 def _mark(content: Content, mark: Any) -> tuple[int, int, str | None, str | None]:

@@ -78,6 +78,17 @@ def _turned(sentences: list[tuple[str, str]], whole: str) -> list[list[int]]:
     turned = []
     for positions in paragraphs:
         words = "".join(sentences[position][1] for position in positions)
-        if any(map(str.isalpha, words)) and direction(words) != whole:
+        if _own_direction(words, whole) != whole:
             turned.append(positions)
     return turned
+
+
+def line_directions(text: str) -> list[str]:
+    """The direction of each line, since a text may quote a paragraph in another script."""
+    whole = direction(text)
+    return [_own_direction(line, whole) for line in text.split("\n")]
+
+
+def _own_direction(paragraph: str, whole: str) -> str:
+    """A paragraph without letters follows the whole text."""
+    return direction(paragraph) if any(map(str.isalpha, paragraph)) else whole

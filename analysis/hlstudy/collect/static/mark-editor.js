@@ -6,7 +6,7 @@ import { radios } from "./radios.js";
 // `on` has changed(), done() and remove(). `isWhole(mark)` says whether a mark has all that the study asks for.
 export function markEditor(screen, words, isWhole, on) {
   const element = h("div", { class: "hl-editor" });
-  const quoted = h("bdi", { dir: screen.direction });
+  const quoted = h("bdi");
   const done = button("hl-mark-done", on.done, words.mark_done);
   const remove = button("hl-mark-remove", on.remove, words.mark_remove);
   let shown = null;

@@ -41,7 +41,7 @@ export function markableText(screen, words, on) {
   const between = (start, end) => letters.slice(start, end).join("");
   const properties = { class: "hl-text hl-markable", dir: screen.direction, role: "group", "aria-label": words.mark_text };
   const element = h("div", properties);
-  const startLine = (text) => element.append(h("div", { dir: screen.line_directions?.[element.childElementCount] ?? screen.direction }, text || null));
+  const startLine = (text) => element.append(h("div", { dir: screen.line_directions[element.childElementCount] }, text || null));
   between(0, screen.words[0]?.[0]).split("\n").forEach(startLine);
   const [wordSpans, gaps] = [[], []]; // a gap is what follows a word on its line
   screen.words.forEach(([start, end], at) => {

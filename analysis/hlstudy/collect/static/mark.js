@@ -16,7 +16,7 @@ function labelKey(labels) {
 
 // A long source scrolls by itself, so it takes the focus for those who scroll by keyboard.
 function sourceOfMarked({ title, source, source_direction: dir, source_line_directions: directions }, words) {
-  const lines = source.split("\n").map((line, at) => h("div", { dir: directions?.[at] ?? dir }, line || null));
+  const lines = source.split("\n").map((line, at) => h("div", { dir: directions[at] }, line || null));
   const text = h("div", { class: "hl-text", dir, tabindex: 0, role: "region", "aria-label": words.source }, lines);
   const label = h("div", { class: "hl-eyebrow" }, words.source);
   return h("section", { class: "hl-sheet hl-mark-source" }, label, heading({ title, direction: dir }), text);
@@ -110,7 +110,7 @@ export function marking(screen, words, app) {
     const quote = text.quote(mark);
     const action = (kind, act, label) =>
       h("button", { type: "button", class: kind, "aria-label": `${label}: ${quote}`, onclick: () => act(mark) }, label);
-    const entry = h("li", {}, h("bdi", { dir: screen.direction }, quote), h("b", { dir: "auto" }, nameOf(mark)));
+    const entry = h("li", {}, h("bdi", {}, quote), h("b", { dir: "auto" }, nameOf(mark)));
     entry.append(action("hl-clear hl-change", reopen, words.mark_change), action("hl-clear hl-drop", remove, words.mark_remove));
     entry.style.setProperty("--hl-label", labelColour(mark.label));
     return entry;
@@ -134,6 +134,7 @@ export function marking(screen, words, app) {
 
   function stillToDo() {
     if (draft.open) return words.mark_unfinished;
+    if (draft.marks.length > screen.most_marks) return filled(words.too_many_marks, { most: screen.most_marks });
     if (!draft.marks.length && !draft.nothing) return filled(words.mark_or_nothing, { nothing: words.nothing });
     return draft.ratings.includes(null) ? words.rate_text : null;
   }

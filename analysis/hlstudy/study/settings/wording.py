@@ -89,6 +89,7 @@ class Wording(Section):
     mark_remove: str = "Remove"
     mark_unfinished: str = "Finish this mark, or remove it."
     marks: str = "Your marks"
+    too_many_marks: str = "A text can have at most {most} marks. Remove some, or make one of several."
     nothing: str = "Nothing to mark"
     mark_or_nothing: str = "Mark some words, or choose “{nothing}”."
     rate_text: str = "Now answer the questions beneath the text."
