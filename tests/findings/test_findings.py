@@ -166,7 +166,7 @@ def screened(table):
 
 
 def rouge1(table):
-    return table.query("metric == 'rouge1' and measure == 'f1'")
+    return table.query("metric == 'rouge1' and measure == 'f1' and level != 'pooled'")
 
 
 def first_kind(table):

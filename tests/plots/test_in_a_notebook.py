@@ -9,7 +9,6 @@ from nbclient import NotebookClient
 
 import hlstudy as hl
 from builders import frame, study_of
-from hlstudy.plots import panels
 from hlstudy.plots.style import settings
 
 CELLS = [
@@ -76,13 +75,14 @@ def test_a_figure_names_itself_and_keeps_the_numbers_that_it_drew(two_criteria):
     assert not hasattr(figure, "hlstudy")
 
 
-def test_panels_are_one_figure_and_can_follow_another_column(two_criteria, monkeypatch):
-    monkeypatch.setattr(panels, "PANEL_COLUMNS", ("criterion", "pool"))
-    table = hl.scores(two_criteria).merge(frame("pool", ("crowd",), ("expert",)), how="cross")
+def test_panels_are_one_figure_and_follow_criteria_and_groups(two_criteria):
+    ratings = two_criteria.ratings
+    pool = (ratings["annotator"] == ratings["annotator"].iloc[0]).map({True: "expert", False: "crowd"})
+    table = hl.scores(study_of(ratings=ratings.assign(pool=pool), groups=["pool"]), per="pool")
     figure = hl.plots.scores(table).figure
     assert plt.get_fignums() == [figure.number]
-    assert [ax.get_title("left") for ax in figure.axes] == ["x, crowd", "x, expert", "y, crowd", "y, expert"]
-    with pytest.raises(hl.StudyError, match="One Axes holds one pool"):
+    assert [ax.get_title("left") for ax in figure.axes] == ["crowd, x", "expert, x", "crowd, y", "expert, y"]
+    with pytest.raises(hl.StudyError, match="One Axes holds one group"):
         hl.plots.scores(table[table["criterion"] == "x"], ax=figure.axes[0])
 
 

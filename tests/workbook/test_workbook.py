@@ -108,7 +108,7 @@ def test_only_what_is_out_of_date_runs(example, tmp_path):
     assert run(study) == run(study) == []
     survey = study / "raw/intentions.csv"
     survey.write_text(survey.read_text("utf-8").replace("No particular reason", "A short summary"), "utf-8")
-    assert run(study) == ["00", "02", "07"]
+    assert run(study) == ["00", "02", "07", "11"]
     (study / "report/tables/plan.csv").write_text("edited")
     assert run(study, "--set", "stem=true") == ["06", "08"]
     assert (study / "report/tables/plan.edited.csv").read_text() == "edited"
