@@ -7,10 +7,19 @@ when its hold runs out, so others make up for it.
 import random
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-
-from hlstudy.collect.store import Load
+from typing import NamedTuple
 
 Pair = tuple[str, str]
+
+
+class Load(NamedTuple):
+    """The views of a document with a pair of systems: those finished or still held, and those finished."""
+
+    document: str
+    left: str | None
+    right: str | None
+    seen: int
+    finished: int
 
 
 class Loads:
@@ -19,11 +28,15 @@ class Loads:
     def __init__(self, rows: Iterable[Load]) -> None:
         self._seen: Counter[object] = Counter()
         self._finished: Counter[object] = Counter()
-        for document, left, right, seen, finished in rows:
-            pair = frozenset((left, right))
-            for key in (document, pair, (document, pair), (left, right), (document, left, right)):
-                self._seen[key] += seen
-                self._finished[key] += finished
+        for row in rows:
+            self.add(row)
+
+    def add(self, load: Load) -> None:
+        document, left, right, seen, finished = load
+        pair = frozenset((left, right))
+        for key in (document, pair, (document, pair), (left, right), (document, left, right)):
+            self._seen[key] += seen
+            self._finished[key] += finished
 
     def of_text(self, document: str, system: str | None) -> int:
         """The views of a document, or of one system's text for it."""

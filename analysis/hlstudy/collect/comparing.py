@@ -12,7 +12,7 @@ from hlstudy.collect.protocol import Content, PairRule, TaskProtocol, Turn, View
 from hlstudy.collect.questions import rating_questions
 from hlstudy.collect.rules import check_pair_ratings, require, whole_numbers
 from hlstudy.collect.screens import tutorial_sentences
-from hlstudy.collect.store import Step, Store
+from hlstudy.collect.store import Step
 from hlstudy.study.model import Study
 
 
@@ -40,7 +40,7 @@ class Comparing(TaskProtocol):
         sides = turn.loads.sides(document, pair)
         content = self._content(document, sides)
         if self.contestants.identical:
-            content["identical"] = self._ties_due(pair, *turn)
+            content["identical"] = self._ties_due(pair, turn)
         return View(self.materials.text(document), content, sides)
 
     def check_documents(self) -> dict[str, list[str]]:
@@ -105,25 +105,24 @@ class Comparing(TaskProtocol):
         shown = {"picks": [one.picks for one in versions], "spans": [one.spans for one in versions]}
         return self.materials.shape(document) | shown | self.questions
 
-    def _ties_due(self, asked: Pair, loads: Loads, store: Store, held_since: float) -> list[Content]:
+    def _ties_due(self, asked: Pair, turn: Turn) -> list[Content]:
         """The ties to count with this comparison, so that a pair's documents weigh the same, asked or not.
 
         A pair that is identical on 9 documents and differs on 1 gets 9 ties for each comparison. One that differs
         nowhere keeps pace with all the pairs that are asked.
         """
-        counted = Counter((frozenset(tie["systems"]), tie["document"]) for tie in store.ties(held_since))
         ties = []
         for pair, documents in self.contestants.identical.items():
             if pair != asked and pair in self._documents_asked:
                 continue
             pace = [pair] if pair == asked else list(self._documents_asked)
-            comparisons = 1 + sum(map(loads.of_pair, pace))
+            comparisons = 1 + sum(map(turn.loads.of_pair, pace))
             per_document = comparisons / sum(self._documents_asked[other] for other in pace)
-            so_far = {document: counted[frozenset(pair), document] for document in documents}
+            so_far = {document: turn.ties[frozenset(pair), document] for document in documents}
             due = round(per_document * len(documents)) - sum(so_far.values())
             # One person's turn holds a document once. Anything more that is due falls to the next turn.
             for document in sorted(so_far, key=so_far.__getitem__)[: max(due, 0)]:
-                text = store.text_id(self.materials.text(document))
+                text = turn.store.text_id(self.materials.text(document))
                 version = self.contestants.versions[document][pair[0]]
                 ties.append({"document": document, "text": text, "systems": pair} | version._asdict())
         return ties

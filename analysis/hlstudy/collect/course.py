@@ -6,9 +6,8 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-from hlstudy.collect.assignment import Loads
 from hlstudy.collect.protocol import TaskProtocol, Turn, View
-from hlstudy.collect.store import Step, Store
+from hlstudy.collect.store import Step, Store, Tally
 from hlstudy.measures.systems.progress import views_lacking
 
 
@@ -31,7 +30,7 @@ class Course:
         """Whether this newcomer could give a view that the target lacks, once those at work have finished."""
         if (target := self._settings.views) is None:
             return True
-        loads = self._loads()
+        loads = self._tally().loads
         workload = min(self._settings.documents_per_person, len(self._served))
         promised = sum(max(workload - given, 0) for given in self._store.under_way(self._task, self._held_since))
         texts = [(document, system) for document in self._served for system in self._protocol.texts(document)]
@@ -73,8 +72,8 @@ class Course:
             if name not in self._done and self._is_due(name, views, to_come):
                 expected = {"name": check.question, "expected": check.options.index(check.answer)}
                 yield Step(name, "check", {"question": check.question, "options": check.options, "check": expected})
-        loads = self._loads()
-        needed = loads.least_seen_first(self.eligible, self._protocol.texts)[:to_come]
+        tally = self._tally()
+        needed = tally.loads.least_seen_first(self.eligible, self._protocol.texts)[:to_come]
         places = {system: found for system, found in self._places_for_checks().items() if system not in checked}
         total = len(self._shown) + to_come + len(places)
         for system, documents in places.items():
@@ -84,7 +83,7 @@ class Course:
                 document = random.choice(spare or documents)
                 yield self._step(self._protocol.check_view(document, system), total)
         if needed:
-            yield self._step(self._protocol.view(needed[0], Turn(loads, self._store, self._held_since)), total)
+            yield self._step(self._protocol.view(needed[0], Turn(tally.loads, tally.ties, self._store)), total)
 
     def _is_due(self, check: str, views: int, to_come: int) -> bool:
         """Each check has its own place for each person: after the first document, and if possible before the last."""
@@ -112,5 +111,5 @@ class Course:
                 seen |= {text.document} | self._materials.with_text(text.text)
         return seen
 
-    def _loads(self) -> Loads:
-        return Loads(self._store.loads(self._task, self._held_since))
+    def _tally(self) -> Tally:
+        return self._store.tally(self._task, self._held_since)

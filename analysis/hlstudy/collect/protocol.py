@@ -5,6 +5,7 @@ Consent, profile, instructed checks, workload, targets, resuming and the complet
 """
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any, ClassVar, NamedTuple
 
@@ -30,8 +31,8 @@ class Turn(NamedTuple):
     """How collection stands when a view is assigned."""
 
     loads: Loads
+    ties: Counter[tuple[frozenset[str], str]]
     store: Store
-    held_since: float
 
 
 class TaskProtocol(ABC):

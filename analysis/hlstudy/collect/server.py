@@ -1,11 +1,13 @@
 """The web server of a task: the files of the page, and one address for answers."""
 
+import asyncio
 import html
 import re
 import secrets
 import time
 from collections import Counter
 from collections.abc import Callable
+from functools import partial
 from importlib.resources import files
 from pathlib import PurePath
 
@@ -16,6 +18,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
+from hlstudy.collect.batches import Batches
 from hlstudy.collect.platforms import identify
 from hlstudy.collect.rules import Refused
 from hlstudy.collect.screens import Screen, error_of, page_direction
@@ -50,7 +53,7 @@ class _Rates:
 
 
 def create_app(task: Task, on_disk_fault: Callable[[OSError], None] = print) -> Starlette:
-    rates, static = _Rates(), _static_files(task)
+    rates, static, batches = _Rates(), _static_files(task), Batches(task.store)
 
     async def file(request: Request) -> Response:
         if (found := static.get(request.path_params.get("name", ""))) is None:
@@ -77,9 +80,8 @@ def create_app(task: Task, on_disk_fault: Callable[[OSError], None] = print) -> 
             limit(("new", address), NEWCOMERS_PER_ADDRESS)
         if "step" in message and visitor.by_cookie and _COOKIE not in request.cookies:
             raise Refused("The browser sent no cookie.", "error_cookie")
-        screen = await run_in_threadpool(
-            task.reply, visitor.annotator, message, visitor.assignment, visitor.platform, by_cookie=visitor.by_cookie
-        )
+        held = await run_in_threadpool(task.wait_for_race, message) if task.is_racing else 0
+        screen = await asyncio.wrap_future(batches.submit(partial(task.take, visitor, message, held)))
         if visitor.by_cookie:
             screen["tab"] = cookie
         response = JSONResponse(screen | (visitor.way_back(task.code) if "code" in screen else {}), headers=_HEADERS)

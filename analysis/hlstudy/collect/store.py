@@ -7,11 +7,13 @@ import secrets
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from hlstudy.collect.assignment import Load, Loads
 from hlstudy.errors import StudyError
 from hlstudy.study.building.people.person_key import person_key
 from hlstudy.study.responses import APPLICATION_ID, FORMAT, SCHEMA, VIEWS
@@ -48,14 +50,17 @@ class Step(NamedTuple):
     systems: Systems = (None, None)
 
 
-class Load(NamedTuple):
-    """The views of a document with a pair of systems: those finished or still held, and those finished."""
+class Tally(NamedTuple):
+    """How a task's views stand. Those shown since ``held_since`` count even if they are unfinished."""
 
-    document: str
-    left: str | None
-    right: str | None
-    seen: int
-    finished: int
+    task: str
+    held_since: float
+    loads: Loads
+    ties: Counter[tuple[frozenset[str], str]]
+    """By pair and document, the identical pairs that are counted with those views."""
+
+    def add_ties(self, ties: Iterable[dict[str, Any]]) -> None:
+        self.ties.update((frozenset(tie["systems"]), tie["document"]) for tie in ties)
 
 
 class Store:
@@ -63,6 +68,7 @@ class Store:
 
     def __init__(self, path: Path | None) -> None:
         self._lock, self._path = threading.Lock(), path
+        self._tally: Tally | None = None
         try:
             with self._on_disk():
                 self.db = sqlite3.connect(path or ":memory:", isolation_level=None, check_same_thread=False, timeout=30)
@@ -91,7 +97,21 @@ class Store:
         """All or nothing, and one at a time, even between two servers on one study."""
         with self._lock, self._on_disk(), self.db:
             self.db.execute("BEGIN IMMEDIATE")
+            self._tally = None  # Another server may have written since.
             yield
+
+    @contextmanager
+    def savepoint(self) -> Iterator[None]:
+        """A part of a transaction that is all or nothing by itself."""
+        self.db.execute("SAVEPOINT part")
+        try:
+            yield
+        except Exception:
+            self._tally = None
+            if self.db.in_transaction:  # A full disk may have ended it.
+                self.db.execute("ROLLBACK TO part")
+            raise
+        self.db.execute("RELEASE part")
 
     @contextmanager
     def _on_disk(self) -> Iterator[None]:
@@ -142,16 +162,17 @@ class Store:
         self.db.execute("INSERT OR IGNORE INTO texts VALUES (NULL, ?, ?, ?, ?, ?)", row)
         return int(self._one("SELECT id FROM texts WHERE digest = ?", digest))
 
-    def loads(self, kind: str, held_since: float) -> list[Load]:
-        query = f"""SELECT document, left_system, right_system, sum(answered_at IS NOT NULL OR shown_at > ?),
-            count(answered_at) FROM {VIEWS} GROUP BY document, left_system, right_system"""
-        return [Load(*row) for row in self.db.execute(query, [held_since, kind])]
-
-    def ties(self, held_since: float) -> list[dict[str, Any]]:
-        """The identical pairs that are counted with comparisons that are finished or still held."""
-        query = """SELECT tie.value FROM steps, json_each(content, '$.identical') AS tie
-            WHERE kind = 'compare' AND (answered_at IS NOT NULL OR shown_at > ?)"""
-        return [json.loads(row[0]) for row in self.db.execute(query, [held_since])]
+    def tally(self, task: str, held_since: float) -> Tally:
+        """Counted once in a transaction, and then kept up with what it shows and stores."""
+        if self._tally is None or self._tally.task != task:
+            views = f"""SELECT document, left_system, right_system, sum(answered_at IS NOT NULL OR shown_at > ?),
+                count(answered_at) FROM {VIEWS} GROUP BY document, left_system, right_system"""
+            ties = """SELECT tie.value FROM steps, json_each(content, '$.identical') AS tie
+                WHERE (answered_at IS NOT NULL OR shown_at > ?) AND kind = ?"""
+            loads = Loads(Load(*row) for row in self.db.execute(views, [held_since, task]))
+            self._tally = Tally(task, held_since, loads, Counter())
+            self._tally.add_ties(json.loads(tie) for (tie,) in self.db.execute(ties, [held_since, task]))
+        return self._tally
 
     def under_way(self, task: str, held_since: float) -> list[int]:
         """For each person who is still at work, how many views they have been given."""
@@ -166,14 +187,25 @@ class Store:
             "INSERT INTO steps VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL)",
             [annotator, task, *what, assignment, time.time()],
         )
+        if self._tally and step.kind == self._tally.task and step.text and "check" not in step.content:
+            self._tally.loads.add(Load(step.text.document, *step.systems, seen=1, finished=0))
+            self._tally.add_ties(step.content.get("identical", []))
 
     def answer(self, step_id: int, answer: Any, waited: float = 0) -> None:
         """``waited`` is how long ago the answer was given."""
         query = "UPDATE steps SET answer = ?, answered_at = max(shown_at, ?) WHERE id = ?"
         self.db.execute(query, [json.dumps(answer), time.time() - waited, step_id])
+        if tally := self._tally:
+            query = f"SELECT document, left_system, right_system, shown_at FROM {VIEWS} AND id = ?"
+            for document, left, right, shown_at in self.db.execute(query, [tally.task, step_id]):
+                if shown_at > tally.held_since:
+                    tally.loads.add(Load(document, left, right, seen=0, finished=1))
+                else:  # Its hold had run out, so neither it nor its ties were counted.
+                    self._tally = None
 
     def restart_clock(self, step_id: int) -> None:
         self.db.execute("UPDATE steps SET shown_at = ? WHERE id = ?", [time.time(), step_id])
+        self._tally = None
 
     def _one(self, query: str, *values: Any) -> Any:
         return self.db.execute(query, values).fetchone()[0]

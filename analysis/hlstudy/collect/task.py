@@ -7,6 +7,7 @@ from typing import Any
 
 from hlstudy.collect.course import Course
 from hlstudy.collect.notes import unserved
+from hlstudy.collect.platforms import Visitor
 from hlstudy.collect.racing import Racing
 from hlstudy.collect.rules import Refused, checked
 from hlstudy.collect.screens import Screen, own_texts, screen_of
@@ -47,43 +48,49 @@ class Task:
         """Which documents and systems will not be shown, and why."""
         return unserved(self.protocol)
 
-    def reply(
-        self,
-        annotator: str,
-        message: Any,
-        assignment: str | None = None,
-        platform: str = "link",
-        *,
-        by_cookie: bool = False,
-    ) -> Screen:
-        """Store the message's answer, if it has one, and return the person's next screen.
+    def reply(self, annotator: str, message: Any, assignment: str | None = None) -> Screen:
+        """Take one message by itself. The server takes the same steps, with many messages in a transaction."""
+        if not isinstance(message, dict):
+            raise Refused("Send a JSON object with a step and its answer.")
+        held = self.wait_for_race(message)
+        with self.store.transaction():
+            return self.take(Visitor(annotator, assignment=assignment), message, held)
+
+    @property
+    def is_racing(self) -> bool:
+        return self._racing is not None
+
+    def wait_for_race(self, message: dict[str, Any]) -> float:
+        """The seconds that it took. It comes before the transaction, which would hold up everyone else."""
+        if self._racing is None:
+            return 0
+        received = time.monotonic()
+        self._racing.catch_up(newcomer=message.get("step", "consent") == "consent")
+        return time.monotonic() - received
+
+    def take(self, visitor: Visitor, message: dict[str, Any], held: float) -> Screen:
+        """Within a transaction, store the message's answer, if it has one, and return the person's next screen.
 
         Sending an answer again is safe. Another answer to an answered step, or one to somebody else's screen, is
         not stored, and the screen says ``stale``. A screen never holds an earlier answer. Nothing is stored about
         someone who has not consented.
         """
-        if not isinstance(message, dict) or not isinstance(message.get("step", ""), str):
+        if not isinstance(message.get("step", ""), str):
             raise Refused("Send a JSON object with a step and its answer.")
-        held = 0.0
-        if self._racing:  # Before the transaction, which would hold up everyone else.
-            received = time.monotonic()
-            self._racing.catch_up(newcomer=message.get("step", "consent") == "consent")
-            held = time.monotonic() - received
-        with self.store.transaction():
-            annotator = self.store.spelling(annotator, self.name)
-            stale = "step" in message and self._is_stale(annotator, message)
-            flags = {"stale": True} if stale else {}
-            answers = "step" in message and not stale
-            if not self.store.steps(annotator, self.name):
-                step = self._first_step(annotator, platform)
-                if step.kind != "consent" or not answers:
-                    return self._screen(annotator, step) | flags
-                self.store.show(annotator, self.name, step, assignment)
-            if answers:
-                self._store_answer(annotator, message, held)
-            if by_cookie:
-                flags["by_cookie"] = True
-            return self._screen(annotator, self._current_step(annotator, assignment)) | flags
+        annotator = self.store.spelling(visitor.annotator, self.name)
+        stale = "step" in message and self._is_stale(annotator, message)
+        flags = {"stale": True} if stale else {}
+        answers = "step" in message and not stale
+        if not self.store.steps(annotator, self.name):
+            step = self._first_step(annotator, visitor.platform)
+            if step.kind != "consent" or not answers:
+                return self._screen(annotator, step) | flags
+            self.store.show(annotator, self.name, step, visitor.assignment)
+        if answers:
+            self._store_answer(annotator, message, held)
+        if visitor.by_cookie:
+            flags["by_cookie"] = True
+        return self._screen(annotator, self._current_step(annotator, visitor.assignment)) | flags
 
     def _is_stale(self, annotator: str, message: dict[str, Any]) -> bool:
         if message.get("token") not in (None, self._token(annotator, message["step"])):
