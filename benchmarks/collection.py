@@ -1,6 +1,6 @@
 """280 simulated participants, 50 at a time on loopback, with the server killed and restarted midway.
 
-One in ten drops out. Usage: python benchmarks/collection.py [even|best]
+One in ten drops out. Usage: python benchmarks/collection.py [CASE ...], by default all cases
 """
 
 import json
@@ -17,15 +17,24 @@ from urllib.parse import urlsplit
 from urllib.request import ProxyHandler, Request, build_opener
 
 import numpy as np
+import pandas as pd
 
 import hlstudy as hl
 from serving import any_answer, serving
 from timing import ROOT
 
 PARTICIPANTS, AT_ONCE = 280, 50
-GOAL = sys.argv[1] if len(sys.argv) > 1 else "even"
-# The tolerance is too small for a race to be settled, which would turn participants away.
-SETTINGS = f'anonymize = false\nlanguage = "en"\n[collect]\ngoal = "{GOAL}"\ntolerance = 0.001'
+MARKS, SUMMARIES = 'labels = ["wrong", "unclear"]', 'texts = "summaries"'
+CASES = {
+    "highlight": ("highlight", ""),
+    "compare": ("compare", ""),
+    # The tolerance is too small for a race to be settled, which would turn participants away.
+    "race": ("compare", 'goal = "best"\ntolerance = 0.001'),
+    "compare-summaries": ("compare", SUMMARIES),
+    "mark": ("mark", MARKS),
+    "mark-summaries": ("mark", f"{MARKS}\n{SUMMARIES}"),
+}
+"""The task, and its settings under [collect]."""
 fetch = build_opener(ProxyHandler({})).open
 
 
@@ -52,35 +61,87 @@ def participate(address, number, acknowledged, latencies):
     while screen["step"] not in ("done", leaves_at):
         answer, shown = any_answer(screen, rng), screen
         screen = send({"step": screen["step"], "answer": answer})
-        if shown["kind"] == "compare":
-            for side, votes, rating in zip(("left", "right"), answer["votes"], answer["ratings"], strict=True):
-                acknowledged.append((name, shown["title"], side, rating, tuple(votes)))
+        if shown["kind"] == shown["task"]:
+            acknowledged.append([(name, shown["title"], *row) for row in given(shown, answer)])
 
 
-def main():
+def given(screen, answer):
+    """An answer as rows, in the form that `stored` reads back."""
+    if screen["kind"] == "highlight":
+        return [(position,) for position in answer]
+    if screen["kind"] == "mark":
+        words, labels = screen["words"], screen["labels"]
+        marks = [(words[m["first"]][0], words[m["last"]][1], labels[m["label"]]["name"]) for m in answer["marks"]]
+        return [(screen["text"], *mark) for mark in marks] or [(screen["text"], "nothing")]
+    detail = [one["text"] for one in screen["texts"]] if "texts" in screen else map(tuple, answer["votes"])
+    return zip(("left", "right"), answer["ratings"], detail, strict=True)
+
+
+def stored(study, task):
+    def rows(table, *columns):
+        titled = table.assign(title=table["document"].map(study.documents.set_index("document")["title"]))
+        return list(titled[["annotator", "title", *columns]].itertuples(index=False, name=None))
+
+    of_summaries = study.has("summaries")
+    if task == "highlight":
+        positions = study.sentences.assign(position=study.sentences.groupby("document").cumcount())
+        return rows(study.highlights.merge(positions, on=["document", "sentence"]), "position")
+    if task == "compare" and of_summaries:
+        return rows(study.ratings.merge(study.summaries, on=["document", "system"]), "side", "rating", "text")
+    if task == "compare":
+        key = ["annotator", "document", "side"]
+        votes = study.votes.groupby(key)["vote"].agg(tuple).reset_index()
+        return rows(study.ratings.merge(votes, on=key), "side", "rating", "vote")
+    if of_summaries:
+        key, texts, table = ["document", "system"], study.summaries, study.summary_highlights
+    else:
+        key, texts = ["document"], study.documents
+        table = study.assignments[["annotator", "document"]].merge(study.spans, how="left")
+    table = table[["annotator", *key, "start", "end", "label"]].merge(texts[[*key, "text"]], on=key)
+    blank = table["start"].isna()
+    return rows(table[~blank], "text", "start", "end", "label") + rows(
+        table[blank].assign(label="nothing"), "text", "label"
+    )
+
+
+def write_study(folder, settings):
+    """The example's documents and systems. A system's summary is the sentences that it picked."""
+    raw, example = Path(folder, "raw"), ROOT / "data/example/raw"
+    raw.mkdir()
+    for name in ("documents", "sentences"):
+        shutil.copy(example / f"{name}.csv", raw)
+    if SUMMARIES in settings:
+        picks = pd.read_csv(example / "systems.csv").merge(pd.read_csv(example / "sentences.csv"))
+        picks.groupby(["system", "document"])["text"].agg(" ".join).to_csv(raw / "summaries.csv")
+    else:
+        shutil.copy(example / "systems.csv", raw)
+    Path(folder, "study.toml").write_text(f'anonymize = false\nlanguage = "en"\n[collect]\n{settings}')
+
+
+def run(task, settings):
     acknowledged, latencies = [], []
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(AT_ONCE) as pool:
-        Path(folder, "raw").mkdir()
-        for name in ("documents", "sentences", "systems"):
-            shutil.copy(ROOT / f"data/example/raw/{name}.csv", Path(folder, "raw"))
-        Path(folder, "study.toml").write_text(SETTINGS)
-        with serving(folder, "compare") as (address, _):
+        write_study(folder, settings)
+        with serving(folder, task) as (address, _):
             people = [
                 pool.submit(participate, address, number, acknowledged, latencies) for number in range(PARTICIPANTS)
             ]
-            while len(acknowledged) < 5 * PARTICIPANTS and not all(person.done() for person in people):
+            while len(acknowledged) < 2.5 * PARTICIPANTS and not all(person.done() for person in people):
                 time.sleep(0.01)
-        with serving(folder, "compare", urlsplit(address).port):
+        with serving(folder, task, urlsplit(address).port):
             for person in people:
                 person.result()
         study = hl.load(folder)
-    key = ["annotator", "document", "side"]
-    views = study.ratings.merge(study.votes.groupby(key)["vote"].agg(tuple).reset_index(), on=key).merge(
-        study.documents, on="document"
-    )
-    stored = Counter(views[["annotator", "title", "side", "rating", "vote"]].itertuples(index=False, name=None))
-    lost, extra = (Counter(acknowledged) - stored).total(), (stored - Counter(acknowledged)).total()
-    print(f"{len(acknowledged):,} acknowledged views: {lost} lost, {extra} doubled or unacknowledged.")
+    sent, kept = Counter(row for answer in acknowledged for row in answer), Counter(stored(study, task))
+    lost, extra = (sent - kept).total(), (kept - sent).total()
+    print(f"{len(acknowledged):,} acknowledged answers. Of their rows, {lost} lost, {extra} doubled or unacknowledged.")
+    if task == "compare":
+        print_balance(study)
+    median, p95, p99 = 1000 * np.quantile(latencies, [0.5, 0.95, 0.99])
+    print(f"Latency: median {median:.0f} ms, 95th percentile {p95:.0f} ms, 99th {p99:.0f} ms.")
+
+
+def print_balance(study):
     pairs = study.ratings.groupby("comparison")["system"].agg(tuple)
     documents = study.ratings.groupby("comparison")["document"].first()
     counted = {"document": documents, "pair": pairs.map(sorted).map(str), "pair and side": pairs.map(str)}
@@ -89,12 +150,9 @@ def main():
         if name != "document":  # A pair is not asked where its picks are identical.
             counts = counts / documents.groupby(column).nunique()
         print(f"Views per {name}: at most {(counts / counts.mean() - 1).abs().max():.1%} from even.")
-    print(
-        "Latency: median {:.0f} ms, 95th percentile {:.0f} ms, 99th {:.0f} ms.".format(
-            *1000 * np.quantile(latencies, [0.5, 0.95, 0.99])
-        )
-    )
 
 
 if __name__ == "__main__":
-    main()
+    for case in sys.argv[1:] or CASES:
+        print(f"{case}:")
+        run(*CASES[case])

@@ -23,9 +23,16 @@ def any_answer(screen, rng):
         case "highlight":
             return rng.sample(range(screen["size"]), screen["budget"])
         case "compare":
-            votes = [rng.choices([1, -1], k=len(picks)) for picks in screen["picks"]]
+            votes = [rng.choices([1, -1], k=len(picks)) for picks in screen.get("picks", [])]
             named = {criterion["name"]: _two_ratings(criterion, rng) for criterion in screen.get("criteria", [])}
-            return {"votes": votes, "ratings": named or _two_ratings(screen, rng)}
+            answer = {"ratings": named or _two_ratings(screen, rng)}
+            if "picks" in screen:
+                answer["votes"] = votes
+            return answer
+        case "mark":
+            marks = [_mark(word, screen, rng) for word in rng.sample(range(len(screen["words"])), rng.randint(0, 2))]
+            ratings = [rng.randint(*criterion["scale"]) for criterion in screen.get("criteria", [])]
+            return {"marks": marks, "nothing": not marks, "ratings": ratings}
         case "check":
             return rng.randrange(len(screen["options"]))
         case "ranking":
@@ -35,6 +42,11 @@ def any_answer(screen, rng):
         case "why":
             return "The main points."
     return True
+
+
+def _mark(word, screen, rng):
+    label, severity = (rng.randrange(len(screen[key])) if screen[key] else None for key in ("labels", "severities"))
+    return {"first": word, "last": word, "label": label, "severity": severity}
 
 
 def _two_ratings(asked, rng):
