@@ -41,3 +41,24 @@ checks = [{question = "Choose blue.", options = ["red", "blue"], answer = "blue"
     assert "so got no code (1; review each):\n    nearly: no check failed\n" in printed
     assert "did not finish (1; review each):\n    careless: 1 failed\n" in printed
     assert " early:" not in printed
+
+
+def test_those_who_marked_words_are_listed_too(tmp_path, capsys):
+    settings = """[collect]
+documents_per_person = 2
+profile = []
+checks = [{question = "Choose blue.", options = ["red", "blue"], answer = "blue"}]"""
+    documents = frame("document text", ("a", "Rain fell."), ("b", "Snow fell."))
+    write(tmp_path, {"raw/documents.csv": documents, "study.toml": settings})
+    task = Task(hl.load(tmp_path), "mark", Store(tmp_path / "raw/responses.sqlite"))
+    nothing = {"marks": [], "nothing": True, "ratings": []}
+    for who, colour, last in [("careless", 0, "document-2"), ("careful", 1, "done")]:
+        answers = {"consent": True, "tutorial": True, "mark": nothing, "check": colour}
+        screen = task.reply(who, {})
+        while screen["step"] != last:
+            screen = task.reply(who, {"step": screen["step"], "answer": answers[screen["kind"]]})
+    assert main(["status", str(tmp_path)]) == 0
+    printed = capsys.readouterr().out
+    assert "Task: mark\n  3 views of 2 documents.\n" in printed
+    assert "failed no check (1; platform: link):\ncareful\n" in printed
+    assert "did not finish (1; review each):\n    careless: 1 failed\n" in printed
