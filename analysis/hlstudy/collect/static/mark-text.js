@@ -85,7 +85,10 @@ export function markableText(screen, words, on) {
     cursor = at;
     wordSpans[cursor].tabIndex = 0;
     wordSpans[cursor].focus({ preventScroll: true });
-    if (scroll) wordSpans[cursor].scrollIntoView({ block: "nearest" });
+    if (!scroll) return;
+    const bar = element.closest(".hl-document").querySelector(".hl-status");
+    wordSpans[cursor].style.scrollMarginBottom = `${bar.offsetHeight + 40}px`; // the next line stays in view too
+    wordSpans[cursor].scrollIntoView({ block: "nearest" });
   }
   if (wordSpans.length) wordSpans[0].tabIndex = 0;
 
