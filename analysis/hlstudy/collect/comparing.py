@@ -13,15 +13,18 @@ from hlstudy.collect.questions import rating_questions
 from hlstudy.collect.rules import check_pair_ratings, require, whole_numbers
 from hlstudy.collect.screens import tutorial_sentences
 from hlstudy.collect.store import Step
+from hlstudy.measures.systems.entrants import highlights_by
 from hlstudy.study.model import Study
 
 
 class Comparing(TaskProtocol):
     name = "compare"
+    _did, _if_nothing = "picked", "add a row with no sentence"
+    """How the notes speak of a system's output."""
 
     def __init__(self, study: Study, materials: Materials) -> None:
         super().__init__(study, materials)
-        self._worst = study.settings.checks.worst
+        self._study, self._worst = study, study.settings.checks.worst
         self.questions = rating_questions(study.settings)
         self.contestants = Contestants(study, materials)
         self._choose_pair: PairRule = Loads.even_pair
@@ -66,13 +69,13 @@ class Comparing(TaskProtocol):
         alone = {document for document in left_out if len(versions[document].keys() & contestants.names) < 2}
         notes = {
             "Not served, since fewer than two systems have a row there": [d for d in left_out if d in alone],
-            "Not served, since all systems picked the same": [d for d in left_out if d not in alone],
+            f"Not served, since all systems {self._did} the same": [d for d in left_out if d not in alone],
         }
         for name in contestants.names:
-            reason = f"{name!r} is not shown where it has no row. If it picked nothing, add a row with no sentence for"
+            reason = f"{name!r} is not shown where it has no row. If it {self._did} nothing, {self._if_nothing} for"
             notes[reason] = [document for document in versions if name not in versions[document]]
         for (a, b), documents in contestants.identical.items():
-            notes[f"{a!r} and {b!r} tie without being asked, since they picked the same in"] = documents
+            notes[f"{a!r} and {b!r} tie without being asked, since they {self._did} the same in"] = documents
         for name, documents in self._check_documents.items():
             if not documents:
                 notes[f"The check {name!r} is never shown, since it differs from no real system in"] = list(versions)
@@ -101,9 +104,13 @@ class Comparing(TaskProtocol):
         return {"votes": votes, "ratings": ratings}
 
     def _content(self, document: str, sides: Pair) -> Content:
-        versions = [self.contestants.versions[document][system] for system in sides]
+        versions = [highlights_by(self._study, document, system) for system in sides]
         shown = {"picks": [one.picks for one in versions], "spans": [one.spans for one in versions]}
         return self.materials.shape(document) | shown | self.questions
+
+    def _tied(self, document: str, pair: Pair) -> Content:
+        """What both systems would have shown."""
+        return highlights_by(self._study, document, pair[0])._asdict()
 
     def _ties_due(self, asked: Pair, turn: Turn) -> list[Content]:
         """The ties to count with this comparison, so that a pair's documents weigh the same, asked or not.
@@ -123,6 +130,5 @@ class Comparing(TaskProtocol):
             # One person's turn holds a document once. Anything more that is due falls to the next turn.
             for document in sorted(so_far, key=so_far.__getitem__)[: max(due, 0)]:
                 text = turn.store.text_id(self.materials.text(document))
-                version = self.contestants.versions[document][pair[0]]
-                ties.append({"document": document, "text": text, "systems": pair} | version._asdict())
+                ties.append({"document": document, "text": text, "systems": pair} | self._tied(document, pair))
         return ties

@@ -6,26 +6,27 @@ from hlstudy.collect.assignment import Pair
 from hlstudy.collect.materials import Materials
 from hlstudy.errors import MissingData, StudyError, suggest
 from hlstudy.measures.systems.entrants import (
+    compares_summaries,
     given_systems,
     pairs_to_ask,
-    shows_summaries,
     usable_methods,
     version,
     where_shown,
 )
 from hlstudy.study.model import Study
+from hlstudy.study.responses import RESPONSES_FILE
 from hlstudy.study.versions import Summary, Version
 
 
 class Contestants:
     def __init__(self, study: Study, materials: Materials) -> None:
+        _refuse_other_texts(study)
         self.checks, ran = study.settings.checks.names, where_shown(study)
-        self.are_summaries = shows_summaries(study)
         for name in (*study.settings.collect.systems, *self.checks):
             if name not in ran:
                 key = "checks" if name in self.checks else "collect.systems"
                 remedy = suggest(name, [*given_systems(study), *usable_methods(study)])
-                lacking = "summaries by a system" if self.are_summaries else "system or usable method"
+                lacking = "summaries by a system" if compares_summaries(study) else "system or usable method"
                 raise StudyError(f"{key}: no {lacking} {name!r}. {remedy}")
         self.names = [name for name in ran if name not in self.checks]
         self.versions: dict[str, dict[str, Version | Summary]] = {}
@@ -54,8 +55,18 @@ class Contestants:
         return [name for name in real if not versions[name].is_empty and versions[name] != versions[check]]
 
 
+def _refuse_other_texts(study: Study) -> None:
+    """A system's ratings for its highlights and for its summaries would be pooled."""
+    shown = "summaries" if compares_summaries(study) else "documents"
+    if shown != study.settings.collect.texts:
+        raise StudyError(
+            f"collect.texts: people have already been given {shown} to compare in this study. "
+            f'Put texts = "{shown}" under [collect], or start again by moving raw/{RESPONSES_FILE} out of the study.'
+        )
+
+
 def _how_to_add_systems(study: Study) -> str:
-    if shows_summaries(study):
+    if compares_summaries(study):
         return "Give two systems a row for the same document in the summaries table."
     if study.has("summaries"):
         return 'To compare their summaries, put texts = "summaries" under [collect].'

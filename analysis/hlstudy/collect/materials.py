@@ -2,7 +2,6 @@
 
 from hlstudy.collect.screens import Screen, outline
 from hlstudy.collect.store import ShownText
-from hlstudy.errors import MissingData
 from hlstudy.measures.systems.entrants import current_documents, sentence_places
 from hlstudy.study.building.people.person_key import person_key
 from hlstudy.study.kinds import TASK_TABLES
@@ -16,17 +15,19 @@ class Materials:
         self._study = study
         documents = study.documents
         self.documents, self.empty = current_documents(study), current_documents(study, with_text=False)
-        if not self.documents:
-            raise MissingData("The study has no document to show. Add a documents table.")
         self._texts = dict(zip(documents["document"], map(one_line, documents["text"]), strict=True))
         self._by_text: dict[str, set[str]] = {}
         for document in self.documents:
-            self._by_text.setdefault(self._texts[document], set()).add(document)
+            if text := self._texts.get(document):
+                self._by_text.setdefault(text, set()).add(document)
+        self.have_texts = bool(self._by_text)
         self._seen = self._seen_in_tables()
         self._shown: dict[str, ShownText] = {}
         self._shapes: dict[str, Screen] = {}
 
     def text(self, document: str) -> ShownText:
+        if not self._texts.get(document):  # Its summaries are shown without a source.
+            return ShownText(document, None, "", [])
         if document not in self._shown:
             row = self._study.rows_of("documents", document).iloc[0]
             title = row["title"] if isinstance(row["title"], str) else None

@@ -13,6 +13,7 @@ from hlstudy.collect.assignment import Loads, Pair
 from hlstudy.collect.materials import Materials
 from hlstudy.collect.screens import Screen, pieces
 from hlstudy.collect.store import ShownText, Step, Store, Systems
+from hlstudy.errors import MissingData
 from hlstudy.study.model import Study
 
 Content = dict[str, Any]
@@ -39,7 +40,12 @@ class TaskProtocol(ABC):
     name: ClassVar[str]
     """That of the task, of the kind of its views' steps, and of the screen in its script."""
 
+    shows_summaries: ClassVar[bool] = False
+    """Only such a task can do without the documents' texts."""
+
     def __init__(self, study: Study, materials: Materials) -> None:
+        if not (materials.have_texts or self.shows_summaries):
+            raise MissingData("The study has no document to show. Add a documents table.")
         self.settings, self.materials = study.settings.collect, materials
 
     # What to assign

@@ -26,6 +26,11 @@ def tutorial_sentences(wording: Wording) -> Screen:
     return {"title": wording.tutorial_title, "sentences": sentences, "direction": direction(wording.tutorial_text[0])}
 
 
+def source_of(title: str | None, text: str) -> Screen:
+    """The document that stands beside summaries, if they have one."""
+    return {"title": title} | ({"source": text, "source_direction": direction(text)} if text.strip() else {})
+
+
 def error_of(refusal: Refused, wording: Wording) -> Screen:
     return {"error": getattr(wording, refusal.key), "error_key": refusal.key, "detail": str(refusal)} | _worded(wording)
 

@@ -1,6 +1,7 @@
 """The tasks that can be served."""
 
 from hlstudy.collect.comparing import Comparing
+from hlstudy.collect.comparing_summaries import ComparingSummaries
 from hlstudy.collect.highlighting import Highlighting
 from hlstudy.collect.marking import Marking, MarkingSummaries
 from hlstudy.collect.materials import Materials
@@ -14,6 +15,7 @@ PROTOCOLS: dict[tuple[str, str], type[TaskProtocol]] = {
     ("compare", "documents"): Comparing,
     ("mark", "documents"): Marking,
     ("mark", "summaries"): MarkingSummaries,
+    ("compare", "summaries"): ComparingSummaries,
 }
 """By the task's name and ``[collect] texts``."""
 

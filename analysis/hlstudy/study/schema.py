@@ -92,7 +92,7 @@ STUDY_COLUMNS = {
     "system_runs": ("system", "document"),
     **{name: tuple(c for c in TABLES[name].columns if c not in ("modified", PART_OF)) for name in _KEPT_AS_GIVEN},
     "rankings": ("annotator", "document", "system", "rank", "choice", "comparison", "side", "seconds", "criterion"),
-    "collection": ("task", "serving", "adaptive", "at_work", "views"),
+    "collection": ("task", "serving", "adaptive", "at_work", "views", "compared"),
     "models": ("name", "role", "model", "prompt", "dates", "answered", "invalid", "not_run"),
     "roster": ("system",),
     "dropped": ("table", "file", "row", "annotator", "document", "reason"),

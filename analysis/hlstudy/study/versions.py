@@ -1,7 +1,7 @@
 """A system's highlights in one document, or its summary of it, as the comparison task shows them."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 
@@ -23,7 +23,6 @@ class Summary:
     """Two summaries are equal when they look the same. A screen keeps line breaks, but not runs of spaces."""
 
     lines: tuple[str, ...]
-    text: str = field(compare=False)
 
     @property
     def is_empty(self) -> bool:
@@ -31,7 +30,7 @@ class Summary:
 
 
 def summary_of(text: str) -> Summary:
-    return Summary(tuple(map(one_line, text.strip().splitlines())), text)
+    return Summary(tuple(map(one_line, text.strip().splitlines())))
 
 
 def one_line(text: str) -> str:

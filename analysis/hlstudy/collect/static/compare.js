@@ -70,9 +70,16 @@ function switcher(versions, draft, app) {
     app.scrollBy(to.places.at(at).getBoundingClientRect().top - before);
     app.changed();
   };
-  const buttons = SIDES.map((side) => button("hl-side", () => turnTo(side), versions[side].name));
+  const choose = (side) => {
+    turnTo(side);
+    const { sheet } = versions[side]; // It may lie beneath a long source, where the turn would not be seen.
+    if (isBeneath(sheet)) sheet.scrollIntoView();
+  };
+  const isBeneath = (sheet) => sheet.getBoundingClientRect().top >= element.getBoundingClientRect().top;
+  const buttons = SIDES.map((side) => button("hl-side", () => choose(side), versions[side].name));
+  const element = h("div", { class: "hl-switch" }, buttons);
   show();
-  return { turnTo, element: h("div", { class: "hl-switch" }, buttons) };
+  return { turnTo, element };
 }
 
 // A long source scrolls by itself, so it takes the focus for those who scroll by keyboard.

@@ -33,18 +33,22 @@ def current_documents(study: Study, *, with_text: bool = True) -> list[str]:
     documents = study.documents
     current = documents[RETIRED].isna() if RETIRED in documents else True
     has_text = study.layout.lengths > 0
-    if shows_summaries(study) and not (has_text & current).any():
+    of_summaries = study.settings.collect.texts == "summaries" or compares_summaries(study)
+    if of_summaries and not (has_text & current).any():
         return list(_own_summaries(study)["document"].unique()) if with_text else []
     return list(documents.loc[(has_text == with_text) & current, "document"])
 
 
-def shows_summaries(study: Study) -> bool:
-    return study.settings.collect.texts == "summaries"
+@remembered
+def compares_summaries(study: Study) -> bool:
+    """What people have been shown decides, since the setting may have changed for another task."""
+    shown = study.collection["compared"].dropna().tolist()
+    return (shown[0] if shown else study.settings.collect.texts) == "summaries"
 
 
 def usable_methods(study: Study) -> list[str]:
     """Those that can stand in for a system. They highlight, and write no summary."""
-    return [] if shows_summaries(study) else list(available_methods(study))
+    return [] if compares_summaries(study) else list(available_methods(study))
 
 
 def pairs_to_ask(study: Study, document: str) -> list[tuple[str, str]]:
@@ -74,7 +78,7 @@ def where_shown(study: Study) -> dict[str, set[str]]:
 
 def given_systems(study: Study) -> dict[str, set[str]]:
     """The documents of each system in the researcher's own tables, as against those known from responses."""
-    if shows_summaries(study):
+    if compares_summaries(study):
         return {str(system): set(names) for system, names in _own_summaries(study).groupby("system")["document"]}
     picks, methods = study.systems, available_methods(study)
     collected = picks[picks[COLLECTED].notna()] if COLLECTED in picks else picks.iloc[:0]
@@ -110,9 +114,19 @@ def _summary_texts(study: Study) -> dict[tuple[str, str], str]:
 
 @remembered
 def version(study: Study, document: str, system: str) -> Version | Summary:
-    """What the task shows. A method's picks that people have already judged stay as they were."""
-    if shows_summaries(study):
-        return summary_of(_summary_texts(study)[document, system])
+    """What the task shows."""
+    if compares_summaries(study):
+        return summary_of(summary_by(study, document, system))
+    return highlights_by(study, document, system)
+
+
+def summary_by(study: Study, document: str, system: str) -> str:
+    return _summary_texts(study)[document, system]
+
+
+@remembered
+def highlights_by(study: Study, document: str, system: str) -> Version:
+    """A method's picks that people have already judged stay as they were."""
     picks, spans = study.rows_of("systems", document), study.rows_of("system_spans", document)
     in_tables = (study.rows_of("system_runs", document)["system"] == system).any()
     own = picks[picks["system"] == system] if in_tables else highlight_one(study, document, system)

@@ -107,6 +107,8 @@ class AsShown:
             return bool(self._texts.get(name, text) == text)
 
         name = self._first_free(stored["document"], fits, "documents")
+        if not text:  # Its summaries were shown without a source.
+            return name
         if name not in self._shown or self._texts.get(name) == text:
             self._shown[name] = text, places
         if name not in self._sentences:

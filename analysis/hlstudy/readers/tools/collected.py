@@ -55,7 +55,7 @@ def read(file: File, context: Context) -> None:
         raise Unreadable(file.name, f"not a readable store of responses ({error})", "Restore a backup.") from None
 
 
-def _collection(store: sqlite3.Connection, hold_minutes: float) -> list[tuple[str, bool, bool, bool, str]]:
+def _collection(store: sqlite3.Connection, hold_minutes: float) -> list[tuple[str, bool, bool, bool, str, str | None]]:
     """A row of the collection table for each task that has begun."""
     facts, rows, now = dict(store.execute("SELECT name, value FROM facts")), [], time.time()
     for task in TASKS:
@@ -67,9 +67,18 @@ def _collection(store: sqlite3.Connection, hold_minutes: float) -> list[tuple[st
             views[summary_key(document, system) if task == "mark" and system else document] += answered
         waiting = "SELECT count(*) FROM steps WHERE task = ? AND answer IS NULL AND shown_at > ?"
         at_work = serving and store.execute(waiting, [task, now - 60 * hold_minutes]).fetchone()[0] > 0
-        if serving or adaptive or any(views.values()):
-            rows.append((task, serving, adaptive, at_work, json.dumps(views)))
+        compared = _compared(store) if task == "compare" else None
+        if serving or adaptive or compared or any(views.values()):
+            rows.append((task, serving, adaptive, at_work, json.dumps(views), compared))
     return rows
+
+
+def _compared(store: sqlite3.Connection) -> str | None:
+    """What the comparisons show, in the words of ``[collect] texts``."""
+    first = store.execute("SELECT content FROM steps WHERE kind = 'compare' LIMIT 1").fetchone()
+    if first is None:
+        return None
+    return "summaries" if "texts" in json.loads(first[0]) else "documents"
 
 
 def copy_store(file: File, copy: sqlite3.Connection) -> None:
@@ -261,8 +270,13 @@ class _Tables:
     def _ties(self, identical: list[Row]) -> Row:
         ties, excluded = [], self._settings.exclude
         for tie in identical:
-            document, version = self.shown.documents[tie["text"]], Version(tie["picks"], tie["spans"])
-            systems = [self.shown.system(name, document, version, with_spans=True) for name in tie["systems"]]
+            document = self.shown.documents[tie["text"]]
+            if "summaries" in tie:
+                written = zip(tie["systems"], tie["summaries"], strict=True)
+                systems = [self.shown.author(name, document, text) for name, text in written]
+            else:
+                version = Version(tie["picks"], tie["spans"])
+                systems = [self.shown.system(name, document, version, with_spans=True) for name in tie["systems"]]
             if document not in excluded.documents and not set(systems) & set(excluded.systems):
                 ties.append([document, *systems])
         return {IDENTICAL: json.dumps(ties, ensure_ascii=False)} if ties else {}

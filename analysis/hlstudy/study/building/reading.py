@@ -37,7 +37,7 @@ class Reading:
     """People to leave out of every table, by `person_key`, with the reason."""
     served: dict[str, list[str]] = field(default_factory=dict)
     """By store: the ids under which our server met people."""
-    collection: list[tuple[str, bool, bool, bool, str]] = field(default_factory=list)
+    collection: list[tuple[str, bool, bool, bool, str, str | None]] = field(default_factory=list)
     """Rows of the collection table: the tasks that our server has begun, with their views by document as JSON."""
     own_columns: dict[tuple[str, str], pd.DataFrame] = field(default_factory=dict)
     """By file and table: the user's own columns that no table kept, indexed by row. They can show that two rows
