@@ -60,6 +60,7 @@ def test_a_laptop_and_a_phone_through_a_restart(browser, tmp_path):
             page.set_default_timeout(120_000)
             page.on("pageerror", lambda error: pytest.fail(str(error)))
             page.goto(f"{address}?participant={name}")
+            go_on(page, "profile")
             go_on(page, "tutorial")
             rate(page, [(5, 6), (0, 1)])
             go_on(page, "document-1")

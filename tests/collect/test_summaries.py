@@ -28,7 +28,7 @@ def summaries(documents=4, systems=("alpha", "beta", "gamma")):
 def folder_of(folder, texts, *, sources=True, toml=""):
     files = {
         "raw/summaries.csv": frame("system document text", *((*key, text) for key, text in texts.items())),
-        "study.toml": f'language = "en"\nanonymize = false\n[collect]\ntexts = "summaries"\n{toml}',
+        "study.toml": f'language = "en"\nanonymize = false\n[collect]\ntexts = "summaries"\nprofile = []\n{toml}',
     }
     if sources:
         names = dict.fromkeys(document for _, document in texts)

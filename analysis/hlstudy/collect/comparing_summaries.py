@@ -10,7 +10,7 @@ from hlstudy.collect.comparing import Comparing
 from hlstudy.collect.protocol import Content
 from hlstudy.collect.rules import check_pair_ratings, require
 from hlstudy.collect.screens import Screen, source_of
-from hlstudy.collect.store import ShownText
+from hlstudy.collect.store import ShownText, Step
 from hlstudy.measures.systems.entrants import summary_by
 from hlstudy.text.language import direction
 
@@ -24,6 +24,10 @@ class ComparingSummaries(Comparing):
         sentences = wording.tutorial_text
         texts = [_text(f"{sentences[0]} {sentences[other]}") for other in (2, 3)]
         return source_of(wording.tutorial_title, " ".join(sentences)) | {"texts": texts} | self.questions
+
+    def opening(self) -> list[Step]:
+        """The ranking is about highlights, so it is asked only of a study that lists its own ``document_types``."""
+        return super().opening() if "document_types" in self.settings.model_fields_set else []
 
     def shown(self, text: ShownText) -> Screen:
         return source_of(text.title, text.text)
