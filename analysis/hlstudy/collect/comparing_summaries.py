@@ -9,7 +9,7 @@ from hlstudy.collect.assignment import Pair
 from hlstudy.collect.comparing import Comparing
 from hlstudy.collect.protocol import Content
 from hlstudy.collect.rules import check_pair_ratings, require
-from hlstudy.collect.screens import Screen, source_of
+from hlstudy.collect.screens import Screen, line_directions, source_of
 from hlstudy.collect.store import ShownText, Step
 from hlstudy.measures.systems.entrants import summary_by
 from hlstudy.text.language import direction
@@ -46,4 +46,4 @@ class ComparingSummaries(Comparing):
 
 
 def _text(text: str) -> Content:
-    return {"text": text, "direction": direction(text)}
+    return {"text": text, "direction": direction(text), "line_directions": line_directions(text)}

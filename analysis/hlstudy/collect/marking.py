@@ -11,7 +11,7 @@ from hlstudy.collect.materials import Materials
 from hlstudy.collect.protocol import Content, TaskProtocol, Turn, View
 from hlstudy.collect.questions import rating_questions
 from hlstudy.collect.rules import require, whole_numbers
-from hlstudy.collect.screens import Screen, line_directions
+from hlstudy.collect.screens import Screen, line_directions, source_of
 from hlstudy.collect.store import ShownText
 from hlstudy.errors import MissingData, StudyError, suggest, toml_key
 from hlstudy.measures.systems.entrants import summaries_to_mark
@@ -69,6 +69,8 @@ class Marking(TaskProtocol):
 class MarkingSummaries(Marking):
     """In one system's summary at a time, beside its source, with a rating on each criterion that has a question."""
 
+    shows_summaries = True
+
     def __init__(self, study: Study, materials: Materials) -> None:
         super().__init__(study, materials)
         known = set(study.summaries["system"])
@@ -101,16 +103,10 @@ class MarkingSummaries(Marking):
     def tutorial(self) -> Content:
         wording = self.settings.wording
         practice = self._to_mark(" ".join(wording.tutorial_text[:2])) | {"criteria": self._criteria}
-        return practice | _source(" ".join(wording.tutorial_text)) | {"title": wording.tutorial_title}
+        return practice | source_of(wording.tutorial_title, " ".join(wording.tutorial_text))
 
     def shown(self, text: ShownText) -> Screen:
-        return super().shown(text) | _source(text.text)
-
-
-def _source(text: str) -> Screen:
-    if not text.strip():
-        return {}
-    return {"source": text, "source_direction": direction(text), "source_line_directions": line_directions(text)}
+        return source_of(text.title, text.text)
 
 
 def _mark(content: Content, mark: Any) -> tuple[int, int, str | None, str | None]:

@@ -28,7 +28,8 @@ def tutorial_sentences(wording: Wording) -> Screen:
 
 def source_of(title: str | None, text: str) -> Screen:
     """The document that stands beside summaries, if they have one."""
-    return {"title": title} | ({"source": text, "source_direction": direction(text)} if text.strip() else {})
+    source = {"source": text, "source_direction": direction(text), "source_line_directions": line_directions(text)}
+    return {"title": title} | (source if text.strip() else {})
 
 
 def error_of(refusal: Refused, wording: Wording) -> Screen:

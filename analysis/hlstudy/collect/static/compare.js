@@ -30,9 +30,15 @@ function highlightedVersion(side, { screen, words, app, draft }) {
   return { content: [empty, heading(screen), text], marks, places };
 }
 
+// Each line has its own direction, and keeps its line break so that a blank line has a height.
+function linesOf(text, directions) {
+  return text.split(/\r?\n/).map((line, at, all) => h("div", { dir: directions[at] }, line, at < all.length - 1 && "\n"));
+}
+
 function writtenVersion(side, { screen, words }) {
-  const { text, direction } = screen.texts[side];
-  const element = h("div", { class: "hl-text", dir: direction }, text || prose(words.empty_summary, "hl-empty"));
+  const { text, direction, line_directions: directions } = screen.texts[side];
+  const lines = text.trim() ? linesOf(text, directions) : prose(words.empty_summary, "hl-empty");
+  const element = h("div", { class: "hl-text", dir: direction }, lines);
   return { content: element, marks: [], places: [element] };
 }
 
@@ -83,9 +89,9 @@ function switcher(versions, draft, app) {
 }
 
 // A long source scrolls by itself, so it takes the focus for those who scroll by keyboard.
-function besideSource(pair, { title, source, source_direction: direction }, words) {
+function besideSource(pair, { title, source, source_direction: direction, source_line_directions: directions }, words) {
   const label = h("div", { class: "hl-eyebrow" }, words.source);
-  const text = h("div", { class: "hl-text", dir: direction }, source);
+  const text = h("div", { class: "hl-text", dir: direction }, linesOf(source, directions));
   const properties = { class: "hl-sheet", tabindex: 0, "aria-label": words.source };
   return h("div", { class: "hl-sourced" }, h("section", properties, label, heading({ title, direction }), text), pair);
 }
