@@ -97,12 +97,14 @@ def _race(study: Study) -> Iterator[str]:
 
 def _views(task: str, study: Study) -> str:
     views, target = views_so_far(study).get(task, {}), study.settings.collect.views
+    of_summaries = any(isinstance(viewed, tuple) for viewed in views)
+    one, many = ("summary", "summaries") if of_summaries else ("document", "documents")
     if target is None or not views:
-        return f"{count(sum(views.values()), 'view')} of {count(sum(map(bool, views.values())), 'document')}."
+        return f"{count(sum(views.values()), 'view')} of {count(sum(map(bool, views.values())), one, many)}."
     lacking, wanted = views_lacking(target, views, views.__getitem__), target * len(views)
     return (
         f"{wanted - sum(lacking.values()):,} of {count(wanted, 'view')}. "
-        f"Documents at the target of {target:,}: {len(views) - len(lacking):,} of {len(views):,}."
+        f"{many.capitalize()} at the target of {target:,}: {len(views) - len(lacking):,} of {len(views):,}."
     )
 
 
