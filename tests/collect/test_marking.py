@@ -206,7 +206,7 @@ def test_summaries_without_sources_and_empty_ones_are_served(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("minor = 1, ", "", "no weight for a mark with the severity 'minor'"),
+        ("minor = 1, ", "", "no weight for a mark with the label 'wrong' and the severity 'minor'"),
         ("minor = 1, major = 5", "wrong = 1", "the label 'unclear'"),
         ('severities = ["minor", "major"]', "", "no weight for a mark with the label 'wrong'"),
         ("weights = { minor = 1, major = 5 }", 'labels = ["wrnog"]', "Did you mean 'wrong'"),

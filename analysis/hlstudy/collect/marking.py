@@ -149,8 +149,8 @@ def _refuse_unscored_choices(study: Study) -> None:
                 remedy = suggest(label, known) if known else "Add it to labels under [collect]."
                 raise StudyError(f"{section} counts the label {label!r}, which the task does not offer. {remedy}")
         for position in np.flatnonzero(np.isnan(weights_of(marks, stated))):
-            label, severity = choices[position]
-            has = [f"the {what} {value!r}" for what, value in (("severity", severity), ("label", label)) if value]
+            named = zip(("label", "severity"), choices[position], strict=True)
+            has = [f"the {what} {value!r}" for what, value in named if value]
             raise StudyError(
                 f"{section} has no weight for a mark with {' and '.join(has) or 'no severity or label'}, which the "
                 "task offers. Give it a weight, which may be 0, or change labels and severities under [collect]."
