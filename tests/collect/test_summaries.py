@@ -166,3 +166,10 @@ def test_highlights_and_summaries_are_never_pooled(tmp_path):
 def test_summaries_alone_give_nothing_to_highlight(tmp_path):
     with pytest.raises(StudyError, match="no document to show"):
         Task(hl.load(folder_of(tmp_path, summaries(), sources=False)), "highlight")
+
+
+def test_the_pilot_runs_without_the_check_system_that_the_analysis_set_aside(tmp_path):
+    study = hl.load(folder_of(tmp_path, summaries(systems=WORTH), toml='[checks]\nworst = ["junk"]'))
+    pilot = hl.pilot(study, "compare")
+    assert len(take_part(pilot._task, "pilot")) == 4
+    assert set(pilot.responses().ratings["system"]) == {"alpha", "beta", "gamma"}

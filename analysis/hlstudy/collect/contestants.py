@@ -13,6 +13,7 @@ from hlstudy.measures.systems.entrants import (
     version,
     where_shown,
 )
+from hlstudy.study.building.answers.check_systems import CHECK_SYSTEM
 from hlstudy.study.model import Study
 from hlstudy.study.responses import RESPONSES_FILE
 from hlstudy.study.versions import Summary, Version
@@ -22,8 +23,10 @@ class Contestants:
     def __init__(self, study: Study, materials: Materials) -> None:
         _refuse_other_texts(study)
         self.checks, ran = study.settings.checks.names, where_shown(study)
+        # A pilot has the study as it is analysed, without the check systems' own rows.
+        set_aside = self.checks if (study.dropped["reason"] == CHECK_SYSTEM).any() else ()
         for name in (*study.settings.collect.systems, *self.checks):
-            if name not in ran:
+            if name not in ran and name not in set_aside:
                 key = "checks" if name in self.checks else "collect.systems"
                 remedy = suggest(name, [*given_systems(study), *usable_methods(study)])
                 lacking = "summaries by a system" if compares_summaries(study) else "system or usable method"

@@ -9,7 +9,7 @@ from hlstudy.study.responses import AS_SHOWN
 from hlstudy.study.schema import COLLECTED_HERE, ID_COLUMNS, TABLES
 from hlstudy.study.settings.whole import SETTINGS_FILE, Settings
 
-_CHECK_SYSTEM = "a check system: not in the results"
+CHECK_SYSTEM = "a check system: not in the results"
 _BESIDE_ONE = "judged against a check system: not in the results"
 _COMPARISON = ["criterion", "annotator", "document", "comparison"]
 _ONE_CHECK = ["annotator", "document", "system", "pair"]
@@ -44,7 +44,7 @@ def set_aside_outputs(given: dict[str, pd.DataFrame], settings: Settings, readin
     for table in ("systems", "summaries", "summary_highlights", "metrics"):
         if table in given:
             unwanted = is_check_system(given[table]["system"], settings.checks.names)
-            given[table] = reading.without(table, given[table], unwanted, _CHECK_SYSTEM)
+            given[table] = reading.without(table, given[table], unwanted, CHECK_SYSTEM)
 
 
 def set_aside_judgements(tables: dict[str, pd.DataFrame], settings: Settings, reading: Reading) -> None:
@@ -112,10 +112,10 @@ def _as_checks(verdicts: pd.DataFrame) -> pd.DataFrame:
 def _real_answers(kind: Kind, answers: pd.DataFrame, names: tuple[str, ...], reading: Reading) -> pd.DataFrame:
     if kind.name == "preference":
         unwanted = is_check_system(answers["left"], names) | is_check_system(answers["right"], names)
-        return reading.without(kind.table, answers, unwanted, _CHECK_SYSTEM)
+        return reading.without(kind.table, answers, unwanted, CHECK_SYSTEM)
     is_check = is_check_system(answers["system"], names)
     comparison = answers.groupby(_COMPARISON, dropna=False).ngroup()
-    real = reading.without(kind.table, answers, is_check, _CHECK_SYSTEM)
+    real = reading.without(kind.table, answers, is_check, CHECK_SYSTEM)
     beside_one = is_check.groupby(comparison).transform("any")[~is_check]
     comparison = comparison[~is_check]
     if kind is BEST_WORST:  # The check system took a "worst" or "best" that a real one would have had.
