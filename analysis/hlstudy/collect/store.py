@@ -25,6 +25,13 @@ _DISK_FAULTS = {
     sqlite3.SQLITE_IOERR: errno.EIO,
     sqlite3.SQLITE_BUSY: errno.EBUSY,
 }
+_HAS_TIES = "json_extract(content, '$.identical') IS NOT NULL"
+_INDEXES = (
+    """views_by_load ON steps (kind, document, left_system, right_system, answered_at, shown_at)
+        WHERE json_extract(content, '$.check') IS NULL""",
+    f"views_with_ties ON steps (kind) WHERE {_HAS_TIES}",
+)
+"""They let views be counted without reading what each showed. A store is the same to a reader with or without them."""
 
 
 Systems = tuple[str | None, str | None]
@@ -86,6 +93,8 @@ class Store:
         self.code: str = self._one("SELECT value FROM facts WHERE name = 'code'")
         with self.transaction():
             self.db.execute("INSERT OR IGNORE INTO facts VALUES ('salt', ?)", [secrets.token_hex(16)])
+            for index in _INDEXES:
+                self.db.execute(f"CREATE INDEX IF NOT EXISTS {index}")
         self._salt: str = self._one("SELECT value FROM facts WHERE name = 'salt'")
 
     def opaque(self, *parts: object) -> str:
@@ -167,8 +176,8 @@ class Store:
         if self._tally is None or self._tally.task != task:
             views = f"""SELECT document, left_system, right_system, sum(answered_at IS NOT NULL OR shown_at > ?),
                 count(answered_at) FROM {VIEWS} GROUP BY document, left_system, right_system"""
-            ties = """SELECT tie.value FROM steps, json_each(content, '$.identical') AS tie
-                WHERE (answered_at IS NOT NULL OR shown_at > ?) AND kind = ?"""
+            ties = f"""SELECT tie.value FROM steps, json_each(content, '$.identical') AS tie
+                WHERE (answered_at IS NOT NULL OR shown_at > ?) AND kind = ? AND {_HAS_TIES}"""
             loads = Loads(Load(*row) for row in self.db.execute(views, [held_since, task]))
             self._tally = Tally(task, held_since, loads, Counter())
             self._tally.add_ties(json.loads(tie) for (tie,) in self.db.execute(ties, [held_since, task]))
