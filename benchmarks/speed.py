@@ -171,11 +171,16 @@ def mturk():
         pd.DataFrame(batch).to_csv(path, index=False)
         Path(folder, "study.toml").write_text('language = "en"')
         peer = seconds(lambda: list(map(json.loads, pd.read_csv(path)["Answer.taskAnswers"])))
+
+        def first_load():
+            Path(folder, "texts.jsonl").unlink(missing_ok=True)  # A later load splits nothing.
+            hl.load(folder)
+
         yield (
             "Loading 100,000 MTurk rows, less splitting",
             "`read_csv` and `json.loads`",
             0.33,
-            seconds(lambda: hl.load(folder)) - splitting,
+            seconds(first_load) - splitting,
             peer,
         )
 
