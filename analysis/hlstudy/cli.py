@@ -1,7 +1,9 @@
 """The `hlstudy` command: its arguments, and how it ends."""
 
 import argparse
+import atexit
 import errno
+import gc
 import io
 import json
 import signal
@@ -17,6 +19,8 @@ from hlstudy.errors import StudyError
 from hlstudy.study.responses import TASKS
 
 BAD_INPUT, INTERRUPTED = 2, 130
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+"""At Python's usual 700, the libraries and a long document's lines are searched for garbage again and again."""
 _MAKE_ROOM = "Free some space on that disk, and try again."
 _REMEDIES = {
     errno.ENOSPC: _MAKE_ROOM,
@@ -56,6 +60,8 @@ def _execute(options: argparse.Namespace) -> int:
             stream.reconfigure(errors="backslashreplace", line_buffering=True)
     if threading.current_thread() is threading.main_thread():
         signal.signal(signal.SIGTERM, signal.default_int_handler)
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)  # Python would search everything several times on its way out.
     try:
         return int(import_module(f"hlstudy.commands.{options.command}").main(options) or 0)
     except StudyError as error:

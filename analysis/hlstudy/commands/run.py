@@ -1,7 +1,5 @@
 """`hlstudy run`."""
 
-import atexit
-import gc
 import shutil
 import sys
 from argparse import Namespace
@@ -22,5 +20,4 @@ def main(options: Namespace) -> int:
     if options.gallery and (out / "figures").is_dir():
         shutil.copytree(out / "figures", options.gallery, dirs_exist_ok=True)
     print(f"Report: {page}")
-    atexit.register(gc.freeze)  # Python would search the libraries' objects for garbage several times on its way out.
     return 0

@@ -11,7 +11,7 @@ from hlstudy.documents.pdf_furniture import without_furniture
 from hlstudy.documents.pdf_glyphs import UNKNOWN
 from hlstudy.documents.pdf_joining import Joiner
 from hlstudy.documents.pdf_layout import columns
-from hlstudy.documents.pdf_lines import Line, Page, Place
+from hlstudy.documents.pdf_lines import NOWHERE, Line, Page, Places, as_places
 from hlstudy.documents.pdf_pages import read_pages
 from hlstudy.documents.pdf_paragraphs import paragraphs
 
@@ -24,7 +24,7 @@ _STRAY_VOWEL = regex.compile(r"(?<!\S)(?=\p{M})[\u0900-\u0dff\u1000-\u109f\u1780
 class Drawn(NamedTuple):
     """Where a document's text is in its PDF."""
 
-    places: list[Place]
+    places: Places
     """One for each character of the text."""
     pages: list[Page]
 
@@ -43,7 +43,7 @@ def read_pdf(data: bytes, processes: int = 1) -> tuple[Document, Drawn]:
     found = paragraphs([column for lines in pages for column in columns(lines)], body_size)
     joiner = Joiner(found)
     heading_sizes = sorted({paragraph.size for paragraph in found if paragraph.is_heading}, reverse=True)
-    pieces, places = [], list[Place]()
+    pieces, places = [], as_places()
     for paragraph in found:
         text, own = joiner.joined(paragraph.lines)
         if not any(map(str.isalnum, text)):
@@ -56,7 +56,7 @@ def read_pdf(data: bytes, processes: int = 1) -> tuple[Document, Drawn]:
         else:
             piece = Piece(text)
         pieces.append(piece)
-        places += own[len(text) - len(piece.text) :] + [None] * len(GAP)
+        places += own[len(text) - len(piece.text) :] + as_places([NOWHERE] * len(GAP))
     return assemble(pieces, left_out=left_out), Drawn(places[: -len(GAP)], drawn_pages)
 
 

@@ -7,7 +7,7 @@ import regex
 
 from hlstudy.documents.model import Unusable
 from hlstudy.documents.pdf_direction import RIGHT_TO_LEFT
-from hlstudy.documents.pdf_lines import Line, Place
+from hlstudy.documents.pdf_lines import NOWHERE, Line, Places, as_places
 from hlstudy.documents.pdf_paragraphs import Paragraph
 
 _WORD = re.compile(r"\w+(?:-\w+)*")
@@ -37,8 +37,8 @@ class Joiner:
             reason = "seems to break Korean words across lines, and does not show which breaks are spaces"
             raise Unusable(reason, "Use the file that it was made from, or save its text as .txt.")
 
-    def joined(self, lines: list[Line]) -> tuple[str, list[Place]]:
-        characters, places = list(lines[0].text), list(lines[0].places)
+    def joined(self, lines: list[Line]) -> tuple[str, Places]:
+        characters, places = list(lines[0].text), as_places(lines[0].places)
         for above, line in pairwise(lines):
             if re.fullmatch(r"\w-", above.text[-2:]):
                 if self._is_broken_word(above.text, line.text):
@@ -54,7 +54,7 @@ class Joiner:
                 places.append(places.pop(at))
             elif self._is_space(above, line):
                 characters.append(" ")
-                places.append(None)
+                places.append(NOWHERE)
             characters += line.text
             places += line.places
         return "".join(characters), places

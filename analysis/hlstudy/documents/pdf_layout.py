@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from dataclasses import replace
 from itertools import pairwise
 
-from hlstudy.documents.pdf_lines import Line
+from hlstudy.documents.pdf_lines import NOWHERE, Line, as_places
 
 _COLUMN_LINE = 20
 """Characters. Shorter lines side by side are a table's cells."""
@@ -81,5 +81,5 @@ def _joined(row: list[Line]) -> Line:
         right=max(part.right for part in row),
         text=" ".join(part.text for part in row),
         ends_in_space=row[-1].ends_in_space,
-        places=[place for part in row for place in (None, *part.places)][1:],
+        places=as_places(place for part in row for place in (NOWHERE, *part.places))[1:],
     )

@@ -2,11 +2,13 @@
 
 import re
 import unicodedata
+from array import array
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import dataclass
 from statistics import median
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pypdfium2
@@ -32,8 +34,10 @@ from hlstudy.stats.arrays import Floats
 
 MAX_CHARACTERS = 5_000_000
 
-Place = int | None
-"""A character's page times `MAX_CHARACTERS`, plus its index there. None for a space."""
+Places: TypeAlias = "array[int]"
+"""For each character, its page times `MAX_CHARACTERS`, plus its index there. A list would take five times the memory."""
+NOWHERE = -1
+"""The place of a space."""
 
 _BOLD = re.compile(r"bold|black|demi|-medi|cmbx|sfbx", re.IGNORECASE)
 _ACCENTS = dict(zip("´`¨ˆ˜ˇ˚¸", "\u0301\u0300\u0308\u0302\u0303\u030c\u030a\u0327", strict=True))
@@ -49,7 +53,7 @@ class Line:
     right: float
     top: float
     text: str
-    places: list[Place]
+    places: Places
     size: float = 0
     bold: bool = False
     in_margin: bool = False
@@ -66,6 +70,10 @@ class Page(NamedTuple):
     """How far its text is turned, in right angles."""
     boxes: Floats
     """Each character's, by its index on the page, turned upright."""
+
+
+def as_places(places: Iterable[int] = ()) -> Places:
+    return array("q", places)
 
 
 def check_characters(count: int) -> None:
@@ -115,7 +123,7 @@ def _lines(
         if rtl_letters:
             read = as_read(line.text, is_rtl)
             line.text = "".join(character for _, character in read)
-            line.places = [line.places[index] for index, _ in read]
+            line.places = as_places(line.places[index] for index, _ in read)
         if is_rtl:
             line.left, line.right = -line.right, -line.left
         lines.append(line)
@@ -162,16 +170,16 @@ def _with_accents(run: Glyphs) -> Glyphs:
     return Glyphs.of(found)
 
 
-def _spelt(run: Glyphs, page: int) -> tuple[str, list[Place]]:
-    first, places = page * MAX_CHARACTERS, list[Place]()
+def _spelt(run: Glyphs, page: int) -> tuple[str, Places]:
+    first, places = page * MAX_CHARACTERS, list[int]()
     for text, index, spaced in zip(run.texts, run.at, run.spaced, strict=True):
         if spaced and places:
-            places.append(None)
+            places.append(NOWHERE)
         if len(text) == 1:
             places.append(first + index)
         else:
             places += [first + index] * len(text)
-    return run.words, places
+    return run.words, as_places(places)
 
 
 def _set_type(line: Line, text: pypdfium2.PdfTextPage, run: Glyphs) -> None:

@@ -15,7 +15,7 @@ from hlstudy.documents.copies import AUTHOR
 from hlstudy.documents.model import Unusable
 from hlstudy.documents.pdf import Drawn
 from hlstudy.documents.pdf_glyphs import Box, upright
-from hlstudy.documents.pdf_lines import MAX_CHARACTERS
+from hlstudy.documents.pdf_lines import MAX_CHARACTERS, NOWHERE
 from hlstudy.progress import progress
 
 _AS_PAGE = "Give --out a name that ends in .html."
@@ -35,8 +35,8 @@ def highlighted(data: bytes, text: str, drawn: Drawn, passages: Collection[slice
             raise Unusable("is protected against changes", _AS_PAGE)
         writer = PdfWriter(clone_from=reader)
         for passage in progress(passages, "drawing highlights"):
-            places = np.array([place for place in drawn.places[passage] if place is not None])
-            numbers, indices = np.divmod(places, MAX_CHARACTERS)
+            places = np.array(drawn.places[passage])
+            numbers, indices = np.divmod(places[places != NOWHERE], MAX_CHARACTERS)
             for number in np.unique(numbers).tolist():
                 page = drawn.pages[number]
                 boxes = page.boxes[indices[numbers == number]].tolist()

@@ -22,8 +22,7 @@ def score(corpus: Corpus) -> Floats:
         tops = np.flatnonzero(gain == np.maximum.reduceat(gain, corpus.starts)[corpus.document])
         best = tops[np.searchsorted(tops, corpus.starts)][corpus.budget > round_]
         picked[best] = gain[best]
-        chosen = np.zeros(len(reward))
-        chosen[best] = 1
-        reward = reward * np.maximum(1 - vectors @ (across @ chosen), 0)
+        cosines = vectors[best] @ across  # A sentence is in one row at most, since each pick is of another document.
+        reward[cosines.indices] *= np.maximum(1 - cosines.data, 0)
     left = (1 - 1e-9) * (vectors @ (across @ reward))  # just short of a tie with the last pick
     return np.where(np.isnan(picked), left, picked)

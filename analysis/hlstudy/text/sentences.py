@@ -20,8 +20,9 @@ _QUOTED_IN_PASSING = re.compile(
 """A quotation that is a part of the sentence around it. In Japanese, the particle after it shows that."""
 _GOES_ON = re.compile(r"(?<=[」』])(?:と|って)|[\"”’'»」』)\]]*[,;:、，،]")
 _NOTE_MARK = re.compile(
+    r"(?=[\[\d⁰¹²³⁴-⁹])(?:"  # Most places fail this first test, which is quicker than looking behind.
     r"(?:(?<=[.!?])|(?<=[.!?][\"”’)]))(?:(?:\[\d{1,3}(?:[,–-] ?\d{1,3})*\])+|[⁰¹²³⁴-⁹][⁰¹²³⁴-⁹,˒⁻–]*)(?= |$)"
-    r"|(?:(?<=[a-zß-ÿ]{3}\.)|(?<=[)%”]\.)|(?<=[a-z]\.[\"”]))\d{1,3}(?:[,–-]\d{1,3})*(?= +[\"“]?[A-ZÀ-Þ])"
+    r"|(?:(?<=[a-zß-ÿ]{3}\.)|(?<=[)%”]\.)|(?<=[a-z]\.[\"”]))\d{1,3}(?:[,–-]\d{1,3})*(?= +[\"“]?[A-ZÀ-Þ]))"
 )
 """The number of a footnote or a reference, after a full stop."""
 _WORD_OR_ABBREVIATION = re.compile(
@@ -71,7 +72,7 @@ def _cuts(line: str, language: str) -> list[int]:
     """Where one sentence ends and another begins: as a library says, less the places where they go wrong."""
     language_alone = re.split("[-_]", language.lower())[0]
     past_note = {mark.start(): mark.end() for mark in _NOTE_MARK.finditer(line)}
-    bare = _NOTE_MARK.sub(lambda mark: " " * len(mark[0]), line)
+    bare = _NOTE_MARK.sub(lambda mark: " " * len(mark[0]), line) if past_note else line
     is_english = language_alone == "en" and not _OTHER_STOPS.search(line)
     cuts = _english_cuts(bare) if is_english else _other_cuts(bare, language)
     cuts = {past_note.get(cut, cut) for cut in cuts if not _ARABIC_TITLE.search(line, max(0, cut - 3), cut)}
