@@ -35,7 +35,7 @@ from hlstudy.stats.arrays import Floats
 MAX_CHARACTERS = 5_000_000
 
 Places: TypeAlias = "array[int]"
-"""For each character, its page times `MAX_CHARACTERS`, plus its index there. A list would take five times the memory."""
+"""For each character, its page times `MAX_CHARACTERS`, plus its index there. A list takes five times the memory."""
 NOWHERE = -1
 """The place of a space."""
 

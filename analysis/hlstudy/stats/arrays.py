@@ -98,6 +98,13 @@ def _ranks_by_sorting(keys: Ints) -> Ints:
     return ranks
 
 
+def mid_ranks(values: Floats) -> Floats:
+    """From 1 for the lowest. Equal values share the mean of their ranks."""
+    _, which, tied = np.unique(values, return_inverse=True, return_counts=True)
+    ranks: Floats = (np.cumsum(tied) - (tied - 1) / 2)[which]
+    return ranks
+
+
 def distinct(keys: Ints) -> Ints:
     """In order. On millions of different integers, sorting is many times faster than `np.unique`, which hashes."""
     ordered = np.sort(keys)

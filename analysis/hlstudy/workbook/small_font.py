@@ -25,13 +25,15 @@ _SHAPING_TABLES = ("GDEF", "GPOS", "GSUB", "MATH")
 
 
 def prefer_small_font(figure: Figure) -> None:
-    """Put it ahead of the whole font, which Matplotlib falls back on for any other character."""
+    """For each text that has no other characters. The figure must have been drawn, so that its ticks have labels."""
     for text in figure.findobj(Text):
+        if not text.get_text() or not set(text.get_text()) <= {*_CHARACTERS, "\n"}:
+            continue
         families, weight = text.get_fontfamily(), text.get_fontweight()
         is_upright = text.get_fontstyle() == "normal" and text.get_stretch() == "normal"
         is_maths = text.get_parse_math() and "$" in text.get_text()
         if families[0] == FONT and weight in ("normal", "bold") and is_upright and not is_maths:
-            text.set_fontfamily([_small_font(weight), *families])
+            text.set_fontfamily(_small_font(weight))
 
 
 @cache

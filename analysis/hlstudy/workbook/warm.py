@@ -25,8 +25,7 @@ def _warm_up() -> None:
 
     for name in set(dir(hlstudy)) - _ONLY_IN_THE_LAB:
         getattr(hlstudy, name)
-    for module in ("hlstudy.workbook.worker", "scipy.stats"):
-        import_module(module)
+    import_module("hlstudy.workbook.worker")
     shell()
     nbformat.validate(nbformat.v4.new_notebook())  # This compiles the schema.
     # What the first figure loads and looks up then serves every notebook.

@@ -6,9 +6,9 @@ import pandas as pd
 from hlstudy.errors import MissingData
 from hlstudy.measures.columns import with_holm, with_interval
 from hlstudy.measures.measure import measure
-from hlstudy.stats.arrays import Floats
 from hlstudy.stats.caveats import Caveat
 from hlstudy.stats.one_way import sample_mean
+from hlstudy.stats.signed_rank import signed_rank_p
 from hlstudy.study.building.people.publishable import RARE, withheld
 from hlstudy.study.keys import is_among
 from hlstudy.study.kinds import TASK_TABLES
@@ -79,7 +79,7 @@ def survey_shift(study: Study, *, confidence_level: float = 0.95, per: str | Non
         row |= with_interval("change", sample_mean(change, Caveat.ONE_PERSON), confidence_level)
         if not usable.all():
             row["note"] = f"{(~usable).sum()} left out: not numbers, and not in [survey] scale in study.toml"
-        rows.append(row | {"p": _signed_rank_p(change)})
+        rows.append(row | {"p": signed_rank_p(change)})
     shift = with_holm(pd.DataFrame(rows))
     ranked = _ranked_items(study)
     best = ["low" if item in ranked else study.settings.survey.best for item in shift["item"]]
@@ -137,17 +137,6 @@ def _counted(answers: pd.Series) -> pd.Series:
     counts = answers.value_counts()
     common = counts[(counts > 1) & (counts.index != RARE)].head(_MOST_ANSWERS - 1)
     return pd.concat([common, pd.Series({RARE: counts.sum() - common.sum()})])
-
-
-def _signed_rank_p(changes: Floats) -> float:
-    """Wilcoxon's test, which SciPy leaves undefined where nobody changed."""
-    if len(changes) == 0:
-        return np.nan
-    if not changes.any():
-        return 1.0
-    from scipy.stats import wilcoxon  # slow to import, and most studies have no survey
-
-    return float(wilcoxon(changes).pvalue)
 
 
 def _paired(study: Study) -> pd.DataFrame:

@@ -1,7 +1,5 @@
 """By how much do two systems differ?"""
 
-import warnings
-
 import numpy as np
 import pandas as pd
 
@@ -11,8 +9,9 @@ from hlstudy.measures.measure import measure
 from hlstudy.measures.systems.fit import Raters, fit_of, is_time, plain_fit
 from hlstudy.measures.systems.looks import Looks, looks_for, tolerance_for
 from hlstudy.measures.systems.methods import difference_methods
-from hlstudy.stats.arrays import Floats, from_logs, mean_by, ratio, total
+from hlstudy.stats.arrays import Floats, from_logs, mean_by
 from hlstudy.stats.fit import Fit
+from hlstudy.stats.independent import kruskal_wallis, welch
 from hlstudy.stats.intervals import t_quantile
 from hlstudy.stats.sequential import always_valid_p, always_valid_radius
 from hlstudy.study.judged import Judged
@@ -168,19 +167,12 @@ def paper_tests(
     0  Kruskal-Wallis (paper's protocol)       3.14  0.08
     1         Welch t (paper's protocol)       2.45  0.07
     """
-    from scipy.stats import kruskal, ttest_ind_from_stats
-
     views, names = study.judgement.views, study.judgement.systems
     if len(names) < 2:
         raise MissingData("Only one system was judged, so there is nothing to test.")
     a, b = np.triu_indices(len(names), 1)
-    n, mean = total(views.system), mean_by(views.system, views.score)
-    sd = np.sqrt(ratio(total(views.system, (views.score - mean[views.system]) ** 2), n - 1))
-    by_system = [scores.to_numpy() for _, scores in pd.Series(views.score).groupby(views.system)]
-    with warnings.catch_warnings(action="ignore"):  # constant or single scores give NaN
-        h, p = kruskal(*by_system) if np.ptp(views.score) else (np.nan, np.nan)
-        welch = ttest_ind_from_stats(mean[a], sd[a], n[a], mean[b], sd[b], n[b], equal_var=False)
+    h, p = kruskal_wallis(views.system, views.score)
     omnibus = {"test": "Kruskal-Wallis (paper's protocol)", "system_a": "all", "system_b": "", "statistic": h, "p": p}
     pairs = {"test": "Welch t (paper's protocol)", "system_a": names[a], "system_b": names[b]}
-    pairs |= {"statistic": welch.statistic, "p": welch.pvalue}
+    pairs["statistic"], pairs["p"] = welch(views.system, views.score, a, b)
     return pd.concat([pd.DataFrame([omnibus]), pd.DataFrame(pairs)], ignore_index=True)
