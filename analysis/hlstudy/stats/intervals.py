@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
-from hlstudy.stats.arrays import Bools, Floats, Ints, combined, total
+from hlstudy.stats.arrays import Bools, Floats, Ints, combined, dense_ranks, total
 from hlstudy.stats.caveats import Caveat, worded
 
 _TINY = 1e-20
@@ -92,7 +92,7 @@ class Clusters:
 
     def __init__(self, annotator: Ints, document: Ints) -> None:
         self.annotator, self.document = annotator, document
-        self.both = combined(annotator, document)
+        self.both = dense_ranks(annotator) if document is annotator else combined(annotator, document)
 
     def estimate(self, value: float, influence: Floats, weight: Floats) -> Estimate:
         """`estimates` for one value."""
@@ -148,14 +148,21 @@ class Clusters:
 
 def _one_way(cluster: Ints, influence: Floats, weight: Floats) -> tuple[Floats, Floats]:
     """For each row, the variance and the number of clusters. With one cluster or none, they are 0 and 1."""
-    rows, size = len(weight), int(cluster.max(initial=0)) + 1
-    cell = (cluster + size * np.arange(rows)[:, None]).ravel()
-    share, summed = (total(cell, part.ravel(), rows * size).reshape(rows, size) for part in (weight, influence))
+    share, summed = _cluster_sums(cluster, weight, influence)
     largest = share.max(axis=1)
     several = (largest > 0) & (largest <= 1 - 1e-9)
     with np.errstate(divide="ignore", invalid="ignore"):  # in the rows without several
         variance, clusters = (summed**2 / (1 - share)).sum(axis=1), 1 / np.vecdot(share, share)
     return np.where(several, variance, 0), np.where(several, clusters, 1)
+
+
+def _cluster_sums(cluster: Ints, *parts: Floats) -> list[Floats]:
+    """For each row of each part, its sum in each cluster. The clusters are in no particular order."""
+    rows, size = len(parts[0]), int(cluster.max(initial=0)) + 1
+    if size == len(cluster) and np.bincount(cluster).all():  # Each observation is a cluster of its own.
+        return list(parts)
+    cell = cluster if rows == 1 else (cluster + size * np.arange(rows)[:, None]).ravel()
+    return [total(cell, part.ravel(), rows * size).reshape(rows, size) for part in parts]
 
 
 def share_interval(share: Estimate, confidence_level: float) -> tuple[float, float]:

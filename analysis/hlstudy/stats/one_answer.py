@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import betaln
 
 from hlstudy.stats.arrays import Bools, Floats, Ints, code_of_each, combined, mean_by, narrow, ranges, ratio, total
 
@@ -67,12 +68,15 @@ def one_answer(person: Ints, criterion: Ints, unit: Ints, answer: Ints, people: 
 
 
 def _at_least(hits: Floats, trials: Floats, rate: Floats, dispersion: Floats) -> Floats:
-    """The upper tail of the beta-binomial with this mean rate and intraclass correlation."""
-    from scipy.stats import betabinom  # slow to import, and most studies have no suspect
+    """The upper tail of the beta-binomial with this mean rate and intraclass correlation.
 
-    # All the terms in one call: betabinom.sf would loop over the cases, and sum the long lower tails.
+    The chance of k in n is C(n, k) B(k + a, n - k + b) / B(a, b), where 1 / C(n, k) is (n + 1) B(k + 1, n - k + 1).
+    """
+    # All the terms at once: SciPy's betabinom.sf would loop over the cases, and sum the long lower tails.
     terms = (trials - hits + 1).astype(np.int64)
     case = np.repeat(np.arange(len(hits)), terms)
     size = 1 / dispersion - 1
     a, b = rate * size, (1 - rate) * size
-    return total(case, betabinom.pmf(ranges(hits.astype(np.int64), terms), trials[case], a[case], b[case]))
+    k, n = ranges(hits.astype(np.int64), terms), trials[case]
+    log_ways = -np.log1p(n) - betaln(k + 1, n - k + 1)
+    return total(case, np.exp(log_ways + betaln(k + a[case], n - k + b[case]) - betaln(a, b)[case]))

@@ -68,7 +68,7 @@ class Answers:
         """The values without each person's level, on one scale for all criteria, and then for all people."""
         values = self.centred(self.value, np.ones(len(self.value), dtype=bool))
         for group in (self.sheets.criterion, self.sheets.person):
-            spread = np.sqrt(ratio(total(group, total(self.sheet, values**2)), total(group, total(self.sheet))))
+            spread = np.sqrt(ratio(total(group, total(self.sheet, values**2)), total(group, self._sheet_sizes)))
             values /= np.where(spread > 0, spread, np.inf)[group][self.sheet]
         return values
 
@@ -84,10 +84,18 @@ class Answers:
     def centred(self, values: Floats, counted: Bools) -> Floats:
         """The counted values less their mean on each sheet, and 0 for the rest."""
         rest: Floats = values * counted
-        level = total(self.sheet, rest) / np.maximum(total(self.sheet, counted), 1)
+        level = total(self.sheet, rest) / np.maximum(self.on_sheets(counted), 1)
         rest -= np.where(self.sheets.signed, 0, level)[self.sheet]
         rest *= counted & ((rest >= 1e-9) | (rest <= -1e-9))  # Rounding error must not be scaled up into a signal.
         return rest
+
+    @cached_property
+    def _sheet_sizes(self) -> Floats:
+        return total(self.sheet)
+
+    def on_sheets(self, counted: Bools) -> Floats:
+        """How many answers of each sheet are counted. Nearly all are, so it is quicker to count the others."""
+        return self._sheet_sizes - total(self.sheet[~counted], None, len(self._sheet_sizes))
 
     def by_person(self, values: Floats | Bools | None) -> Floats:
         return total(self.sheets.person, total(self.sheet, values), self.people)
@@ -232,7 +240,8 @@ def _unexplained(answers: Answers, trust: Floats | Bools, agreement: Floats) -> 
     compared = peers > 1e-9
     peers *= _gain(answers, peers, agreement)
     on_sheet = total(answers.sheet, peers * compared) * agreement[answers.sheets.criterion]
-    return 1 - ratio(total(answers.sheets.person, on_sheet, answers.people), answers.by_person(compared))
+    counted = total(answers.sheets.person, answers.on_sheets(compared), answers.people)
+    return 1 - ratio(total(answers.sheets.person, on_sheet, answers.people), counted)
 
 
 def _fit(answers: Answers, trust: Floats | Bools, agreement: Floats) -> _Fit:
@@ -246,7 +255,7 @@ def _fit(answers: Answers, trust: Floats | Bools, agreement: Floats) -> _Fit:
 
 def _degrees_of_freedom(answers: Answers, compared: Bools) -> Floats:
     """Each person's compared answers, less one for each level that was taken out. NaN if they are too few."""
-    on_sheet = total(answers.sheet, compared)
+    on_sheet = answers.on_sheets(compared)
     worth = np.where(answers.sheets.signed, on_sheet, np.maximum(on_sheet - 1, 0))
     free = total(answers.sheets.person, worth, answers.people)
     return np.where(free > _FEWEST_ANSWERS - 1.5, free, np.nan)

@@ -111,6 +111,8 @@ class Text(NamedTuple):
 
 def among(rows: pd.DataFrame, others: pd.DataFrame, who: str = "annotator") -> Bools:
     """Whether each row's person, or system, and document occur together in ``others``."""
+    if others.empty:
+        return np.zeros(len(rows), dtype=bool)
     key = [who, "document"]
     pair = key_codes(pd.concat([rows[key], others[key]]), key)
     return np.isin(pair[: len(rows)], pair[len(rows) :])

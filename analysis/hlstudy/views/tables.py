@@ -4,11 +4,12 @@ import math
 import re
 import textwrap
 from html import escape
-from itertools import chain
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from hlstudy.grouped import GROUPED_BY, NOT_MEASURED, group_column, not_measured
 from hlstudy.views.fitting import Column, fits, fits_on_one_line, in_parts, lines_of_rows, upright, width_of
@@ -17,6 +18,7 @@ from hlstudy.words import interval_name
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NEEDS_QUOTES = re.compile(r'[",\r\n]')
+_COMMA, _LINE_END = pa.scalar(",", pa.large_string()), pa.scalar("\r\n", pa.large_string())
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 _LATEX = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
@@ -87,10 +89,13 @@ def to_csv(table: pd.DataFrame) -> str:
     if models_in(table):
         added["model_labelled"] = is_model_labelled(table)
     table = _without_attrs(table).assign(**added)
-    header = [_csv_cell(str(name)) for name in table.columns]
-    rows = chain([header], zip(*(_csv_cells(column) for _, column in table.items()), strict=True))
     # The csv module looks at every character of every cell, which takes seconds for a large study's tables.
-    return "".join([(line or '""') + "\r\n" for line in map(",".join, rows)])
+    columns = [_csv_cells(str(name), column) for name, column in table.items()]
+    lines = pc.binary_join_element_wise(*columns, _COMMA) if columns else pa.array([""], pa.large_string())
+    if len(columns) < 2:  # An empty line would be no row.
+        lines = pc.replace_substring_regex(lines, "^$", '""')
+    whole = pc.binary_join(pa.LargeListArray.from_arrays([0, len(lines)], lines), _LINE_END)
+    return f"{whole[0].as_py()}\r\n"
 
 
 def _without_attrs(table: pd.DataFrame) -> pd.DataFrame:
@@ -111,8 +116,8 @@ def _csv_cell(text: str) -> str:
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
-def _csv_cells(column: pd.Series) -> list[str]:
-    """Each distinct value is written out once."""
+def _csv_cells(name: str, column: pd.Series) -> pa.Array:
+    """The name, and then the column's cells. Each distinct value is written out once."""
     if pd.api.types.is_float_dtype(column):
         # By their bits, or else 0 and -0 would be one value.
         codes, bits = pd.factorize(column.to_numpy(dtype=float, na_value=np.nan).view(np.int64))
@@ -120,8 +125,8 @@ def _csv_cells(column: pd.Series) -> list[str]:
     else:
         codes, values = pd.factorize(column.astype(pd.StringDtype()) if column.dtype == object else column)
         cells = list(map(_csv_cell, values.array.astype(pd.StringDtype()).tolist()))
-    written: list[str] = np.array([*cells, ""], dtype=object)[codes].tolist()
-    return written
+    written = pa.array([_csv_cell(name), "", *cells], pa.large_string())
+    return written.take(np.append(0, codes + 2))  # A blank has the code -1.
 
 
 def to_html(table: pd.DataFrame, *, rows: int) -> str:

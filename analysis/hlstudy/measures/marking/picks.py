@@ -11,6 +11,7 @@ from hlstudy.highlighters.ranking import ranked
 from hlstudy.highlighters.registry import CROWD, FROM_MARKS, Method, highlighter_for
 from hlstudy.stats.arrays import Bools, Floats, Ints, distinct, rank_within
 from hlstudy.study.building.places.places import sentence_rows
+from hlstudy.study.keys import numbered
 from hlstudy.study.marks import among, covered, marked_sentences, with_label, words_of
 from hlstudy.study.memory import remembered
 
@@ -41,7 +42,7 @@ def own_picks(request: Request) -> list[Picks]:
     study, layout = request.study, request.layout
     runner, names = pd.factorize(study.system_runs["system"], sort=True)
     ran = np.zeros((len(names), len(layout.documents)), dtype=bool)
-    ran[runner, layout.documents.get_indexer(study.system_runs["document"])] = True
+    ran[runner, numbered(study.system_runs["document"], layout.documents)] = True
     units = _units(request, names)
     scored = dict(list(study.systems.groupby("system"))) if study.systems["score"].notna().any() else {}
     labelling = set(study.systems.dropna(subset="label")["system"])
@@ -58,8 +59,7 @@ def _units(request: Request, names: pd.Index) -> list[Ints]:
     study, label = request.study, request.label
 
     def system_of(rows: pd.DataFrame) -> Ints:
-        numbers: Ints = names.get_indexer(rows["system"])
-        return numbers
+        return numbered(rows["system"], names)
 
     def by_system(owner: Ints, unit: Ints) -> list[Ints]:
         return np.split(unit, np.searchsorted(owner, np.arange(1, len(names))))

@@ -9,6 +9,7 @@ from hlstudy.measures.measure import measure
 from hlstudy.stats.caveats import Caveat
 from hlstudy.stats.one_way import sample_mean
 from hlstudy.stats.signed_rank import signed_rank_p
+from hlstudy.study.building.cells.cells import plain_numbers
 from hlstudy.study.building.people.publishable import RARE, withheld
 from hlstudy.study.keys import is_among
 from hlstudy.study.kinds import TASK_TABLES
@@ -163,4 +164,4 @@ def _values(answers: pd.Series, items: pd.Series, study: Study) -> pd.Series:
     """Answers as numbers: their place on the scale in study.toml, from 1, or else as written."""
     scale = {label.lower(): place for place, label in enumerate(study.settings.survey.scale, start=1)}
     places = answers.str.lower().map(scale).astype(float).mask(items.isin(_ranked_items(study)))
-    return places.fillna(pd.to_numeric(answers, errors="coerce").astype(float))
+    return places.fillna(plain_numbers(answers))

@@ -85,9 +85,10 @@ class Delimited:
             uneven[row.actual_columns][row.number - 1] = row.text
             return "skip"
 
-        table = self._parsed(self.data, self.width, set_aside)
-        if uneven:
-            table = self._with_uneven_rows(table, uneven)
+        try:
+            table = self._parsed(self.data, self.width)
+        except pa.ArrowInvalid:  # Some rows are shorter or longer than the header.
+            table = self._with_uneven_rows(self._parsed(self.data, self.width, set_aside), uneven)
         frame = table.to_pandas(types_mapper=lambda _: pd.StringDtype(na_value=np.nan))
         return frame.set_axis(pd.RangeIndex(self.above, self.above + len(frame)))
 
@@ -99,8 +100,11 @@ class Delimited:
         in_blocks = not self.is_quoted and all(data.find(b"\n", at, at + _BLOCK_BYTES) >= 0 for at in starts[:-1])
         return csv.read_csv(
             pa.BufferReader(data),
-            # Rows have numbers only without threads.
-            csv.ReadOptions(column_names=names, use_threads=False, block_size=_BLOCK_BYTES if in_blocks else len(data)),
+            csv.ReadOptions(
+                column_names=names,
+                use_threads=len(data) > _BLOCK_BYTES and not on_uneven_row,  # Rows have numbers only without threads.
+                block_size=_BLOCK_BYTES if in_blocks else len(data),
+            ),
             csv.ParseOptions(
                 delimiter=self.separator,
                 quote_char='"' if self.is_quoted else False,

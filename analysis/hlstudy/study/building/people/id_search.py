@@ -41,7 +41,8 @@ class IdSearch:
         self._lengths: dict[str, set[int]] = {}
         for start, length in {(id_[:2], len(id_)) for id_ in self._ids}:
             self._lengths.setdefault(start, set()).add(length)
-        prefixes = sorted(map(re.escape, {id_[:_PREFIX] for id_ in self._ids}))
+        # Ignoring case makes every letter match its capital, but for this one.
+        prefixes = sorted(re.escape(prefix).replace("i", "[iİ]") for prefix in {id_[:_PREFIX] for id_ in self._ids})
         starts = range(0, len(prefixes), _ALTERNATIVES_AT_ONCE)
         self._patterns = ["|".join(prefixes[start : start + _ALTERNATIVES_AT_ONCE]) for start in starts]
 
@@ -52,9 +53,8 @@ class IdSearch:
     def may_hold_one(self, texts: pd.Series) -> Bools:
         """A quick first pass, which leaves `find` only a few texts."""
         found = np.zeros(len(texts), dtype=bool)
-        texts = texts.str.replace("İ", "i").str.lower()
         for pattern in self._patterns:
-            found |= texts.str.contains(pattern).to_numpy(dtype=bool)
+            found |= texts.str.contains(pattern, case=False).to_numpy(dtype=bool)
         return found
 
     def find(self, text: str) -> Iterator[tuple[int, int]]:
