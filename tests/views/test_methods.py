@@ -8,7 +8,7 @@ import hlstudy as hl
 from builders import frame, study_of
 from hlstudy.about import about
 from hlstudy.stats import system_errors
-from hlstudy.views.methods import methods_from
+from hlstudy.views.methods import description_of, methods_from
 
 
 def rated_by(raters):
@@ -58,7 +58,7 @@ def test_ids_that_never_recur_are_not_counted_as_people():
 def test_only_the_tables_given_are_described():
     study = rated_by(3)
     tables = [hl.scores(study, confidence_level=0.9), hl.compare(study)]
-    text = methods_from(study, [sentence for table in tables for sentence in about(table).methods])
+    text = methods_from(description_of(study), [sentence for table in tables for sentence in about(table).methods])
     assert text.count("Holm") == 1 and "p < 0.1 /" in text and "Bradley-Terry" not in text
 
 

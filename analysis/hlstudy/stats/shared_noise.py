@@ -22,14 +22,21 @@ SWEEPS = 10
 """Rounds of backfitting. They only set the weights, so they need not converge."""
 
 
-def indicators(group: Ints) -> csr_array:
-    """A column for each group, with 1 in the rows of its members."""
-    return csr_array((np.ones(len(group)), narrow(group), narrow(np.arange(len(group) + 1))))
+def indicators(group: Ints, weight: Floats | None = None) -> csr_array:
+    """A column for each group, with 1 or their weight in the rows of its members."""
+    cells = np.ones(len(group)) if weight is None else weight
+    return csr_array((cells, narrow(group), np.arange(len(group) + 1, dtype=np.int32)))
 
 
-def membership(group: Ints) -> csr_array:
-    """A row for each group, with 1 in the columns of its members."""
-    return indicators(group).T.tocsr()
+def membership(group: Ints, weight: Floats | None = None) -> csr_array:
+    """A row for each group, with 1 or their weight in the columns of its members."""
+    return indicators(group, weight).T.tocsr()
+
+
+def scaled_rows(matrix: csr_array, factor: Floats) -> csr_array:
+    """As ``diags_array(factor) @ matrix``, without the search for its entries that a product of matrices makes."""
+    cells = matrix.data * np.repeat(factor, np.diff(matrix.indptr))
+    return csr_array((cells, matrix.indices, matrix.indptr), shape=matrix.shape)
 
 
 class GroupMeans:
@@ -125,12 +132,12 @@ class SharedNoise:
         """
         size = total(self.block)
         shrinkage = 1 / (size + 1 / self.block_ratio) if self.block_ratio else np.zeros(len(size))
-        of_blocks = diags_array(np.sqrt(shrinkage)) @ membership(self.block)
+        of_blocks = membership(self.block, np.sqrt(shrinkage)[self.block])
         if self.within is None:
-            return of_blocks.tocsr()
+            return of_blocks
         weight = (1 - size * shrinkage)[self.block]
         scaled = weight / np.sqrt(total(self.within, weight))[self.within]
-        return vstack([of_blocks, membership(self.within) @ diags_array(scaled)], format="csr")
+        return vstack([of_blocks, membership(self.within, scaled)], format="csr")
 
     def _without_blocks(self, values: Floats) -> Floats:
         left: Floats = values - self._absorbing.T @ (self._absorbing @ values)

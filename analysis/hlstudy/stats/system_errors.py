@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.sparse import diags_array
 from scipy.special import stdtridf
 
 from hlstudy.stats.arrays import Bools, Floats, Ints, combined, ratio, total
@@ -265,7 +264,7 @@ class SystemErrors:
         cell = combined(cluster, self.model.views.system)
         share = total(cell, self._panel.weight)[cell]
         factor = np.where(share < _ALL, 1 / np.sqrt(np.maximum(1 - share, 1e-9)), 0)
-        sums = membership(cluster) @ diags_array(factor) @ self.model.errors
+        sums = membership(cluster, factor) @ self.model.errors
         covariance: Floats
         if sums.shape[0] <= sums.shape[1]:  # The same product either way, in the order that keeps it small.
             influence = sums @ bread.T

@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
-from scipy.sparse import csr_array, diags_array, hstack
+from scipy.sparse import csr_array, hstack
 from scipy.sparse.csgraph import connected_components
 
 from hlstudy.stats.arrays import Bools, Floats, Ints, combined, mean_by, total
 from hlstudy.stats.caveats import Caveat
 from hlstudy.stats.panel import Panel
 from hlstudy.stats.scores import Scores
-from hlstudy.stats.shared_noise import SWEEPS, GroupMeans, SharedNoise, indicators, membership
+from hlstudy.stats.shared_noise import SWEEPS, GroupMeans, SharedNoise, indicators, membership, scaled_rows
 
 Practice = Literal["none", "taken out", "absorbed", "inseparable"]
 """What became of the trend in log position. Documents absorb it if everyone read them in the same order."""
@@ -49,12 +49,11 @@ class Model:
 
 
 def plain_means(views: Scores) -> Model:
-    x = indicators(views.system)
     means, bread = mean_by(views.system, views.score), np.diag(1 / total(views.system))
     return Model(
         views,
         values=means,
-        errors=diags_array(views.score - means[views.system]) @ x,
+        errors=indicators(views.system, views.score - means[views.system]),
         bread=bread,
         bread_across_raters=bread,
         panel=Panel(views.system, views.clusters),
@@ -83,7 +82,7 @@ def on_all_documents(views: Scores, unasked: Bools | None = None) -> Model:
     document = combined(group, views.document)
     weight = asked / np.maximum(total(document, asked), 1)[document]
     weight /= total(group, weight)[group]
-    averaging = diags_array(weight) @ indicators(group)
+    averaging = indicators(group, weight)
     level = averaging.T @ fit.unexplained
     left_over = fit.unexplained - level[group]
 
@@ -108,7 +107,7 @@ def on_all_documents(views: Scores, unasked: Bools | None = None) -> Model:
     return Model(
         views,
         values=views.score.mean() + fit.effects + level[fit.group],
-        errors=hstack([fit.errors, diags_array(left_over) @ averaging], format="csr"),
+        errors=hstack([fit.errors, indicators(group, weight * left_over)], format="csr"),
         bread=np.hstack([to_values @ fit.bread, in_group]),
         bread_across_raters=np.hstack([to_values @ fit.bread_across_raters, in_group]),
         panel=fit.panel,
@@ -174,7 +173,7 @@ class _Regression:
 
         has_practice = bool(views.practice.any())
         covariate = views.practice if has_practice else views.side
-        x = hstack([of_system, csr_array(covariate[:, None])], format="csr")
+        x = hstack([of_system, indicators(np.zeros_like(views.system), covariate)], format="csr")
         gram, lenient = shared.gram(x)
         # Blocks absorb each group's level. Fixing it at 0 makes X'WX invertible, and changes no difference.
         gram[systems, systems] += self.group[:, None] == self.group
@@ -209,10 +208,10 @@ class _Regression:
         # passes for leniency. To keep ``errors`` sparse, those two get columns of their own.
         of_rater = indicators(shared.rater)[:, : len(lenient)]
         in_document = csr_array((0, len(residual))) if shared.within is None else membership(shared.within)
-        document_mean = diags_array(1 / np.maximum(in_document.sum(axis=1), 1)) @ in_document
+        document_mean = scaled_rows(in_document, 1 / np.maximum(in_document.sum(axis=1), 1))
         common = (document_mean @ x).toarray()
         common_but_leniency = common - document_mean @ of_rater @ lenient
-        self.errors: csr_array = diags_array(residual) @ hstack([x, in_document.T.tocsr(), of_rater], format="csr")
+        self.errors = scaled_rows(hstack([x, in_document.T.tocsr(), of_rater], format="csr"), residual)
         own = np.eye(len(gram))
         self.bread: Floats = inverse @ np.vstack([own, -common, np.zeros_like(lenient)]).T
         self.bread_across_raters: Floats = inverse @ np.vstack([own, -common_but_leniency, -lenient]).T

@@ -98,11 +98,12 @@ class Judged:
     @cached_property
     def views(self) -> Scores:
         frame = self.frame
-        annotator, document, comparison = (pd.factorize(frame[c])[0] for c in ("annotator", "document", "comparison"))
+        annotator, comparison = (pd.factorize(frame[column])[0] for column in ("annotator", "comparison"))
+        document, documents = pd.factorize(frame["document"])
         side = np.select([frame["side"] == "left", frame["side"] == "right"], [1.0, -1.0], 0.0)
         system = numbered(frame["system"], self.systems)
         score = frame["score"].to_numpy(float)
-        clusters = Clusters(annotator, independent_units(frame["document"], self.part_of))
+        clusters = Clusters(annotator, independent_units(documents, self.part_of)[document])
         position = frame["position"].to_numpy(float, na_value=np.nan) if self.kind.name == "reading" else None
         return Scores(score, system, len(self.systems), comparison, side, document, clusters, position)
 

@@ -60,7 +60,7 @@ def numbered(column: pd.Series, names: pd.Index) -> Ints:
     return places
 
 
-def is_among(column: pd.Series, ids: Iterable[str]) -> Bools:
+def is_among(column: pd.Series | pd.Index, ids: Iterable[str]) -> Bools:
     """`Series.isin`, which for text converts the ids one at a time, and so is slow where they are thousands."""
     codes, distinct = pd.factorize(column)
     wanted = set(ids.tolist() if hasattr(ids, "tolist") else ids)

@@ -39,14 +39,14 @@ def methods_paragraph(study: Study, *, rouge: pd.DataFrame | None = None) -> str
     >>> hl.methods_paragraph(study).split(". ")[0]
     '3 raters gave 6 ratings on 2 systems and 3 documents'
     """
-    return methods_from(study, _of_the_workbook(study, rouge))
+    return methods_from(description_of(study), _of_the_workbook(study, rouge))
 
 
-def methods_from(study: Study, sentences: Iterable[str]) -> str:
+def methods_from(description: str, sentences: Iterable[str]) -> str:
     """The study's description, then each of these sentences once. They are the `About.methods` of some tables."""
     libraries = listed(f"{name} {version(name)}" for name in ("NumPy", "pandas", "SciPy"))
     software = f"Analyses used hlstudy {__version__} with {libraries}."
-    return " ".join([*_description(study), *dict.fromkeys(sentences), software])
+    return " ".join(filter(None, [description, *dict.fromkeys(sentences), software]))
 
 
 def _of_the_workbook(study: Study, rouge: pd.DataFrame | None) -> Iterator[str]:
@@ -70,8 +70,12 @@ def _of_the_workbook(study: Study, rouge: pd.DataFrame | None) -> Iterator[str]:
         yield SIGNED_RANK
 
 
-def _description(study: Study) -> Iterator[str]:
+def description_of(study: Study) -> str:
     """Who did what, which holds whatever is computed."""
+    return " ".join(_description(study))
+
+
+def _description(study: Study) -> Iterator[str]:
     if study.settings.simulated:
         yield "All responses are simulated; no person took part."
     if study.has("highlights"):

@@ -18,10 +18,10 @@ from hlstudy.workbook.report import Chapter, render_report
 
 
 def assemble(
-    study: Study, name: str, chapters: list[Chapter], changed: dict[str, Any], scratch: Path
+    study: Study, description: str, name: str, chapters: list[Chapter], changed: dict[str, Any], scratch: Path
 ) -> dict[str, Path]:
     """Write them to ``scratch``."""
-    methods = methods_from(study, _methods_used(chapters))
+    methods = methods_from(description, _methods_used(chapters))
     texts = {
         INDEX: render_report(
             study.settings.title or name, study.settings, chapters, changed, methods, study.model_labelled

@@ -3,6 +3,7 @@
 import os
 import tempfile
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from importlib import import_module
 from pathlib import Path
@@ -22,15 +23,15 @@ if TYPE_CHECKING:
 
 _SMALL_STUDY_BYTES = 50_000_000
 _SECONDS_IF_LARGE = {
-    "01_annotators": 7,
-    "02_agreement": 4,
-    "03_systems": 12,
-    "04_votes": 5,
+    "01_annotators": 8,
+    "02_agreement": 3,
+    "03_systems": 9,
+    "04_votes": 6,
     "05_wins": 4,
-    "06_rouge": 8,
-    "07_surveys": 2,
-    "08_plan": 3,
-    "10_consensus": 2,
+    "06_rouge": 7,
+    "07_surveys": 1.5,
+    "08_plan": 2,
+    "10_consensus": 1.5,
 }
 """Roughly, at 10,000 documents (benchmarks/scale.py). Only their order matters."""
 _EVERY_FILE = "every file"
@@ -86,7 +87,8 @@ class Run:
         from hlstudy.readers.load import load
         from hlstudy.study.building.people.privacy import Pseudonyms
         from hlstudy.study.memory import release_memory
-        from hlstudy.workbook.snapshot import save_snapshot
+        from hlstudy.views.methods import description_of
+        from hlstudy.workbook.snapshot import Snapshot, save_snapshot
 
         self.say("Reading the study")
         study = load(self.paths.path)
@@ -107,8 +109,10 @@ class Run:
         import_module("hlstudy.workbook.assembly")  # now, while the notebooks' imports are still going on
         is_small = sum(table.stat().st_size for table in (scratch / "study").iterdir()) < _SMALL_STUDY_BYTES
         jobs = [self._job(notebook, scratch, shown_path, is_small) for notebook in self._out_of_date(digests, is_small)]
-        written = self._run(jobs, digests)
-        self._publish(written, scratch, inputs)
+        with ThreadPoolExecutor(1) as meanwhile:  # Counting a large study's people and answers takes a second.
+            description = meanwhile.submit(description_of, Snapshot(scratch / "study").study())
+            written = self._run(jobs, digests)
+        self._publish(written, description.result(), scratch, inputs)
 
     def _out_of_date(self, digests: dict[str, str], is_small: bool) -> list[Notebook]:
         """The notebooks to run, longest first. Those that are out of date but not chosen are skipped."""
@@ -158,7 +162,7 @@ class Run:
             self._results[name] = Result(self._keys[name], {read: digests[read] for read in reads}, [], seconds)
         return written
 
-    def _publish(self, written: dict[str, dict[str, Path]], scratch: Path, inputs: str) -> None:
+    def _publish(self, written: dict[str, dict[str, Path]], description: str, scratch: Path, inputs: str) -> None:
         from hlstudy.workbook.assembly import assemble, changed_parameters
         from hlstudy.workbook.citations import settle
         from hlstudy.workbook.report import Chapter
@@ -178,7 +182,7 @@ class Run:
             chapters.append(Chapter(notebook, executed, reason))
         changed = changed_parameters(shown, self.parameters)
         with writing_to(scratch.parent):
-            new |= assemble(Snapshot(scratch / "study").study(), self._name, chapters, changed, scratch)
+            new |= assemble(Snapshot(scratch / "study").study(), description, self._name, chapters, changed, scratch)
         complete = _OUT_OF_DATE not in self._skipped.values()
         self._output.publish(new, inputs if complete else "", self._results, force=self.force)
 

@@ -197,7 +197,7 @@ def _sides(criteria: list[Judged], everyone: pd.Index) -> Iterator[Check]:
     if not screens:
         return
     leans = pd.concat(screens).groupby(["annotator", "document", "system", "other"], sort=False, as_index=False).sum()
-    person, lean = everyone.get_indexer(leans["annotator"]), np.sign(leans["lean"].to_numpy())
+    person, lean = numbered(leans["annotator"], everyone), np.sign(leans["lean"].to_numpy())
     for name, sign in (("left", 1), ("right", -1)):
         found = careless.habit(person, np.where(lean == 0, np.nan, lean == sign), len(everyone))
         reason = f"always-{name} rater: the {name} side won {{:.0%}} of pairs"

@@ -110,12 +110,14 @@ def alpha(data: Any, *, level: Level = "nominal") -> pd.DataFrame:
 @remembered
 def at_chance(study: Study, judged: Judged) -> bool:
     """Whether there is enough data to say that raters agree on this criterion no more than chance would have them."""
+    shared = shared_units(units_of(judged))
+    return len(shared.unit) > 0 and _is_chance(judged, shared, alpha_of(shared, "interval"))
+
+
+def _is_chance(judged: Judged, shared: Units, found: Alpha) -> bool:
+    """``found`` is the interval alpha of the shared units."""
     if judged.kind.name == "reading":
         return False
-    shared = shared_units(units_of(judged))
-    if len(shared.unit) == 0:
-        return False
-    found = alpha_of(shared, "interval")
     # The question is about these raters, so the error is not the wider one that speaks for new raters.
     error = chance_error(shared.unit, found.weight)
     if judged.kind.name == "ranking":  # Of m ranks in a comparison, only m - 1 are free.
@@ -157,11 +159,15 @@ def alpha_of(units: Units, level: Level) -> Alpha:
 
 
 def _row(study: Study, judged: Judged, level: Level, raters: Raters, confidence_level: float) -> dict[str, Any]:
-    is_at_chance = at_chance(study, judged)  # first, so that its arrays and these are not held together
+    is_at_chance = False
     shared = shared_units(units_of(judged))
     estimate, raw, ordinal = Estimate(np.nan).noting(Caveat.NEVER_SHARED), np.nan, np.nan
     if len(shared.unit):
-        found = alpha_of(shared, level)
+        found = alpha_of(shared, "interval")
+        is_at_chance = _is_chance(judged, shared, found)
+        if level != "interval":
+            del found  # so that two sets of arrays are not held together
+            found = alpha_of(shared, level)
         # Units number their documents in order of first appearance.
         whole = narrow(study.independent_units(judged.answers["document"].drop_duplicates()))[shared.document]
         if raters == "fixed":

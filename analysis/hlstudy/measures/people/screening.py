@@ -16,7 +16,7 @@ from hlstudy.measures.systems.results import estimates_without
 from hlstudy.stats import careless
 from hlstudy.stats.arrays import Bools, Floats, Ints, ratio, total
 from hlstudy.stats.careless import Evidence, Status
-from hlstudy.study.keys import is_first, key_codes
+from hlstudy.study.keys import is_among, is_first, key_codes, numbered
 from hlstudy.study.kinds import JUDGEMENT_TABLES
 from hlstudy.study.layout import Unit
 from hlstudy.study.marks import Marks
@@ -207,8 +207,8 @@ def _visits(answers: pd.DataFrame) -> pd.DataFrame:
 
 def _for_everyone(found: Evidence, people: pd.Index, everyone: pd.Index) -> Evidence:
     value: Floats = pd.Series(found.value, people).reindex(everyone).to_numpy()
-    judged: Bools = everyone.isin(people[found.judged])
-    return Evidence(value, judged, everyone.isin(people[found.flagged]))
+    judged: Bools = is_among(everyone, people[found.judged])
+    return Evidence(value, judged, is_among(everyone, people[found.flagged]))
 
 
 def _highlighting_checks(random: Evidence, first_k: Evidence, guide: str) -> Iterator[Check]:
@@ -236,7 +236,7 @@ def _speeding(visits: pd.DataFrame, everyone: pd.Index) -> Check:
     overall = visits.groupby("task")["seconds"].transform("median")
     usual = same.transform("median").where(same.transform("count") >= _PEERS_FOR_A_USUAL_TIME, overall)
     relative = ratio(visits["seconds"].to_numpy(), usual.to_numpy())
-    found = careless.speeding(everyone.get_indexer(visits["annotator"]), relative, len(everyone))
+    found = careless.speeding(numbered(visits["annotator"], everyone), relative, len(everyone))
     return Check("relative_time", found.value, found.flagged, "speeder: took {:.0%} of the usual time")
 
 

@@ -158,14 +158,15 @@ def _json_records(file: File, text: str) -> tuple[list[dict[str, Any]], Iterable
 def _below_header(name: str, cells: pd.DataFrame) -> Sheet:
     """A sheet from text cells whose first row is the header. Their index is their row in the file, from 0."""
     # Column by column, since each operation on a whole frame costs more than a small file does.
-    columns = [column.array for _, column in cells.items()]
-    names = [column[0].strip() for column in columns]
+    columns = [whole.array for _, whole in cells.items()]
+    names = [whole[0].strip() for whole in columns]
     rows = cells.index.to_numpy()[1:] + 1
-    width = max((i + 1 for i, column in enumerate(names) if column), default=0)
+    width = max((i + 1 for i, title in enumerate(names) if title), default=0)
     blank = np.ones(len(rows), dtype=bool)
     for i in range(len(names)):
         if i >= width or blank.any():
-            filled = (pd.Series(columns[i][1:], copy=False).str.strip() != "").to_numpy()
+            column = pd.Series(columns[i][1:], copy=False)
+            filled = ((column != "") & ~column.str.isspace()).to_numpy()
             blank &= ~filled
             if i >= width and filled.any():
                 remedy = "Put quotes around cells that hold the separator, or give the column a name."

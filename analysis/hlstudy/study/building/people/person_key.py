@@ -19,7 +19,9 @@ def person_key(annotator: str) -> str:
     That is in letter case, invisible characters, spaces around them, a final full stop, or by being the address
     that Prolific gives each participant.
     """
-    visible = "".join(c for c in unicodedata.normalize("NFKC", annotator) if unicodedata.category(c) != "Cf")
+    visible = annotator
+    if not annotator.isascii():
+        visible = "".join(c for c in unicodedata.normalize("NFKC", annotator) if unicodedata.category(c) != "Cf")
     key = visible.strip().rstrip(". ").lower() or annotator
     return key.rpartition("@")[0] if key.endswith(_PROLIFIC_MAIL) else key
 

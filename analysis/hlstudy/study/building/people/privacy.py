@@ -26,12 +26,17 @@ _SYSTEMS = ("system", "left", "right", "winner")
 _NAMES = ("document", "part_of", "sentence", "comparison", "criterion", "metric", "label")
 _OURS = ("table", "read_as", "side", "phase", "choice", "blocks")
 _PROSE = ("documents", "sentences", "spans", "system_spans", "summaries", "references")
-_SHORTEST_IN_PROSE = 8
+_SHORTEST_IN_PROSE, _SHORTEST_PLATFORM_ID = 8, 12
 
 
 def may_be_a_platforms(ids: pd.Series) -> bool:
     """Whether any is like the id of a submission, response or session, by which a platform could find a person."""
     return bool(ids.str.contains(r"[0-9A-Za-z]{12}|@|\d+\.\d+\.\d+\.\d").any())
+
+
+def _may_be_anyones(id_: str) -> bool:
+    """A quick first test for `_ANYONES`: it has an address's signs, or is as long as the shortest platform's id."""
+    return len(id_) >= _SHORTEST_PLATFORM_ID or "@" in id_ or "." in id_ or ":" in id_
 
 
 def without_anyones_id(cells: pd.Series) -> pd.Series:
@@ -59,7 +64,7 @@ class Pseudonyms:
         self._in_prose = IdSearch(id_ for id_ in telling if not id_.isalpha() and len(id_) >= _SHORTEST_IN_PROSE)
         self._renamed: dict[str, str] = {}
         # Systems keep their names, since results are read by them. Only an address or a platform's id is no chance.
-        self._in_systems = IdSearch(id_ for id_ in telling if _ANYONES.search(id_))
+        self._in_systems = IdSearch(id_ for id_ in telling if _may_be_anyones(id_) and _ANYONES.search(id_))
         self.named_after_people: dict[str, str] = {}
         """Systems that may be a person's own work, with that person. The system BART is not the annotator Bart."""
         for system in systems:
