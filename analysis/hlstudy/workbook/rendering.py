@@ -30,21 +30,26 @@ def prose_html(source: str, cell: dict[str, Any], folder: Path) -> str:
 
 def output_html(output: dict[str, Any]) -> str:
     data = output.get("data", {})
-    text = "".join(output.get("text", data.get("text/plain", "")))
+    text = whole_text(output.get("text", data.get("text/plain", "")))
     if "text/html" in data:
-        return "".join(data["text/html"])
+        return whole_text(data["text/html"])
     if address := _bundled_image(data):
         return f'<img src="{escape(address)}" alt="{escape(text)}">'
     if "text/markdown" in data:
-        return str(_MARKDOWN.render("".join(data["text/markdown"])))
+        return str(_MARKDOWN.render(whole_text(data["text/markdown"])))
     if "text/latex" in data:
-        latex = "".join(data["text/latex"])
+        latex = whole_text(data["text/latex"])
         return str(_MARKDOWN.render(latex)) if "$" in latex else _mathml(latex, "block")
     if not text.strip() or (output.get("output_type") == "execute_result" and _ARTIST.fullmatch(text)):
         return ""
     if output.get("name") == "stderr":  # A warning's place is a path on the author's computer.
         return f'<pre class="stderr">{escape(_WARNING_PLACE.sub("", text))}</pre>'
     return f"<pre>{escape(text)}</pre>"
+
+
+def whole_text(text: str | list[str]) -> str:
+    """A notebook may hold a text as a list of lines."""
+    return text if isinstance(text, str) else "".join(text)
 
 
 def svg_address(svg: str) -> str:
@@ -65,7 +70,7 @@ def _mathml(latex: str, display: str) -> str:
 
 def _bundled_image(bundle: dict[str, Any]) -> str | None:
     for kind in (kind for kind in _IMAGES if kind in bundle):
-        content = "".join(bundle[kind]).strip()
+        content = whole_text(bundle[kind]).strip()
         return _address(kind, content.encode()) if content.startswith("<") else f"data:{kind};base64,{content}"
     return None
 

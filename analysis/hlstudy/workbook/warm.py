@@ -7,8 +7,8 @@ from importlib import import_module
 
 _SLOW_AND_OPTIONAL = "rfc3987_syntax"
 """jsonschema imports it if it can, which builds a grammar for over a second. No notebook's schema uses it."""
-_ONLY_IN_THE_LAB = {"browse", "pilot", "planner"}
-"""They bring ipywidgets and the collecting of responses, which no report needs."""
+_IN_NO_REPORT = {"browse", "pilot", "planner", "simulate"}
+"""They bring ipywidgets, the collecting of responses, and SciPy's solvers."""
 
 
 def _warm_up() -> None:
@@ -23,7 +23,7 @@ def _warm_up() -> None:
     from hlstudy.workbook.engine import shell
     from hlstudy.workbook.figure_files import figure_files
 
-    for name in set(dir(hlstudy)) - _ONLY_IN_THE_LAB:
+    for name in set(dir(hlstudy)) - _IN_NO_REPORT:
         getattr(hlstudy, name)
     import_module("hlstudy.workbook.worker")
     shell()

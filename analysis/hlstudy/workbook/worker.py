@@ -18,8 +18,8 @@ from hlstudy.workbook.engine import INJECTED, CellFailed, InProcess, clear_shell
 from hlstudy.workbook.job import Job
 from hlstudy.workbook.snapshot import Snapshot
 
-_OBJECTS_BETWEEN_COLLECTIONS = 20_000
-"""About one figure's. At Python's usual 700, each figure is searched for garbage dozens of times while it is drawn."""
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
+"""About ten figures'. At Python's usual 700, each is searched for garbage dozens of times while it is drawn."""
 
 
 def work(job: Job | None, parent: Connection) -> None:
