@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from hlstudy.findings.finding import Grid, Part, Sentence, bold, with_interval
-from hlstudy.findings.standing import each_criterion, first_place, model_labelled, pairs_separated, uneven_documents
+from hlstudy.findings.standing import by_criterion, first_place, model_labelled, pairs_separated, uneven_documents
 from hlstudy.findings.tables import worded_from
 from hlstudy.study.kinds import plural
 from hlstudy.words import count, listed, metric_label, share
@@ -78,7 +78,7 @@ def metric_agreement(table: pd.DataFrame) -> Sentence:
     verdicts = {key: verdict for key, levels in judged.items() if (verdict := _verdict(levels))}
     parts: list[Part] = []
     if len(judged) == 1:
-        parts += each_criterion(chosen, lambda levels: [_verdict_on_one(levels)])
+        parts += by_criterion(chosen, lambda levels: [_verdict_on_one(levels)])
     elif verdicts:
         parts.append(_verdict_on_several(pd.Series(verdicts), chosen))
     if table["criterion"].nunique() > 1 and table["pearson"].notna().any():
@@ -89,7 +89,7 @@ def metric_agreement(table: pd.DataFrame) -> Sentence:
         if len(judged) > 1:
             rows = [(bold([name]), _how_well(verdicts.get((name, on))), *_r(own)) for (name, on), own in judged.items()]
             parts.append(Grid(("Metric", "Follows people", "r over systems", "r within documents"), rows))
-        parts += each_criterion(table, _closest)
+        parts += by_criterion(table, _closest)
     if table["name"].nunique() > 1 and table["pearson"].notna().any():
         parts.append("picking the best of several metrics flatters it")
     question = "" if not verdicts else "metrics" if is_given.any() else "rouge"
@@ -211,7 +211,7 @@ def compare_metrics(table: pd.DataFrame) -> Sentence:
     True
     """
     if table["criterion"].nunique() == 1:
-        return Sentence(*each_criterion(table, _really_closer), *model_labelled(table))
+        return Sentence(*by_criterion(table, _really_closer), *model_labelled(table))
     rows = []
     for criterion, part in table.groupby("criterion", sort=False):
         cells = []
@@ -264,7 +264,7 @@ def alt_test(table: pd.DataFrame) -> Sentence:
     """
     tested = table.dropna(subset="winning_rate").replace({"criterion": {"all": "all criteria together"}})
     if tested["criterion"].nunique() < 2:
-        return Sentence(*each_criterion(tested, _stand_ins), *model_labelled(table))
+        return Sentence(*by_criterion(tested, _stand_ins), *model_labelled(table))
     rows = [
         (str(criterion), bold(part.loc[part["passed"], "metric"]) or "no metric")
         for criterion, part in tested.groupby("criterion", sort=False)

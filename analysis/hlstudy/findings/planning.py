@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from hlstudy.findings.finding import Grid, Part, Sentence, finished
-from hlstudy.findings.standing import MARK_UNITS, each_criterion
+from hlstudy.findings.standing import MARK_UNITS, by_criterion
 from hlstudy.findings.tables import worded_from
 from hlstudy.measures.planning import ENOUGH_POWER
 from hlstudy.words import count, interval_name, share, sought
@@ -54,7 +54,7 @@ def plan(table: pd.DataFrame) -> Sentence:
     elif first.get("by", "reading") == "reading":  # There is no criterion, or the gain names it.
         parts = [*_plan(table)]
     else:
-        parts = each_criterion(table, _plan)
+        parts = by_criterion(table, _plan)
     basis = "assumed variation" if first["source"] == "assumed" else f"the variation in {first['source']}"
     tested = ", with every pair tested" if table["systems"].max() > 2 else ""
     assumption = f"the aim is 80% power{tested}, at the lowest cost tried, given {basis}"

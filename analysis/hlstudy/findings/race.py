@@ -3,7 +3,7 @@
 import pandas as pd
 
 from hlstudy.findings.finding import Sentence, are, bold
-from hlstudy.findings.standing import each_criterion, model_labelled
+from hlstudy.findings.standing import by_criterion, model_labelled
 from hlstudy.findings.tables import worded_from
 from hlstudy.words import count, listed
 
@@ -18,7 +18,7 @@ def best(table: pd.DataFrame) -> Sentence:
     >>> "crowd" in finding
     True
     """
-    return Sentence(*each_criterion(table, _best), *model_labelled(table))
+    return Sentence(*by_criterion(table, _best), *model_labelled(table))
 
 
 def _best(table: pd.DataFrame) -> list[str]:

@@ -80,7 +80,7 @@ def pairs_separated(tests: pd.DataFrame) -> str:
     return f"{len(separated):,} of {count(len(tests), 'pair')} of systems {are(separated)} separated"
 
 
-def each_criterion(table: pd.DataFrame, find: Callable[[pd.DataFrame], list[str]]) -> list[Part]:
+def by_criterion(table: pd.DataFrame, find: Callable[[pd.DataFrame], list[str]]) -> list[Part]:
     """What is found on each criterion. One criterion gets sentences, led by its name if it has one. More get rows."""
     found = {str(criterion): find(part) for criterion, part in table.groupby("criterion", sort=False)}
     found = {criterion: own for criterion, own in found.items() if own}

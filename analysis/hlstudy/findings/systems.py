@@ -11,7 +11,7 @@ from hlstudy.findings.reading import of_compare
 from hlstudy.findings.standing import (
     MARK_UNITS,
     among_the_best,
-    each_criterion,
+    by_criterion,
     model_labelled,
     pairs_separated,
     unvalued,
@@ -66,7 +66,7 @@ def compare(means: pd.DataFrame, tests: pd.DataFrame) -> Sentence:
     if means["criterion"].nunique() > 1:
         details = _several_criteria(means, tests)
     else:
-        details = each_criterion(means, lambda part: _compare(part, _tests_of(part, tests)))
+        details = by_criterion(means, lambda part: _compare(part, _tests_of(part, tests)))
     tested = _tested(tests[tests["criterion"].isin(means["criterion"])])
     facts = {
         "by": means["by"].iloc[0],
@@ -323,7 +323,7 @@ def paper_tests(table: pd.DataFrame) -> Sentence:
         said = f"{pooling} Kruskal-Wallis {found[0]}, and a t-test under 0.05 for {found[1]}"
     else:
         said = f"the tests of Spala et al. are undefined, since every {answer} is the same"
-    return Sentence(*each_criterion(parts[0], lambda _: [said]))
+    return Sentence(*by_criterion(parts[0], lambda _: [said]))
 
 
 def _pooled(tests: pd.DataFrame) -> tuple[str, str] | None:

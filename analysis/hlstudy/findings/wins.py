@@ -3,7 +3,7 @@
 import pandas as pd
 
 from hlstudy.findings.finding import Sentence, bold, with_interval
-from hlstudy.findings.standing import each_criterion, tied_at_top, unvalued
+from hlstudy.findings.standing import by_criterion, tied_at_top, unvalued
 from hlstudy.findings.tables import worded_from
 from hlstudy.words import count, differ_as_percent, share
 
@@ -18,7 +18,7 @@ def wins(table: pd.DataFrame) -> Sentence:
     >>> "69%" in finding
     True
     """
-    return Sentence(*each_criterion(table, _wins))
+    return Sentence(*by_criterion(table, _wins))
 
 
 def _wins(table: pd.DataFrame) -> list[str]:
@@ -59,7 +59,7 @@ def rank(table: pd.DataFrame) -> Sentence:
     >>> "crowd" in finding
     True
     """
-    return Sentence(*each_criterion(table, _strongest))
+    return Sentence(*by_criterion(table, _strongest))
 
 
 def _strongest(table: pd.DataFrame) -> list[str]:
@@ -110,4 +110,4 @@ def side_bias(table: pd.DataFrame) -> Sentence:
         left = with_interval(row, "left_wins", ".0%")
         return [f"{verdict} by {row['by']}: between equal systems, the left one wins {left}"]
 
-    return Sentence(*each_criterion(table, find))
+    return Sentence(*by_criterion(table, find))
