@@ -118,3 +118,11 @@ def test_the_pilot_does_not_claim_to_have_saved(simulated, monkeypatch):
         message = {"step": screen["step"], "answer": answers.get(screen["kind"], True)}
         pilot._reply(None, {"id": 0, "message": message}, None)
     assert "Nothing was written" in screen["wording"]["done"]
+
+
+@pytest.mark.parametrize("rows", [0, 1, 19_999, 20_000, 45_000])
+@pytest.mark.parametrize("names", [["text"], ["text", "number"]])
+def test_csv_equals_that_of_pandas(rows, names):
+    texts = ["plain", 'a "quote"', "a, comma", "two\nlines", None, "é"]
+    table = pd.DataFrame({"text": (texts * 7500)[:rows], "number": [row + 0.5 for row in range(rows)]})[names]
+    assert to_csv(table) == table.to_csv(index=False, lineterminator="\r\n")

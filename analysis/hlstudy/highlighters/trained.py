@@ -11,7 +11,7 @@ from hlstudy.highlighters.protocol import Request
 from hlstudy.highlighters.ranking import Ranked, ranked
 from hlstudy.highlighters.simple import FROM_TEXT
 from hlstudy.stats.arrays import Floats, Ints, combined, mean_by
-from hlstudy.study.memory import remembered
+from hlstudy.study.memory import release_memory, remembered
 from hlstudy.study.model import Study
 
 if TYPE_CHECKING:
@@ -37,7 +37,9 @@ class Learned:
         plain = replace(request, budget=None)
         learner = self.learner(plain)
         simple = [_chance_of_pick(ranked(method, plain)) for method in FROM_TEXT]
-        return learner.scores(request.marks.share, _same_text(request.study), simple)
+        scores = learner.scores(request.marks.share, _same_text(request.study), simple)
+        release_memory()
+        return scores
 
     def drivers(self, request: Request) -> pd.DataFrame:
         return self.learner(request).drivers(request.marks.share, _same_text(request.study))
@@ -53,7 +55,9 @@ class Learned:
 def _learner(study: Study, model: str | None) -> "Learner":
     from hlstudy.highlighters.learned import Learner
 
-    return Learner.of(Request(study).corpora, model)
+    learner = Learner.of(Request(study).corpora, model)
+    release_memory()  # of the words, before training needs its own
+    return learner
 
 
 @remembered

@@ -34,6 +34,7 @@ _LATEX = {
 _BEYOND_PDFLATEX = re.compile(
     r"[^\x20-\x7e\xa1-\xaa\xac-\xba\xbc-\xcf\xd1-\xdd\xdf-\xef\xf1-\xfd\xff–—‘’“”…ŁłŒœŠšŽžČčŘřĆćŃńŚśŹźŻżŞşĞğİıŐőŰűĚěŮů]"
 )
+_LINES_AT_ONCE = 20_000
 _MOST_CHARACTERS = 300
 _MOST_COLUMNS = 10
 _LATEX_WIDTH, _LATEX_WIDTH_OF_SMALL_TYPE, _LATEX_LINES = 79, 85, 50
@@ -91,8 +92,15 @@ def to_csv(table: pd.DataFrame) -> str:
     table = _without_attrs(table).assign(**added)
     # The csv module looks at every character of every cell, which takes seconds for a large study's tables.
     columns = [_csv_cells(str(name), column) for name, column in table.items()]
-    lines = pc.binary_join_element_wise(*columns, _COMMA) if columns else pa.array([""], pa.large_string())
-    if len(columns) < 2:  # An empty line would be no row.
+    starts = range(0, len(table) + 1, _LINES_AT_ONCE)
+    return "".join([_csv_lines([cells[at : at + _LINES_AT_ONCE] for cells in columns]) for at in starts])
+
+
+def _csv_lines(columns: list[pa.DictionaryArray]) -> str:
+    if not columns:
+        return ""
+    lines = pc.binary_join_element_wise(*(cells.dictionary_decode() for cells in columns), _COMMA)
+    if len(columns) == 1:  # An empty line would be no row.
         lines = pc.replace_substring_regex(lines, "^$", '""')
     whole = pc.binary_join(pa.LargeListArray.from_arrays([0, len(lines)], lines), _LINE_END)
     return f"{whole[0].as_py()}\r\n"
@@ -116,7 +124,7 @@ def _csv_cell(text: str) -> str:
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
-def _csv_cells(name: str, column: pd.Series) -> pa.Array:
+def _csv_cells(name: str, column: pd.Series) -> pa.DictionaryArray:
     """The name, and then the column's cells. Each distinct value is written out once."""
     if pd.api.types.is_float_dtype(column):
         # By their bits, or else 0 and -0 would be one value.
@@ -126,7 +134,7 @@ def _csv_cells(name: str, column: pd.Series) -> pa.Array:
         codes, values = pd.factorize(column.astype(pd.StringDtype()) if column.dtype == object else column)
         cells = list(map(_csv_cell, values.array.astype(pd.StringDtype()).tolist()))
     written = pa.array([_csv_cell(name), "", *cells], pa.large_string())
-    return written.take(np.append(0, codes + 2))  # A blank has the code -1.
+    return pa.DictionaryArray.from_arrays(np.append(0, codes + 2).astype(np.int32), written)  # A blank has the code -1.
 
 
 def to_html(table: pd.DataFrame, *, rows: int) -> str:
