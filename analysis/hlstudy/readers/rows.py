@@ -75,7 +75,8 @@ def _sheets(file: File, context: Context) -> list[Sheet]:
     with context.problems_of(file.name):
         if published := mqm.as_published(file):
             return [published]
-        sheets = read_sheets(file, _VOCABULARY | {plain(c) for m in mappings for c in mapped_columns(m)})
+        vocabulary = _VOCABULARY | {plain(column) for mapping in mappings for column in mapped_columns(mapping)}
+        sheets = read_sheets(file, vocabulary, is_mapped=bool(mappings))
         if file.size_if_large:
             release_memory()
         if not sheets:

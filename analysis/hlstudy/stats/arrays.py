@@ -3,6 +3,7 @@
 from typing import Any, cast
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
@@ -98,9 +99,26 @@ def _ranks_by_sorting(keys: Ints) -> Ints:
     return ranks
 
 
-def mid_ranks(values: Floats) -> Floats:
-    """From 1 for the lowest. Equal values share the mean of their ranks."""
-    _, which, tied = np.unique(values, return_inverse=True, return_counts=True)
+def places_among(keys: Ints, wanted: Ints) -> Ints:
+    """The place of each wanted key among ``keys``, which are distinct and not negative. -1 if it is not there."""
+    highest = int(max(keys.max(initial=0), wanted.max(initial=0)))
+    if highest > _DENSE * (len(keys) + len(wanted)):
+        hashed: Ints = pd.Index(keys).get_indexer(wanted)
+        return hashed
+    place_of_key = np.full(highest + 2, -1)  # The key -1 takes the last place.
+    place_of_key[keys] = np.arange(len(keys))
+    return place_of_key[wanted]
+
+
+def mid_ranks(values: Floats, group: Ints | None = None) -> Floats:
+    """From 1 for the lowest. Equal values share the mean of their ranks.
+
+    With a ``group``, each is ranked by itself, going on from where the last one's ranks stopped.
+    """
+    which = np.unique(values, return_inverse=True)[1]
+    if group is not None:
+        which = combined(group, which)
+    tied = np.bincount(which)
     ranks: Floats = (np.cumsum(tied) - (tied - 1) / 2)[which]
     return ranks
 

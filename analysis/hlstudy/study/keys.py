@@ -11,22 +11,23 @@ import pandas as pd
 
 from hlstudy.stats.arrays import Bools, Ints, dense_ranks
 
+_MANY_ROWS = 10_000
 _FEW = 1024
 """Without a hint, pandas makes room for as many distinct values as there are rows."""
 
 
 def key_codes(frame: pd.DataFrame, key: Sequence[str]) -> Ints:
     """A code for each row, as ``groupby(key, sort=False, dropna=False).ngroup()`` gives."""
-    numbers = _as_one_number(frame, key)
-    starts = _starts_of_runs(numbers)
-    return np.repeat(pd.factorize(numbers[starts], size_hint=_FEW)[0], np.diff(starts, append=len(numbers)))
+    starts, codes = _runs(frame, key)
+    return codes if len(starts) == len(frame) else np.repeat(codes, np.diff(starts, append=len(frame)))
 
 
 def distinct_rows(frame: pd.DataFrame, key: Sequence[str]) -> pd.DataFrame:
     """As ``frame[key].drop_duplicates()``."""
-    numbers = _as_one_number(frame, key)
-    starts = _starts_of_runs(numbers)
-    return frame[list(key)].iloc[starts[is_first(pd.factorize(numbers[starts], size_hint=_FEW)[0])]]
+    starts, codes = _runs(frame, key)
+    is_new = np.zeros(len(frame), dtype=bool)
+    is_new[starts[is_first(codes)]] = True
+    return frame[list(key)][is_new]
 
 
 def is_first(codes: Ints) -> Bools:
@@ -68,11 +69,30 @@ def is_among(column: pd.Series | pd.Index, ids: Iterable[str]) -> Bools:
     return found
 
 
-def _starts_of_runs(numbers: Ints) -> Ints:
-    """Rows with one key mostly stand together, and then only the first needs looking up."""
-    differs = np.ones(len(numbers), dtype=bool)
-    differs[1:] = numbers[1:] != numbers[:-1]
-    return np.flatnonzero(differs)
+def _runs(frame: pd.DataFrame, key: Sequence[str]) -> tuple[Ints, Ints]:
+    """The first rows of runs with one key, and their codes.
+
+    Rows with one key mostly stand together, and comparing neighbours is quicker than looking up every row.
+    """
+    if len(frame) < _MANY_ROWS:
+        return np.arange(len(frame)), pd.factorize(_as_one_number(frame, key))[0]
+    is_start = np.zeros(len(frame), dtype=bool)
+    is_start[0] = True
+    for column in key:
+        is_start[1:] |= _differs_from_the_last(frame[column])
+    starts = np.flatnonzero(is_start)
+    numbers = _as_one_number(frame[list(key)][is_start], key)
+    return starts, pd.factorize(numbers, size_hint=_FEW)[0]
+
+
+def _differs_from_the_last(column: pd.Series) -> Bools:
+    """For each cell but the first. Two blanks are alike."""
+    cells, is_blank = column.array, column.isna().to_numpy()
+    if is_blank.all():
+        return np.zeros(len(cells) - 1, dtype=bool)
+    differs = pd.Series(cells[1:] != cells[:-1], copy=False).to_numpy(dtype=bool, na_value=True)
+    found: Bools = differs & ~(is_blank[1:] & is_blank[:-1])
+    return found
 
 
 def _as_one_number(frame: pd.DataFrame, key: Sequence[str]) -> Ints:

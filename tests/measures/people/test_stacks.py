@@ -6,7 +6,7 @@ from scipy.stats import rankdata
 import hlstudy as hl
 from hlstudy.highlighters.protocol import Request
 from hlstudy.measures.marking.hits import held_out_hits
-from hlstudy.stats.arrays import dense_ranks
+from hlstudy.stats.arrays import dense_ranks, mid_ranks, places_among
 
 
 def results_of_an_uneven_study():
@@ -39,3 +39,16 @@ def test_documents_taken_together_give_what_each_gives_alone(monkeypatch):
 def test_dense_ranks_of_keys_however_far_apart(step):
     keys = np.random.default_rng(0).integers(0, 30, 50) * step
     assert dense_ranks(keys).tolist() == (rankdata(keys, "dense") - 1).tolist()
+
+
+@pytest.mark.parametrize("step", [1, 10**9])
+def test_places_among_keys_however_far_apart(step):
+    keys, wanted = step * np.array([5, 0, 3]), step * np.array([3, 4, 0, 9, 5])
+    assert places_among(keys, np.append(wanted, -1)).tolist() == [2, -1, 1, -1, 0, -1]
+
+
+def test_ranks_within_groups_are_scipys_but_for_where_they_start():
+    group, values = np.random.default_rng(0).integers(0, 5, (2, 60))
+    ranks = mid_ranks(values.astype(float), group)
+    for one in range(5):
+        assert (ranks[group == one] - (group < one).sum()).tolist() == rankdata(values[group == one]).tolist()

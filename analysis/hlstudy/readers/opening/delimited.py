@@ -21,7 +21,10 @@ MAX_COLUMNS = 20_000
 _SEPARATORS = ",\t;|"
 _SPARE_CELLS = 4
 _BLOCK_BYTES = 2**23
-_BLANK = pa.scalar("", pa.large_string())
+_LONGEST_HEADER = 2**16
+_TEXT = pa.large_string()
+_CODES = pa.dictionary(pa.int32(), _TEXT)
+_BLANK = pa.scalar("", _TEXT)
 _QUOTED = r'(?<![^,;\t|\r\n]) ?"(?:[^"]++|"")*+"(?![^,;\t|\r\n])'
 _RECORD = re.compile(rf"(?:{_QUOTED}|[^\r\n][^\r\n\" ]*+)*+(?:\r\n|\r|\n|\Z)")
 """One row, which goes on past a line break inside quotes."""
@@ -77,8 +80,21 @@ class Delimited:
         is_quoted = '"' in text and not _quotes_are_text(name, text, separator, above)
         return cls(text.encode(), above, width, separator, is_quoted)
 
-    def cells(self) -> pd.DataFrame:
-        """The cells as text, indexed by their row in the file from 0. Short rows are filled up with blanks."""
+    @property
+    def is_large(self) -> bool:
+        return len(self.data) > _BLOCK_BYTES
+
+    @property
+    def header(self) -> list[str]:
+        """The titles, where no quote keeps a separator inside one."""
+        line = re.split(rb"[\r\n]", self.data[:_LONGEST_HEADER], maxsplit=1)[0].decode(errors="replace")
+        return [title.strip(' "') for title in line.split(self.separator)]
+
+    def cells(self, *, as_codes: bool = False) -> pd.DataFrame:
+        """The cells as text, indexed by their row in the file from 0. Short rows are filled up with blanks.
+
+        With ``as_codes``, a file whose rows are all as wide as its header gives categorical columns.
+        """
         uneven: defaultdict[int, dict[int, str]] = defaultdict(dict)
 
         def set_aside(row: csv.InvalidRow) -> str:
@@ -86,13 +102,15 @@ class Delimited:
             return "skip"
 
         try:
-            table = self._parsed(self.data, self.width)
+            table = self._parsed(self.data, self.width, kind=_CODES if as_codes else _TEXT)
         except pa.ArrowInvalid:  # Some rows are shorter or longer than the header.
             table = self._with_uneven_rows(self._parsed(self.data, self.width, set_aside), uneven)
-        frame = table.to_pandas(types_mapper=lambda _: pd.StringDtype(na_value=np.nan))
+        frame = table.to_pandas(types_mapper={_TEXT: pd.StringDtype(na_value=np.nan)}.get)
         return frame.set_axis(pd.RangeIndex(self.above, self.above + len(frame)))
 
-    def _parsed(self, data: bytes, width: int, on_uneven_row: Callable[[Any], str] | None = None) -> pa.Table:
+    def _parsed(
+        self, data: bytes, width: int, on_uneven_row: Callable[[Any], str] | None = None, kind: pa.DataType = _TEXT
+    ) -> pa.Table:
         names = list(map(str, range(width)))
         # Blocks need less memory, but Arrow refuses a row that is longer than one, and can lose a quoted line
         # break that lies between two.
@@ -112,7 +130,7 @@ class Delimited:
                 ignore_empty_lines=False,
                 invalid_row_handler=on_uneven_row,
             ),
-            csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string()), check_utf8=False),
+            csv.ConvertOptions(column_types=dict.fromkeys(names, kind), check_utf8=False),
         )
 
     def _with_uneven_rows(self, even: pa.Table, uneven: dict[int, dict[int, str]]) -> pa.Table:

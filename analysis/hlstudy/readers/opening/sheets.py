@@ -19,7 +19,7 @@ from hlstudy.readers.opening.files import File, Unreadable
 from hlstudy.readers.opening.workbooks import read_tabs
 from hlstudy.readers.plain.names import plain as plain
 from hlstudy.study.building.cells.cells import as_text
-from hlstudy.study.schema import ROW
+from hlstudy.study.schema import ROW, TABLES
 
 EXCEL = (".xlsx", ".xlsm", ".xls", ".ods")
 JSON = (".json", ".jsonl", ".ndjson")
@@ -32,7 +32,10 @@ _AS_JSON = {"True": "true", "False": "false", "None": "null"}
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
-    """The rows of one file, or of one sheet of a workbook. JSON values stay as they are; the rest is text."""
+    """The rows of one file, or of one sheet of a workbook. JSON values stay as they are; the rest is text.
+
+    A large file that is our table of votes, and that no mapping reads, has its text as categories.
+    """
 
     name: str
     frame: pd.DataFrame
@@ -88,7 +91,7 @@ class Sheet:
         return replace(self, frame=frame, repeated=repeated)
 
 
-def read_sheets(file: File, vocabulary: Collection[str]) -> list[Sheet]:
+def read_sheets(file: File, vocabulary: Collection[str], *, is_mapped: bool = False) -> list[Sheet]:
     """The file's sheets. Its header is the first row that names columns from the `plain` ``vocabulary``."""
     if not file.start.strip() and not file.data.strip():
         raise Unreadable(file.name, "the file is empty", "Export it again, or take it out of raw/.")
@@ -103,7 +106,14 @@ def read_sheets(file: File, vocabulary: Collection[str]) -> list[Sheet]:
         return [from_records(file.name, *_json_records(file, text))]
     table = Delimited.of(file.name, text, vocabulary)
     del text  # A large file should not be held twice beside its cells.
-    return [replace(_below_header(file.name, table.cells()), separator=table.separator)]
+    cells = table.cells(as_codes=table.is_large and not is_mapped and _is_table_of_votes(table.header))
+    return [replace(_below_header(file.name, cells), separator=table.separator)]
+
+
+def _is_table_of_votes(titles: list[str]) -> bool:
+    """Whether these are its columns and no others. There can be millions of votes, which a study holds as codes."""
+    votes = TABLES["votes"]
+    return set(votes.required) <= {title.lower() for title in titles} <= set(votes.columns)
 
 
 def from_records(name: str, records: Sequence[dict[str, Any]], rows: Iterable[int]) -> Sheet:
@@ -160,7 +170,7 @@ def _below_header(name: str, cells: pd.DataFrame) -> Sheet:
     # Column by column, since each operation on a whole frame costs more than a small file does.
     columns = [whole.array for _, whole in cells.items()]
     names = [whole[0].strip() for whole in columns]
-    rows = cells.index.to_numpy()[1:] + 1
+    rows = cells.index[1:].to_numpy(np.int32) + 1
     width = max((i + 1 for i, title in enumerate(names) if title), default=0)
     blank = np.ones(len(rows), dtype=bool)
     for i in range(len(names)):

@@ -13,6 +13,7 @@ from hlstudy.readers.opening.sheets import Sheet
 from hlstudy.readers.plain.names import ALIASES
 from hlstudy.study.building.cells.cells import as_text
 from hlstudy.study.building.texts.descriptions import less_blank_texts
+from hlstudy.study.coded import is_coded, respelt
 from hlstudy.study.schema import EXPERIMENT_TABLES, PART_OF, ROW, TABLES
 
 KNOWN_BY_NAME = {name: table for name, table in TABLES.items() if name not in EXPERIMENT_TABLES}
@@ -92,7 +93,8 @@ def less_blank_rows(frame: pd.DataFrame, table: str, file: str, context: Context
     columns = [column for column in frame.columns if str(column).strip().lower() in TABLES[table].columns]
     blank = frame
     for column in columns:
-        is_blank = as_text(blank[column]).array.isna()
+        cells = blank[column]
+        is_blank = (respelt(cells, as_text) if is_coded(cells) else as_text(cells)).array.isna()
         if not is_blank.any():
             return frame
         blank = blank[is_blank]

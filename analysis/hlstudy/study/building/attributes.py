@@ -55,8 +55,10 @@ def owner_of(said: pd.DataFrame) -> Owner:
 
 def refuse_unmatched_people(given: dict[str, pd.DataFrame], settings: Settings, reading: Reading) -> None:
     """With ids that match nobody, everyone's attributes would be missing."""
-    known = {who for table in ANSWER_TABLES if table in given for who in given[table]["annotator"].unique()}
-    if "annotators" not in given or not known:
+    if "annotators" not in given:
+        return
+    known = {who for table in ANSWER_TABLES if table in given for who in given[table]["annotator"].unique().tolist()}
+    if not known:
         return
     for file, ids in given["annotators"].groupby(FILE, observed=True)["annotator"]:
         if not ids.isin(known).any():

@@ -9,7 +9,7 @@ from hlstudy.errors import Problem
 from hlstudy.study.building.cells.cells import as_text
 from hlstudy.study.building.reading import Reading
 from hlstudy.study.coded import with_text
-from hlstudy.study.keys import is_repeated
+from hlstudy.study.keys import is_repeated, key_codes
 from hlstudy.study.schema import COLLECTED_HERE, FILE, PLACE, ROW, TABLES
 from hlstudy.study.settings.read import ReadSettings
 
@@ -117,7 +117,7 @@ def latest_passes(
     """The rows of each person's latest pass over each text. Rows of one file and ``pass`` are a pass."""
     key = list(TABLES[table].filled)
     mark = [*PLACE, "label", "severity"] if "severity" in highlights else list(PLACE)
-    number = highlights.groupby([*key, FILE, "pass"], sort=False, dropna=False).ngroup()
+    number = pd.Series(key_codes(highlights, [*key, FILE, "pass"]), highlights.index)
     has_own_columns = any(c not in TABLES[table].columns and c[0] != "_" for c in map(str, highlights))
     if not settings.repeats and (has_own_columns or reading.own_columns):
         same_place = highlights.assign(_pass=number).dropna(subset=list(PLACE), how="all")

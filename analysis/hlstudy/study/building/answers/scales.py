@@ -22,7 +22,7 @@ def on_scale(frame: pd.DataFrame, column: str, settings: Settings, reading: Read
         scale = settings.criteria.get(name, Criterion()).scale if column == "rating" else None
         kept = _checked(answers, column, name, scale, reading)
         refused.extend(answers.index.difference(kept.index))
-    return frame.drop(index=refused)
+    return frame.drop(index=refused) if refused else frame
 
 
 def _checked(

@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from hlstudy.errors import Problem, suggest, toml_key
 from hlstudy.study.building.reading import Part, Reading
-from hlstudy.study.coded import CODED, plain, respelt
+from hlstudy.study.coded import CODED, is_coded, plain, respelt
 from hlstudy.study.kinds import JUDGEMENT_TABLES
 from hlstudy.study.memory import release_memory
 from hlstudy.study.schema import FILE, NUMBERS, ROW, STUDY_COLUMNS, TABLES
@@ -124,10 +124,10 @@ def _with_text_cells(parts: list[Part], reading: Reading) -> pd.DataFrame | None
         if column in NUMBERS and pd.api.types.is_numeric_dtype(frame[column]):
             frame[column] = frame[column].astype(float)
         elif column in CODED.get(part.table, ()) or (part.table, column) == ("votes", "vote"):
-            cells = frame[column] if frame[column].dtype == "str" else as_text(frame[column])
+            cells = frame[column]
+            if cells.dtype != "str" and not is_coded(cells):
+                cells = as_text(cells)
             frame[column] = respelt(cells, as_text, as_codes=True)
-            del cells
-            release_memory()
         else:
             frame[column] = as_text(frame[column], strip=column not in _VERBATIM)
     is_filled = np.zeros(len(frame), dtype=bool)
@@ -191,8 +191,9 @@ def _rename(column: str, others: list[str]) -> str:
 
 def _without_ambiguous_numbers(frame: pd.DataFrame, columns: list[str], reading: Reading) -> pd.DataFrame:
     """Refuse the cells that their own file does not show how to read: 1.250, and a rating of 4,5."""
-    typed = [c for c in columns if frame[c].dtype == "str" and frame[c].str.contains("[.,]").any()]
-    if not typed:
+    spelt = {column: pd.Series(frame[column].unique()) for column in columns if frame[column].dtype == "str"}
+    typed = [column for column, cells in spelt.items() if cells.str.contains("[.,]").any()]
+    if not any(spelt[column].str.contains(rf",|^{_THOUSANDS_DOT}$").any() for column in typed):
         return frame
 
     def file_has(pattern: str) -> pd.Series:

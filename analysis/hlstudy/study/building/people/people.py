@@ -10,7 +10,6 @@ from hlstudy.errors import Problem, suggest
 from hlstudy.study.building.cells.cells import as_text
 from hlstudy.study.building.people.person_key import PROLIFIC_ID, Keys, as_whole_number
 from hlstudy.study.building.reading import Part, Reading
-from hlstudy.study.keys import distinct_rows
 from hlstudy.study.kinds import JUDGEMENT_TABLES
 from hlstudy.study.schema import FILE, TABLES
 from hlstudy.study.settings.whole import SETTINGS_FILE, Settings
@@ -51,9 +50,12 @@ class People:
         return self._chosen.get(self._keys.of(who), who)
 
     def _found(self) -> list[str]:
-        pairs = [distinct_rows(self._given[name], [FILE, "annotator"]) for name in self._tables]
-        in_files = (frame.loc[~frame[FILE].isin(list(self._reading.served)), "annotator"] for frame in pairs)
-        ids = [who for column in in_files for who in column.tolist()]
+        ids: list[str] = []
+        for frame in (self._given[name] for name in self._tables):
+            people = frame["annotator"]
+            if self._reading.served:
+                people = people[~frame[FILE].isin(list(self._reading.served))]
+            ids += people.unique().tolist()
         ids += chain(*self._reading.served.values())
         return list(dict.fromkeys([*ids, *as_text(self._reading.dropped()["annotator"]).dropna()]))
 
@@ -112,6 +114,9 @@ class People:
                 self._reading.problems.append(Problem(SETTINGS_FILE, None, message, suggest(who, sorted(known))))
             leaving |= dict.fromkeys(meant, EXCLUDED)
         leaving |= {who: leaving[plain] for who, plain in self._in_documents.items() if plain in leaving}
+
+        if not leaving:
+            return leaving
 
         # Such as "PID 5f8a...", or a file named after them. It is probably theirs, but that would be a guess.
         gone = set(map(self._keys.of, leaving))

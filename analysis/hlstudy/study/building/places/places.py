@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from hlstudy.stats.arrays import Ints, narrow
+from hlstudy.stats.arrays import Ints, narrow, places_among
 from hlstudy.study.building.cells.cells import as_text
 from hlstudy.study.building.places.bad_places import COUNTED_FROM, BadPlaces
 from hlstudy.study.building.places.cross_checks import refuse_contradicted_sentences, with_offsets_at_quotes
 from hlstudy.study.building.reading import Reading
 from hlstudy.study.building.texts.numbering import PREFIXED_ID, as_numbers
 from hlstudy.study.building.texts.texts import JOINED
-from hlstudy.study.keys import is_repeated, numbered, spellings
+from hlstudy.study.keys import is_first, is_repeated, key_codes, numbered, spellings
 from hlstudy.study.memory import release_memory
 from hlstudy.study.schema import AROUND_QUOTE, COLLECTED_HERE, FILE
 from hlstudy.study.settings.read import ReadSettings
@@ -53,9 +53,8 @@ def sentence_rows(sentences: pd.DataFrame, frame: pd.DataFrame) -> Ints:
         for key, digit in zip(keys, (codes, found), strict=True):
             key *= len(names)
             key += digit
-    rows: Ints = pd.Index(keys[0]).get_indexer(keys[1])
-    rows[~known] = -1
-    return rows
+    keys[1][~known] = -1
+    return places_among(*keys)
 
 
 def refuse_unknown_sentences(
@@ -106,7 +105,7 @@ def resolve_places(
         lambda row: f"document {row['document']!r} has no text",
         "Add it to the documents or sentences table: unmarked sentences count too.",
     )
-    frame = frame.assign(**{_OWNER: frame.groupby([who, _DOCUMENT], sort=False).ngroup()})
+    frame = frame.assign(**{_OWNER: key_codes(frame, [who, _DOCUMENT])})
     bad = BadPlaces(table, settings or ReadSettings(), reading)
     frame = with_offsets_at_quotes(frame, documents["text"].tolist(), frame[_DOCUMENT], bad)
     release_memory()
@@ -115,7 +114,8 @@ def resolve_places(
     by_quote = ~by_id & ~by_offsets & frame["quote"].notna()
     blank = frame[~(by_id | by_offsets | by_quote)]
 
-    named = frame[by_id].assign(_sentence=sentence_rows(sentences, frame[by_id]))
+    named = frame if by_id.all() else frame[by_id]
+    named = named.assign(_sentence=sentence_rows(sentences, named))
     named = refuse_unknown_sentences(named, named["_sentence"] < 0, sentences, bad)
     named = refuse_contradicted_sentences(named, corpus, bad)
     named["sentence"] = sentences["sentence"].array.take(named["_sentence"].to_numpy())
@@ -123,7 +123,7 @@ def resolve_places(
     if is_repeated(named, same_mark).any():
         named = reading.without(table, named, named.duplicated(same_mark), "repeated: the same mark")
 
-    marks, spans = named, named.iloc[:0]
+    marks, spans = named, named.take([])  # A slice would keep all the rows in memory.
     if (by_offsets | by_quote).any():
         texts = documents["text"].tolist()
         units = Stretches(
@@ -143,16 +143,16 @@ def resolve_places(
         marks = pd.concat([named, covered], ignore_index=True)
         marks = marks[(marks.index < len(named)) | ~marks.duplicated([_OWNER, "_sentence"])]
 
-    # Someone none of whose quotes were found did mark something, so they do not count as marking nothing.
-    usable = frame[_OWNER].isin(np.concatenate([part[_OWNER] for part in (blank, named, spans)]))
-    # A system whose quotes are all invented did run, and picked nothing that is in the text.
-    seen = frame if who == "system" else frame[usable]
+    seen = frame[is_first(frame[_OWNER].to_numpy())]
     if "seconds" in seen:
-        seen = seen.assign(seconds=seen.groupby(_OWNER)["seconds"].transform("max"))
-    release_memory()
+        seen = seen.assign(seconds=frame.groupby(_OWNER)["seconds"].max().reindex(seen[_OWNER]).to_numpy())
+    # Someone none of whose quotes were found did mark something, so they do not count as marking nothing.
+    # A system whose quotes are all invented did run, and picked nothing that is in the text.
+    if who != "system":
+        seen = seen[seen[_OWNER].isin(np.concatenate([part[_OWNER] for part in (blank, named, spans)]))]
     return Resolved(
-        seen.drop_duplicates(_OWNER).sort_values([_DOCUMENT, _OWNER]),
-        marks.sort_values([_DOCUMENT, _OWNER, "_sentence"]),
+        seen.sort_values([_DOCUMENT, _OWNER]),
+        marks.iloc[np.lexsort([marks[column] for column in ("_sentence", _OWNER, _DOCUMENT)])],
         spans.sort_values(_DOCUMENT, kind="stable"),
     )
 
