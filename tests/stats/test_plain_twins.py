@@ -19,7 +19,7 @@ from hlstudy.stats.intervals import Clusters, Estimate, share_interval
 from hlstudy.stats.one_answer import _at_least
 from hlstudy.stats.one_way import sample_mean
 from hlstudy.stats.position import position_effects
-from hlstudy.stats.relatedness import Answers, _Consensus, _unexplained
+from hlstudy.stats.relatedness import Answers, _Consensus, relatedness
 from hlstudy.stats.subsets import Stack, half_overlaps, top_share
 
 seeds = st.integers(0, 10**6).map(np.random.default_rng)
@@ -140,14 +140,29 @@ def test_the_chance_of_so_many_equal_answers():
 def test_the_consensus_is_the_best_linear_prediction_from_the_other_raters(rng):
     people, units, rho = 4, 9, 0.3
     person, unit = np.divmod(np.arange(people * units), units)
-    answers = Answers(person, np.zeros_like(unit), unit, unit, rng.normal(size=len(unit)), unit < 0, people)
+    answers = Answers.of(
+        person, np.zeros_like(unit), unit, unit, rng.normal(size=len(unit)), signed=np.array([False]), people=people
+    )
     standard = pd.DataFrame(answers.standard.reshape(people, units))
     among_others = np.full((people - 1, people - 1), rho) + (1 - rho) * np.eye(people - 1)
     weights = np.linalg.solve(among_others, np.full(people - 1, rho))
-    predicted = _Consensus(answers, np.ones(people), np.array([rho])).predicted
-    unexplained = _unexplained(answers, np.ones(people), np.array([rho]))
+    consensus = _Consensus(answers, np.ones(people), np.array([rho]))
+    predicted, unexplained = consensus.predicted, consensus.unexplained
     assert predicted == pytest.approx(np.concatenate([weights @ standard.drop(own) for own in range(people)]), abs=1e-8)
     assert unexplained == pytest.approx(np.full(people, 1 - rho * weights.sum()))
+
+
+@given(seeds)
+def test_the_order_of_answers_changes_nobodys_relatedness(rng):
+    person, criterion, document = np.indices((6, 2, 12)).reshape(3, -1)
+    unit = 2 * document + criterion
+    columns = person, criterion, document, unit, rng.normal(size=24)[unit] + rng.normal(size=len(unit))
+    found = []
+    for order in (np.argsort(criterion, kind="stable"), rng.permutation(len(unit))):
+        answers = Answers.of(*(column[order] for column in columns), signed=np.array([False, True]), people=7)
+        found.append(relatedness(answers, ignored=np.zeros(7, dtype=bool)))
+    for in_order, shuffled in zip(*found, strict=True):
+        assert shuffled == pytest.approx(in_order, nan_ok=True)
 
 
 def test_a_sample_mean_is_students():

@@ -6,9 +6,10 @@ Each person's own level and spread are taken out first, so being lenient or hars
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import softmax
 
 from hlstudy.stats.arrays import Bools, Floats, Ints, code_of_each, combined, mean_by, narrow, ratio, total
@@ -25,84 +26,101 @@ _USUAL_SHARES = np.array([0.77, 0.2, 0.03])
 
 
 class _Sheets(NamedTuple):
+    """A sheet is one person's answers on one criterion."""
+
     person: Ints
     criterion: Ints
     signed: Bools
+    """True for choices within pairs. Their sign depends on which system is named first, so they have no level."""
+    start: Ints
+    size: Ints
 
 
 @dataclass(frozen=True, eq=False)
 class Answers:
-    """One value for each person and unit. A unit is what was judged, on one criterion. Codes count from 0."""
+    """One value for each person and unit. A unit is what was judged, on one criterion. Codes count from 0.
 
-    person: Ints
-    criterion: Ints
+    The answers are in the order of their sheets, in which sums by sheet are several times faster.
+    """
+
+    sheets: _Sheets
     document: Ints
     unit: Ints
     value: Floats
-    signed: Bools
-    """True for a choice within a pair. Its sign depends on which system is named first, so it has no level."""
     people: int
 
-    @cached_property
-    def sheet(self) -> Ints:
-        """Codes one person's answers on one criterion."""
-        return combined(self.person, self.criterion)
-
-    @cached_property
-    def sheets(self) -> _Sheets:
-        person, criterion, signed = (code_of_each(self.sheet, of) for of in (self.person, self.criterion, self.signed))
-        return _Sheets(person, criterion, signed.astype(bool))
+    @classmethod
+    def of(
+        cls, person: Ints, criterion: Ints, document: Ints, unit: Ints, value: Floats, *, signed: Bools, people: int
+    ) -> "Answers":
+        """From answers in any order. ``signed`` is for each criterion."""
+        sheet = combined(criterion, person)
+        of_sheet, size = code_of_each(sheet, criterion), np.bincount(sheet)
+        sheets = _Sheets(code_of_each(sheet, person), of_sheet, signed[of_sheet], np.cumsum(size) - size, size)
+        if (sheet[1:] < sheet[:-1]).any():
+            order = np.argsort(sheet, kind="stable")
+            document, unit, value = document[order], unit[order], value[order]
+        return cls(sheets, document, unit, value, people)
 
     @cached_property
     def visit(self) -> Ints:
         """Codes one person's answers on one document."""
-        return narrow(combined(self.person, self.document))
+        return narrow(combined(self.of_sheet(self.sheets.person), self.document))
 
     @cached_property
     def visits(self) -> Floats:
         """How many documents each person judged."""
-        return total(code_of_each(self.visit, self.person), None, self.people)
+        return total(code_of_each(self.visit, self.of_sheet(self.sheets.person)), None, self.people)
+
+    @cached_property
+    def given(self) -> Floats:
+        """How many answers each person gave."""
+        return total(self.sheets.person, self.sheets.size, self.people)
 
     @cached_property
     def standard(self) -> Floats:
         """The values without each person's level, on one scale for all criteria, and then for all people."""
         values = self.centred(self.value, np.ones(len(self.value), dtype=bool))
         for group in (self.sheets.criterion, self.sheets.person):
-            spread = np.sqrt(ratio(total(group, total(self.sheet, values**2)), total(group, self._sheet_sizes)))
-            values /= np.where(spread > 0, spread, np.inf)[group][self.sheet]
+            spread = np.sqrt(ratio(total(group, self.by_sheet(values**2)), total(group, self.sheets.size)))
+            values /= self.of_sheet(np.where(spread > 0, spread, np.inf)[group])
         return values
 
     @cached_property
     def unusual_share(self) -> Floats:
         """The share of each person's answers that are not their most common one (for choices, not a tie)."""
-        tally = combined(self.sheet, np.searchsorted(np.unique(self.value), self.value))
-        most = np.zeros(len(self.sheets.person))
-        np.maximum.at(most, code_of_each(tally, self.sheet), total(tally))
-        usual = np.where(self.sheets.signed, total(self.sheet, self.value == 0), most)
-        return 1 - ratio(total(self.sheets.person, usual, self.people), self.by_person(None))
+        sheet = self.of_sheet(np.arange(len(self.sheets.size)))
+        tally = combined(sheet, np.searchsorted(np.unique(self.value), self.value))
+        most = np.zeros(len(self.sheets.size))
+        np.maximum.at(most, code_of_each(tally, sheet), total(tally))
+        usual = np.where(self.sheets.signed, self.by_sheet(self.value == 0), most)
+        return 1 - ratio(total(self.sheets.person, usual, self.people), self.given)
 
     def centred(self, values: Floats, counted: Bools) -> Floats:
         """The counted values less their mean on each sheet, and 0 for the rest."""
-        rest: Floats = values * counted
-        level = total(self.sheet, rest) / np.maximum(self.on_sheets(counted), 1)
-        rest -= np.where(self.sheets.signed, 0, level)[self.sheet]
-        rest *= counted & ((rest >= 1e-9) | (rest <= -1e-9))  # Rounding error must not be scaled up into a signal.
+        uncounted = np.flatnonzero(~counted)
+        rest = values.copy()
+        rest[uncounted] = 0
+        level = self.by_sheet(rest) / np.maximum(self.by_sheet(counted), 1)
+        rest -= self.of_sheet(np.where(self.sheets.signed, 0, level))
+        rest[uncounted] = 0
+        rest[(rest < 1e-9) & (rest > -1e-9)] = 0  # Rounding error must not be scaled up into a signal.
         return rest
 
-    @cached_property
-    def _sheet_sizes(self) -> Floats:
-        return total(self.sheet)
+    def by_sheet(self, values: Floats | Bools) -> Floats:
+        sums: Floats = np.add.reduceat(values, self.sheets.start, dtype=float)
+        return sums
 
-    def on_sheets(self, counted: Bools) -> Floats:
-        """How many answers of each sheet are counted. Nearly all are, so it is quicker to count the others."""
-        return self._sheet_sizes - total(self.sheet[~counted], None, len(self._sheet_sizes))
+    def by_person(self, values: Floats | Bools) -> Floats:
+        return total(self.sheets.person, self.by_sheet(values), self.people)
 
-    def by_person(self, values: Floats | Bools | None) -> Floats:
-        return total(self.sheets.person, total(self.sheet, values), self.people)
+    def of_sheet(self, values: NDArray[Any]) -> NDArray[Any]:
+        """For each answer, its sheet's value."""
+        return np.repeat(values, self.sheets.size)
 
     def of_person(self, values: Floats | Bools) -> Floats:
         """For each answer, its person's value."""
-        return values.astype(float)[self.sheets.person][self.sheet]
+        return self.of_sheet(values.astype(float)[self.sheets.person])
 
     def of_others(self, values: Floats) -> Floats:
         """For each answer, the sum of the other people's values on its unit."""
@@ -205,13 +223,22 @@ class _Consensus:
         # Each array has a number for every answer, of which there may be millions, so few are held at once.
         peers = answers.of_others(answers.of_person(trust))
         compared, gain = peers > 1e-9, _gain(answers, peers, agreement)
+        on_sheet = answers.by_sheet(compared)
+        peers *= gain
+        explained = answers.by_sheet(peers) * agreement[answers.sheets.criterion]
         del peers
-        gain *= answers.of_others(answers.of_person(trust) * answers.standard)
+        explained, counted = (total(answers.sheets.person, part, answers.people) for part in (explained, on_sheet))
+        self.unexplained = 1 - ratio(explained, counted)
+        """Each person's share of variance that the consensus leaves over: the mean of 1 - k rho times the gain."""
+        trusted = answers.of_person(trust)
+        trusted *= answers.standard
+        gain *= answers.of_others(trusted)
+        del trusted
         self.predicted = answers.centred(gain, compared)
         del gain
         self._answers = answers
         self._own = answers.centred(answers.standard, compared)
-        self.free = _degrees_of_freedom(answers, compared)
+        self.free = _degrees_of_freedom(answers, on_sheet)
         self.signal = answers.by_person(self.predicted**2)
         self._products = answers.by_person(self._own * self.predicted)
         spread = np.sqrt(self.signal * answers.by_person(self._own**2))
@@ -230,32 +257,20 @@ class _Consensus:
 def _gain(answers: Answers, peers: Floats, agreement: Floats) -> Floats:
     """rho / (1 + (k - 1) rho), which is 1 / (k + 1 / rho - 1). Less than one peer counts as one."""
     divisor = np.maximum(peers, 1)
-    divisor += (1 / agreement - 1)[answers.sheets.criterion][answers.sheet]
+    divisor += answers.of_sheet((1 / agreement - 1)[answers.sheets.criterion])
     return np.reciprocal(divisor, out=divisor)
 
 
-def _unexplained(answers: Answers, trust: Floats | Bools, agreement: Floats) -> Floats:
-    """Each person's share of variance that the consensus leaves over: the mean of 1 - k rho times the gain."""
-    peers = answers.of_others(answers.of_person(trust))
-    compared = peers > 1e-9
-    peers *= _gain(answers, peers, agreement)
-    on_sheet = total(answers.sheet, peers * compared) * agreement[answers.sheets.criterion]
-    counted = total(answers.sheets.person, answers.on_sheets(compared), answers.people)
-    return 1 - ratio(total(answers.sheets.person, on_sheet, answers.people), counted)
-
-
 def _fit(answers: Answers, trust: Floats | Bools, agreement: Floats) -> _Fit:
-    unexplained = _unexplained(answers, trust, agreement)
     consensus = _Consensus(answers, trust, agreement)
-    expected = np.sqrt(consensus.signal / (consensus.signal + consensus.free * unexplained))
+    expected = np.sqrt(consensus.signal / (consensus.signal + consensus.free * consensus.unexplained))
     chance_error = consensus.chance_error()
     variety = np.minimum(2.5 * answers.unusual_share, 1)
     return _Fit(consensus.correlation, chance_error, expected, chance_error * np.sqrt(1 - expected**2), variety)
 
 
-def _degrees_of_freedom(answers: Answers, compared: Bools) -> Floats:
+def _degrees_of_freedom(answers: Answers, on_sheet: Floats) -> Floats:
     """Each person's compared answers, less one for each level that was taken out. NaN if they are too few."""
-    on_sheet = answers.on_sheets(compared)
     worth = np.where(answers.sheets.signed, on_sheet, np.maximum(on_sheet - 1, 0))
     free = total(answers.sheets.person, worth, answers.people)
     return np.where(free > _FEWEST_ANSWERS - 1.5, free, np.nan)
@@ -274,7 +289,7 @@ def _against_the_majority(answers: Answers, heard: Bools) -> Bools:
 
     Of three raters with one reversed, all three may correlate negatively with the other two at first.
     """
-    any_agreement = np.full(answers.criterion.max() + 1, 0.3)
+    any_agreement = np.full(answers.sheets.criterion.max() + 1, 0.3)
     trust = heard.astype(float)
     for _ in range(3):
         correlation = _Consensus(answers, trust, any_agreement).correlation
@@ -287,9 +302,9 @@ def _pair_correlations(answers: Answers, among: Bools) -> Floats:
     """For each criterion, the correlation between two of these people on the same unit."""
     peers = answers.of_others(answers.of_person(among))
     values = answers.of_person(among) * answers.standard
-    on_sheets = total(answers.sheet, answers.of_others(values) * values / np.maximum(peers, 1))
+    on_sheets = answers.by_sheet(answers.of_others(values) * values / np.maximum(peers, 1))
     products = total(answers.sheets.criterion, on_sheets)
-    squares = total(answers.sheets.criterion, total(answers.sheet, values**2 * (peers > 0)))
+    squares = total(answers.sheets.criterion, answers.by_sheet(values**2 * (peers > 0)))
     return np.clip(np.nan_to_num(ratio(products, squares)), 0.01, 0.95)
 
 
@@ -307,10 +322,10 @@ def _group_z(answers: Answers, sign: Floats) -> float:
 
 def _has_two_peers(answers: Answers, among: Bools) -> Bools:
     """Whether a person shared units with at least two different ones of these people."""
-    weight = answers.of_person(among)
+    weight, person = answers.of_person(among), answers.of_sheet(answers.sheets.person)
     peers = answers.of_others(weight)
-    only_peer = np.where(peers == 1, answers.of_others(weight * answers.person), np.nan)
-    changes = np.abs(only_peer - mean_by(answers.person, only_peer, answers.people)[answers.person]) > 1e-9
+    only_peer = np.where(peers == 1, answers.of_others(weight * person), np.nan)
+    changes = np.abs(only_peer - mean_by(person, only_peer, answers.people)[person]) > 1e-9
     return answers.by_person((peers > 1) | changes) > 0
 
 

@@ -9,7 +9,7 @@ import pytest
 from statsmodels.stats.inter_rater import aggregate_raters, fleiss_kappa
 
 import hlstudy as hl
-from hlstudy.stats.coded_alpha import coded_alpha
+from hlstudy.stats.coded_alpha import Alpha
 from hlstudy.stats.pooled import pooled_alpha
 
 
@@ -63,7 +63,7 @@ def test_a_pass_has_the_influence_of_all_its_answers(seed):
         for (reader, unit), marked in np.ndenumerate(marks.matrix(d))
     ]
     unit, reading, marked = np.array(answers).T
-    plain = coded_alpha(unit, marks.pass_annotator[reading], marked.astype(float), "nominal")
+    plain = Alpha(unit, marks.pass_annotator[reading], marked.astype(float), "nominal")
     summed = np.bincount(reading, plain.influence, len(marks.pass_document))
     assert pooled_alpha(marks).influence == pytest.approx(summed)
 

@@ -144,7 +144,7 @@ def _of_judgements(study: Study, judged: Judged, grouping: Attribute, confidence
         within, together = alpha(combined(units.unit, group), everyone), alpha(units.unit, everyone)
         gain = alpha_difference(within, together)
         table = table.assign(
-            at_chance=at_chance(study, judged),
+            at_chance=at_chance(judged, units),
             alpha_all=_value(together),
             alpha_within=_value(within),
             more_within=gain.interval(confidence_level)[0] > 0,

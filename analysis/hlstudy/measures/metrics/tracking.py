@@ -15,7 +15,7 @@ from hlstudy.measures.measure import measure
 from hlstudy.measures.metrics.rouge import rouge
 from hlstudy.measures.metrics.rouge_summary import MEASURES
 from hlstudy.measures.paired import DocumentClusters
-from hlstudy.stats.arrays import Floats, Ints, total
+from hlstudy.stats.arrays import Floats, Ints, mid_ranks, total
 from hlstudy.stats.caveats import worded
 from hlstudy.stats.correlations import correlation, correlations, dependent_correlations, fisher_interval, permutation_p
 from hlstudy.stats.one_way import sample_mean
@@ -134,10 +134,11 @@ def _closer_over_systems(system: Ints, items: Floats, confidence_level: float) -
     return {"level": "system", "n": len(means), "difference": a - b, "ci_low": low, "ci_high": high, "p": p}
 
 
-def _documents(study: Study, items: pd.Index) -> tuple[Ints, Ints]:
+def _documents(study: Study, items: pd.MultiIndex) -> tuple[Ints, Ints]:
     """The number of each item's document, and each document's independent unit."""
-    document, names = pd.factorize(items.get_level_values("document"))
-    return document, study.independent_units(names)
+    level = items.names.index("document")
+    document, occurring = pd.factorize(items.codes[level])
+    return document, study.independent_units(items.levels[level][occurring])
 
 
 def _closer_within_documents(document: Ints, items: Floats, units: Ints, confidence_level: float) -> dict[str, Any]:
@@ -177,9 +178,10 @@ def _correlate(
     rows = []
     for (metric, name), values in (metrics | given_metrics(study, judged)).items():
         both = pd.DataFrame({"human": human, "metric": values.reindex(human.index)}).dropna()
-        if both.index.get_level_values("system").nunique() >= 2:
+        by_system = both.groupby("system").mean()
+        if len(by_system) >= 2:
             named = {"metric": metric, "measure": name}
-            rows.append(named | _over_systems(both.groupby("system").mean(), study.rng(), confidence_level))
+            rows.append(named | _over_systems(by_system, study.rng(), confidence_level))
             rows.append(named | _within_documents(study, both, confidence_level))
             rows.append(named | _over_all_texts(study, both, confidence_level))
     if not rows:
@@ -222,8 +224,13 @@ def _best_end(study: Study, judged: Judged, metric: str) -> str:
     return judged.best
 
 
+def _ranks(both: pd.DataFrame, group: Ints | None = None) -> Floats:
+    """Of each column. Values that differ only by rounding error are tied."""
+    return np.column_stack([mid_ranks(column, group) for column in both.to_numpy(float).round(12).T])
+
+
 def _over_systems(means: pd.DataFrame, rng: np.random.Generator, confidence_level: float) -> dict[str, Any]:
-    n, ranks = len(means), means.round(12).rank().to_numpy()
+    n, ranks = len(means), _ranks(means)
     pearson = spearman = np.nan
     if n > 2:
         pearson, spearman = correlation(means.to_numpy()), correlation(ranks)
@@ -249,7 +256,7 @@ def _over_all_texts(study: Study, both: pd.DataFrame, confidence_level: float) -
     row = {"level": "pooled", "n": n, "pearson": r, "ci_low": np.nan, "ci_high": np.nan, "note": ""}
     if np.isnan(r):
         return row
-    row["spearman"] = correlation(both.round(12).rank().to_numpy())
+    row["spearman"] = correlation(_ranks(both))
     if abs(r) > 1 - 1e-12:
         return row
     x, y = ((values - values.mean(axis=0)) / values.std(axis=0)).T
@@ -262,8 +269,7 @@ def _over_all_texts(study: Study, both: pd.DataFrame, confidence_level: float) -
 
 def _within_documents(study: Study, both: pd.DataFrame, confidence_level: float) -> dict[str, Any]:
     document, units = _documents(study, both.index)
-    ranks = both.round(12).groupby(document).rank()
-    pearsons, spearmans = correlations(document, both.to_numpy()), correlations(document, ranks.to_numpy())
+    pearsons, spearmans = correlations(document, both.to_numpy()), correlations(document, _ranks(both, document))
     mean = DocumentClusters(units).mean(pearsons)
     row = with_interval("pearson", mean, confidence_level)
     row |= {"ci_low": np.maximum(row["ci_low"], -1), "ci_high": np.minimum(row["ci_high"], 1)}

@@ -15,7 +15,7 @@ from hlstudy.measures.people.agreement import (
 )
 from hlstudy.stats.arrays import total
 from hlstudy.stats.caveats import Caveat
-from hlstudy.stats.coded_alpha import coded_alpha
+from hlstudy.stats.coded_alpha import Alpha
 from hlstudy.stats.intervals import Clusters, Estimate
 from hlstudy.study.layout import Unit
 from hlstudy.study.model import Study
@@ -74,7 +74,7 @@ def label_agreement(
     estimate, raw = Estimate(np.nan).noting(Caveat.NEVER_SHARED), np.nan
     person, document = marks.pass_annotator[answers["pass"]], marks.pass_document[answers["pass"]]
     if len(answers):
-        found = coded_alpha(pd.factorize(answers["unit"])[0], person, answers["bit"].to_numpy(float), "nominal")
+        found = Alpha(pd.factorize(answers["unit"])[0], person, answers["bit"].to_numpy(float), "nominal")
         clusters = Clusters(person, marks.independent_unit[document])
         estimate, raw = clusters.estimate(found.value, found.influence, found.weight), found.raw_agreement
     row = alpha_columns(estimate, confidence_level) | {"raw_agreement": raw}

@@ -18,7 +18,7 @@ from hlstudy.stats.arrays import Bools, Floats, Ints, any_repeat, code_of_each, 
 from hlstudy.stats.one_answer import one_answer
 from hlstudy.stats.relatedness import Answers, Relatedness, relatedness
 from hlstudy.study.judged import Judged
-from hlstudy.study.keys import numbered
+from hlstudy.study.keys import distinct_rows, numbered
 from hlstudy.study.memory import release_memory
 from hlstudy.study.model import Study
 
@@ -61,12 +61,11 @@ def rater_evidence(study: Study, everyone: pd.Index) -> RaterEvidence | None:
     if not kinds:
         return None
     release_memory()
-    chance = np.array([at_chance(study, judged) for of_a_kind in kinds for judged in of_a_kind])
-    checks, answers = _sameness_and_answers(kinds, everyone)
+    checks, chance, answers = _first_checks(kinds, everyone)
     related = relatedness(answers, np.any([check.flagged for check in checks], axis=0))
 
-    given = answers.by_person(None)
-    only_chance = (given > 0) & (answers.by_person(chance[answers.criterion]) == given)
+    given = answers.given
+    only_chance = (given > 0) & (answers.by_person(answers.of_sheet(chance[answers.sheets.criterion])) == given)
     del answers
     if chance.all() and related.group_z >= _DESPITE_CHANCE and related.judged.any():
         only_chance[:] = False  # Most agree, and those who do not are why the whole does not.
@@ -75,7 +74,8 @@ def rater_evidence(study: Study, everyone: pd.Index) -> RaterEvidence | None:
     return RaterEvidence(checks, related.judged & ~only_chance, given, related.compared, only_chance)
 
 
-def _sameness_and_answers(kinds: list[list[Judged]], everyone: pd.Index) -> tuple[list[Check], Answers]:
+def _first_checks(kinds: list[list[Judged]], everyone: pd.Index) -> tuple[list[Check], Bools, Answers]:
+    """The checks for one answer throughout, which criteria are agreed on by chance alone, and all answers as one."""
     checks: list[Check] = []
     criteria: list[_Criterion] = []
     for of_a_kind in kinds:
@@ -84,7 +84,8 @@ def _sameness_and_answers(kinds: list[list[Judged]], everyone: pd.Index) -> tupl
         ]
         checks += _sameness(coded, len(everyone))
         criteria += coded
-    return checks, _answers(criteria, len(everyone))
+    chance = np.array([at_chance(one.judged, one.units) for one in criteria])
+    return checks, chance, _answers(criteria, len(everyone))
 
 
 def _sameness(criteria: list[_Criterion], people: int) -> Iterator[Check]:
@@ -158,13 +159,13 @@ def _answers(criteria: list[_Criterion], people: int) -> Answers:
         value = mean_by(cell, value)
         person, criterion, unit, document = (code_of_each(cell, part) for part in (person, criterion, unit, document))
     value.round(9, out=value)
-    signed = np.array([one.units.signed for one in criteria])[criterion]
-    return Answers(person, criterion, document, unit, value, signed, people)
+    signed = np.array([one.units.signed for one in criteria])
+    return Answers.of(person, criterion, document, unit, value, signed=signed, people=people)
 
 
 def _documents(criteria: list[_Criterion]) -> Ints:
     """Each answer's document, numbered over all the criteria."""
-    own = [one.judged.answers["document"].drop_duplicates().astype("str") for one in criteria]
+    own = [distinct_rows(one.judged.answers, ["document"])["document"].astype("str") for one in criteria]
     everyones = pd.Index(pd.concat(own).unique())
     # Units number their documents in order of first appearance.
     return np.concatenate(

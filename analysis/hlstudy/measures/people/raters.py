@@ -12,12 +12,11 @@ from hlstudy.measures.people.units import Units, units_of
 from hlstudy.measures.systems.fit import Raters
 from hlstudy.stats.arrays import any_repeat, combined, mean_by, narrow, total
 from hlstudy.stats.caveats import Caveat
-from hlstudy.stats.coded_alpha import Alpha, Level, chance_error, coded_alpha
+from hlstudy.stats.coded_alpha import Alpha, Level, chance_error
 from hlstudy.stats.intervals import Clusters, Estimate
 from hlstudy.stats.one_way import clustered
 from hlstudy.study.judged import Judged
 from hlstudy.study.kinds import By
-from hlstudy.study.memory import remembered
 from hlstudy.study.model import Study
 
 _MOST_STEPS = 11
@@ -102,15 +101,14 @@ def alpha(data: Any, *, level: Level = "nominal") -> pd.DataFrame:
     except ValueError as error:
         raise StudyError(f"An {level} alpha needs numbers: {error}. Number the answers in their order.") from error
     rater, unit = np.nonzero(given)
-    found = coded_alpha(unit, rater, values, level)
+    found = Alpha(unit, rater, values, level)
     note = "no variation" if np.isnan(found.value) else ""
     return pd.DataFrame([{"alpha": found.value, "raw_agreement": found.raw_agreement, "note": note}])
 
 
-@remembered
-def at_chance(study: Study, judged: Judged) -> bool:
+def at_chance(judged: Judged, units: Units) -> bool:
     """Whether there is enough data to say that raters agree on this criterion no more than chance would have them."""
-    shared = shared_units(units_of(judged))
+    shared = shared_units(units)
     return len(shared.unit) > 0 and _is_chance(judged, shared, alpha_of(shared, "interval"))
 
 
@@ -150,12 +148,7 @@ def shared_units(units: Units) -> Units:
 
 
 def alpha_of(units: Units, level: Level) -> Alpha:
-    if not units.signed:
-        return coded_alpha(units.unit, units.annotator, units.value, level)
-    # Neither system of a pair is the first, so each pair counts once in each order.
-    unit = np.concatenate([2 * units.unit, 2 * units.unit + 1])
-    both = coded_alpha(unit, np.tile(units.annotator, 2), np.concatenate([units.value, -units.value]), level)
-    return both._replace(influence=both.influence.reshape(2, -1).sum(axis=0), weight=both.weight[: len(units.unit)])
+    return Alpha(units.unit, units.annotator, units.value, level, signed=units.signed)
 
 
 def _row(study: Study, judged: Judged, level: Level, raters: Raters, confidence_level: float) -> dict[str, Any]:
@@ -170,14 +163,15 @@ def _row(study: Study, judged: Judged, level: Level, raters: Raters, confidence_
             found = alpha_of(shared, level)
         # Units number their documents in order of first appearance.
         whole = narrow(study.independent_units(judged.answers["document"].drop_duplicates()))[shared.document]
+        value, raw, influence, weight = found.value, found.raw_agreement, found.influence, found.weight
+        del found
         if raters == "fixed":
-            estimate = clustered(whole, found.value, found.influence, found.weight)
+            estimate = clustered(whole, value, influence, weight)
         else:
-            estimate = Clusters(shared.annotator, whole).estimate(found.value, found.influence, found.weight)
-        raw = found.raw_agreement
+            estimate = Clusters(shared.annotator, whole).estimate(value, influence, weight)
         short_scale = judged.kind.name == "rating" and len(np.unique(shared.value)) <= _MOST_STEPS
         if level == "ordinal":
-            ordinal = found.value
+            ordinal = value
         elif short_scale or judged.kind.name == "ranking":
             ordinal = alpha_of(shared, "ordinal").value
     row: dict[str, Any] = {"by": judged.kind.name, "criterion": judged.criterion, "level": level}

@@ -16,7 +16,7 @@ from hlstudy.measures.systems.results import estimates_without
 from hlstudy.stats import careless
 from hlstudy.stats.arrays import Bools, Floats, Ints, ratio, total
 from hlstudy.stats.careless import Evidence, Status
-from hlstudy.study.keys import is_among, is_first, key_codes, numbered
+from hlstudy.study.keys import distinct_rows, is_among, is_first, key_codes, numbered
 from hlstudy.study.kinds import JUDGEMENT_TABLES
 from hlstudy.study.layout import Unit
 from hlstudy.study.marks import Marks
@@ -69,7 +69,7 @@ def _screened_once(study: Study, unit: Unit | None, label: str | None) -> pd.Dat
 
 def _screened(study: Study, unit: Unit | None, label: str | None) -> pd.DataFrame:
     work = _work(study)
-    people_of_tasks = [answers["annotator"].drop_duplicates().astype("str") for _, answers in work]
+    people_of_tasks = [distinct_rows(answers, ["annotator"])["annotator"].astype("str") for _, answers in work]
     everyone = pd.Index(pd.concat(people_of_tasks).unique(), name="annotator").sort_values()
 
     # The largest step comes first, while the study does not yet hold its marks as arrays.
