@@ -74,19 +74,21 @@ def _runs(frame: pd.DataFrame, key: Sequence[str]) -> tuple[Ints, Ints]:
 
     Rows with one key mostly stand together, and comparing neighbours is quicker than looking up every row.
     """
-    if len(frame) < _MANY_ROWS:
-        return np.arange(len(frame)), pd.factorize(_as_one_number(frame, key))[0]
-    is_start = np.zeros(len(frame), dtype=bool)
-    is_start[0] = True
-    for column in key:
-        is_start[1:] |= _differs_from_the_last(frame[column])
-    starts = np.flatnonzero(is_start)
-    numbers = _as_one_number(frame[list(key)][is_start], key)
-    return starts, pd.factorize(numbers, size_hint=_FEW)[0]
+    is_start = np.ones(len(frame), dtype=bool)
+    if len(frame) >= _MANY_ROWS:
+        is_start[1:] = np.any([_differs_from_the_last(frame[column]) for column in key], axis=0)
+    if np.count_nonzero(is_start) <= len(frame) / 2:
+        starts, frame = np.flatnonzero(is_start), frame[list(key)][is_start]
+    else:
+        starts = np.arange(len(frame))
+    return starts, pd.factorize(_as_one_number(frame, key), size_hint=_FEW)[0]
 
 
 def _differs_from_the_last(column: pd.Series) -> Bools:
     """For each cell but the first. Two blanks are alike."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        codes = column.cat.codes.to_numpy()
+        return np.asarray(codes[1:] != codes[:-1])
     cells, is_blank = column.array, column.isna().to_numpy()
     if is_blank.all():
         return np.zeros(len(cells) - 1, dtype=bool)

@@ -1,13 +1,15 @@
 """What stays in memory: costly results, for as long as their study, and nothing that has been discarded."""
 
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 from typing import Any, ParamSpec, TypeVar
 
 import pyarrow
 
 P = ParamSpec("P")
 T = TypeVar("T")
+HANDOVER = "handover"
+"""In a study's memory during a run, a function that gives a named result: another notebook's, or else a new one."""
 
 
 def remembered(function: Callable[P, T]) -> Callable[P, T]:
@@ -35,6 +37,26 @@ def remembered(function: Callable[P, T]) -> Callable[P, T]:
         return result
 
     return once
+
+
+def handed_over(function: Callable[P, T]) -> Callable[P, T]:
+    """`remembered`, and in a run also by the notebooks that follow. For a small result that several of them need.
+
+    The first argument is the study. The others are text and numbers, which mean the same in every process.
+    """
+
+    compute: Callable[..., T] = function
+
+    @wraps(function)
+    def once_in_a_run(*args: P.args, **kwargs: P.kwargs) -> T:
+        study: Any = args[0]
+        if HANDOVER not in study.memory:
+            return function(*args, **kwargs)
+        name = repr((function.__module__, function.__name__, args[1:], kwargs))
+        result: T = study.memory[HANDOVER](name, partial(compute, *args, **kwargs))
+        return result
+
+    return remembered(once_in_a_run)
 
 
 def release_memory() -> None:

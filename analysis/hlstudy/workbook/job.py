@@ -14,7 +14,20 @@ class Job:
     folder: Path
     """Where its tables, figures and executed copy go."""
     shown_path: str
-    shares_process: bool
-    """Whether it may follow, or be followed by, another such notebook in one process."""
+    is_small: bool
+    """Whether the study is."""
     is_edited: bool
     """If not, nothing needs its ``lab-only`` cells, and they are not run."""
+
+    @property
+    def shares_process(self) -> bool:
+        """Whether it may follow, or be followed by, another such notebook in one process.
+
+        A new process costs time, but gives back all the memory of the last, and none of its state.
+        """
+        return self.is_small and not self.is_edited
+
+    @property
+    def hands_over(self) -> bool:
+        """Whether it shares costly results with other such notebooks. In a small study, that saves too little."""
+        return not self.is_small and not self.is_edited

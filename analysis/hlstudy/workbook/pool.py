@@ -15,10 +15,14 @@ START_METHOD = "forkserver" if sys.platform == "linux" else "spawn"
 _MOST_AT_ONCE = 4
 _QUIET_SECONDS = 3
 _KILLED = -9
+_SOMETIMES_NEEDED = ("scipy.optimize", "seaborn")
 
 
-def start_up() -> None:
-    """Begin importing the libraries, which then goes on while the study is read."""
+def start_up(*, reading_is_long: bool) -> None:
+    """Begin importing the libraries, which then goes on while the study is read.
+
+    If that leaves the time, it includes those that only some studies need.
+    """
     for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):  # the notebooks already fill the cores
         os.environ.setdefault(variable, "1")
     # With an allocator of its own, Arrow would keep freed memory where NumPy cannot use it, and the other way round.
@@ -26,7 +30,7 @@ def start_up() -> None:
     if START_METHOD == "forkserver":
         from multiprocessing import forkserver
 
-        forkserver.set_forkserver_preload(["hlstudy.workbook.warm"])
+        forkserver.set_forkserver_preload(["hlstudy.workbook.warm", *(_SOMETIMES_NEEDED if reading_is_long else ())])
         forkserver.ensure_running()
 
 

@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -23,12 +24,12 @@ if TYPE_CHECKING:
 
 _SMALL_STUDY_BYTES = 50_000_000
 _SECONDS_IF_LARGE = {
-    "01_annotators": 8,
+    "01_annotators": 5,
     "02_agreement": 3,
     "03_systems": 9,
     "04_votes": 6,
-    "05_wins": 4,
-    "06_rouge": 7,
+    "05_wins": 2.5,
+    "06_rouge": 5.5,
     "07_surveys": 1.5,
     "08_plan": 2,
     "10_consensus": 1.5,
@@ -56,7 +57,7 @@ class Run:
         check_parameters(self._notebooks, self.parameters)
         self._output = Output(self.out, self.say)
         if self.force or not self._output.manifest.inputs:  # There is work to do, whatever the digests say.
-            pool.start_up()
+            pool.start_up(reading_is_long=self._has_large_inputs)
         software, self._raw = software_digest(self.paths), raw_digest(self.paths, self._notebooks)
         self._keys = {n.name: digest(software, notebook_digest(n, self.parameters)) for n in self._notebooks}
         inputs, manifest = digest(self._raw, self._keys, self.free_text), self._output.manifest
@@ -70,6 +71,10 @@ class Run:
         self._output.mention_edits()
         return self.out / INDEX
 
+    @cached_property
+    def _has_large_inputs(self) -> bool:
+        return sum(map(os.path.getsize, filter(os.path.isfile, self.paths.inputs()))) >= _SMALL_STUDY_BYTES
+
     def _refuse_bad_output(self) -> None:
         inputs = self.paths.raw if self.paths.path.is_dir() and self.paths.raw != self.paths.folder else None
         if self.paths.path.is_file() and self.paths.raw.name == "raw":
@@ -82,7 +87,7 @@ class Run:
 
     def _update(self, scratch: Path, inputs: str) -> None:
         # The heavy imports wait until there is work to do, and until the notebooks' own have been set going.
-        pool.start_up()
+        pool.start_up(reading_is_long=self._has_large_inputs)
         from hlstudy.publishing import publishable
         from hlstudy.readers.load import load
         from hlstudy.study.building.people.privacy import Pseudonyms
@@ -135,8 +140,6 @@ class Run:
         folder = scratch / notebook.name
         offered = self.parameters | {"study_path": str(self.paths.path), "output_path": str(folder)}
         parameters = {key: value for key, value in offered.items() if key in notebook.parameters}
-        # A new process costs time, but gives back all the memory of the last, and none of its state.
-        shares_process = is_small and not notebook.is_edited
         return Job(
             notebook.path,
             notebook.content,
@@ -144,7 +147,7 @@ class Run:
             scratch / "study",
             folder,
             shown_path,
-            shares_process,
+            is_small,
             notebook.is_edited,
         )
 

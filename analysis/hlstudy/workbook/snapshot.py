@@ -1,14 +1,17 @@
 """The study as one run sees it: read once, then opened by each notebook, which records what it uses."""
 
+import os
 import pickle
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pandas as pd
 
+from hlstudy.study.memory import HANDOVER
 from hlstudy.study.model import Study
 from hlstudy.study.schema import STUDY_COLUMNS
+from hlstudy.workbook.freshness import digest
 from hlstudy.workbook.table_file import open_table, save_table
 
 LANGUAGE = "language"
@@ -30,13 +33,30 @@ def save_snapshot(study: Study, folder: Path) -> dict[str, str]:
 class Snapshot(Mapping[str, pd.DataFrame]):
     """A saved study's tables, each loaded when it is first used."""
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, folder: Path, *, hands_over: bool = False) -> None:
+        """With ``hands_over``, its study shares the results that are `handed_over` with other such snapshots."""
+        self._folder, self._hands_over = folder, hands_over
         self._loaded: dict[str, pd.DataFrame] = {}
         self.reads = {LANGUAGE}
 
     def study(self) -> Study:
-        return Study(self, *pickle.loads((self._folder / "settings").read_bytes()))
+        study = Study(self, *pickle.loads((self._folder / "settings").read_bytes()))
+        if self._hands_over:
+            study.memory[HANDOVER] = self._result
+        return study
+
+    def _result(self, name: str, compute: Callable[[], object]) -> object:
+        """Whoever takes a result over depends on all that its notebook had read by then."""
+        path = self._folder / f"result-{digest(name)}"
+        if path.exists():
+            result, reads = pickle.loads(path.read_bytes())
+            self.reads |= reads
+            return result
+        result = compute()
+        unfinished = path.with_suffix(f".{os.getpid()}")  # Another notebook may look for it at any moment.
+        unfinished.write_bytes(pickle.dumps((result, self.reads)))
+        unfinished.replace(path)
+        return result
 
     def __contains__(self, name: object) -> bool:
         if name not in STUDY_COLUMNS:

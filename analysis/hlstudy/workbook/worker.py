@@ -40,7 +40,7 @@ def _run(job: Job, parent: Connection) -> None:
     """Send "cell" messages, then "done" with what it read, "failed" with a short message, or "unwritten"."""
     os.chdir(job.notebook.parent)
     sys.path.insert(0, str(job.notebook.parent))  # as in JupyterLab
-    snapshot = Snapshot(job.snapshot)
+    snapshot = Snapshot(job.snapshot, hands_over=job.hands_over)
     objects = {}
     if "study_path" in job.parameters:
         objects["study_path"] = PathOfRun.of(job.parameters["study_path"], snapshot.study)

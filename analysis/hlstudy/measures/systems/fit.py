@@ -3,13 +3,17 @@
 from dataclasses import replace
 from typing import Literal, get_args
 
+import numpy as np
+import pandas as pd
+
 from hlstudy.errors import StudyError, suggest
-from hlstudy.stats.arrays import Bools
+from hlstudy.stats.arrays import Bools, Ints
 from hlstudy.stats.fit import Fit
 from hlstudy.stats.race import Race
 from hlstudy.stats.system_means import Model, against_an_average_opponent, on_all_documents, plain_means
 from hlstudy.study.judged import Judged
-from hlstudy.study.memory import remembered
+from hlstudy.study.kinds import By
+from hlstudy.study.memory import handed_over, remembered
 from hlstudy.study.model import Study
 
 Raters = Literal["sample", "fixed"]
@@ -20,6 +24,14 @@ def fit_of(study: Study, judged: Judged, raters: Raters) -> Fit:
     if _are_fixed(raters):
         return replace(fit_of(study, judged, "sample"), fixed=True)
     return like_for_like(judged)
+
+
+@handed_over
+def places_of(study: Study, by: By, criterion: str) -> Ints:
+    """Each system's place, like for like, from 1. Equal systems share one."""
+    fit = fit_of(study, study.judged(by)[criterion], "sample")
+    places: Ints = pd.Series(-fit.sign * fit.values).rank(method="min", na_option="bottom").to_numpy(np.int64)
+    return places
 
 
 def like_for_like(judged: Judged) -> Fit:

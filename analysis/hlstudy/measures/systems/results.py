@@ -8,7 +8,7 @@ import pandas as pd
 from hlstudy.measures.contenders import may_be_best
 from hlstudy.measures.measure import for_each, measure, stacked
 from hlstudy.measures.systems.comparison import tests_of, tuning
-from hlstudy.measures.systems.fit import Raters, fit_of, is_time, like_for_like, plain_fit, race_of
+from hlstudy.measures.systems.fit import Raters, fit_of, is_time, like_for_like, places_of, plain_fit, race_of
 from hlstudy.measures.systems.looks import Looks, looks_for, tolerance_for
 from hlstudy.measures.systems.methods import estimate_methods
 from hlstudy.stats.arrays import from_logs
@@ -19,7 +19,7 @@ from hlstudy.stats.letters import letter_groups
 from hlstudy.stats.sequential import for_any_look
 from hlstudy.study.judged import Judged
 from hlstudy.study.kinds import By
-from hlstudy.study.memory import remembered
+from hlstudy.study.memory import handed_over, remembered
 from hlstudy.study.model import Study
 
 FEW_RATERS = 10
@@ -158,9 +158,13 @@ def estimates_without(study: Study, annotators: Collection[str]) -> pd.DataFrame
     """The estimates from everyone else's views. Unlike `Study.without`, it needs no copy of the study's table."""
 
     def compute(part: Study) -> pd.DataFrame:
-        judged = part.judgement.without(annotators) if len(annotators) else part.judgement
+        judged, looks = part.judgement, looks_for(study, None)
+        if not len(annotators):
+            estimates = _estimates(study, judged.kind.name, judged.criterion, "sample", looks, 0.95)
+            return estimates.sort_values("place", kind="stable").drop(columns="place")
+        judged = judged.without(annotators)
         fit = like_for_like(judged)
-        return with_intervals(study, judged, fit, looks_for(study, None), 0.95).iloc[fit.order]
+        return with_intervals(study, judged, fit, looks, 0.95).iloc[fit.order]
 
     return stacked(for_each(study.split("criterion"), compute))
 
@@ -182,13 +186,23 @@ def with_intervals(study: Study, judged: Judged, fit: Fit, looks: Looks, confide
     return pd.DataFrame(rows)
 
 
+@handed_over
+def _estimates(
+    study: Study, by: By, criterion: str, raters: Raters, looks: Looks, confidence_level: float
+) -> pd.DataFrame:
+    """`with_intervals`, like for like, and each system's place."""
+    judged = study.judged(by)[criterion]
+    estimates = with_intervals(study, judged, fit_of(study, judged, raters), looks, confidence_level)
+    return estimates.assign(place=places_of(study, by, criterion))
+
+
 @remembered
 def _scores(study: Study, judged: Judged, raters: Raters, looks: Looks, confidence_level: float) -> pd.DataFrame:
     fit = fit_of(study, judged, raters)
     means = with_intervals(study, judged, plain_fit(study, judged, raters), looks, confidence_level)
     if is_time(judged):
         means[["value", "low", "high"]] = from_logs(means[["value", "low", "high"]])
-    estimates = with_intervals(study, judged, fit, looks, confidence_level)
+    estimates = _estimates(study, judged.kind.name, judged.criterion, raters, looks, confidence_level)
     tests = tests_of(study, judged, fit, looks, confidence_level)
     contenders = may_be_best(judged.systems, tests, confidence_level, judged.best)
     if looks == "any" and len(judged.systems) > 1 and judged.kind.name != "reading":

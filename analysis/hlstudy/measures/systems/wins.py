@@ -10,7 +10,7 @@ from scipy.special import expit
 from hlstudy.errors import MissingData
 from hlstudy.measures.columns import with_interval
 from hlstudy.measures.measure import measure
-from hlstudy.measures.systems.fit import fit_of
+from hlstudy.measures.systems.fit import fit_of, places_of
 from hlstudy.measures.systems.looks import is_adaptive, looks_for
 from hlstudy.stats.arrays import Floats, Ints, ratio, total
 from hlstudy.stats.bradley_terry import Ranking, bradley_terry
@@ -105,7 +105,9 @@ def wins(
             | with_interval("win_rate", rate, confidence_level, share=True)
             | {"opponents": "as met", "estimate": estimate.value, "estimate_low": low, "estimate_high": high}
         )
-    table = pd.DataFrame(rows).assign(place=_places(study, judged), component=even.model.group + 1)
+    table = pd.DataFrame(rows).assign(
+        place=places_of(study, judged.kind.name, judged.criterion), component=even.model.group + 1
+    )
     if is_adaptive(study):
         table[["win_rate", "ci_low", "ci_high"]] = table[["estimate", "estimate_low", "estimate_high"]].clip(0, 1)
         table["opponents"] = "even"
@@ -204,7 +206,9 @@ def rank(
     table = pd.DataFrame(with_interval("strength", strength, confidence_level) for strength in strengths)
     table.insert(0, "system", judged.systems)
     pairs = total(judged.with_ties.views.system, _records(judged)[0]).astype(int)
-    table = table.assign(views=pairs, place=_places(study, judged), component=fitted.group + 1)
+    table = table.assign(
+        views=pairs, place=places_of(study, judged.kind.name, judged.criterion), component=fitted.group + 1
+    )
     return table.sort_values("strength", ascending=False, kind="stable")
 
 
@@ -253,13 +257,6 @@ def _records(judged: Judged) -> tuple[Floats, Floats, Floats]:
     tied = total(a, margin == 0, size) + total(b, margin == 0, size)
     won = total(a, margin > 0, size) + total(b, margin < 0, size) + tied / 2
     return played, won, tied
-
-
-def _places(study: Study, judged: Judged) -> Ints:
-    """Each system's place in `scores`, from 1. Equal systems share one."""
-    fit = fit_of(study, judged, "sample")
-    places: Ints = pd.Series(-fit.sign * fit.values).rank(method="min", na_option="bottom").to_numpy(np.int64)
-    return places
 
 
 @remembered
