@@ -152,9 +152,12 @@ def with_and_without(study: Study, flags: pd.DataFrame | None = None, *, per: st
     flagged = flags.loc[flags["flagged"], "annotator"]
     frames = []
     for kind in study.split("by") if study.kinds else ():
-        frames.append(_mean_scores(estimates_without(kind, ()), "everyone"))
+        # This fit comes first since it is not kept, as everyone's is.
+        without = []
         with suppress(MissingData):
-            frames.append(_mean_scores(estimates_without(kind, flagged), "without flagged"))
+            without.append(_mean_scores(estimates_without(kind, flagged), "without flagged"))
+        release_memory()
+        frames += [_mean_scores(estimates_without(kind, ()), "everyone"), *without]
     samples = {"everyone": study, "without flagged": study.without(flagged)}
     marked = {sample: part.marked for sample, part in samples.items() if part.marked.has("highlights")}
     alphas = [_pooled_alpha(part, study.marked.unit, sample) for sample, part in marked.items()]
