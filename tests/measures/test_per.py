@@ -113,7 +113,7 @@ def test_a_group_keeps_the_whole_scale_and_tolerance(tables):
 def test_a_group_without_the_data_is_listed(tables):
     partly = built(tables | {"ratings": tables["ratings"].query("annotator >= 'p4'")})
     table = hl.scores(partly, per="pool")
-    said = [hl.to_latex(table, ""), hl.findings.wins(hl.wins(partly, per="pool")), to_csv(table)]
+    said = [hl.to_latex(table, ""), hl.findings.wins(hl.wins(partly, per="pool")), to_csv(table).decode()]
     said.append(hl.plots.scores(table).figure.hlstudy.caption)
     plt.close("all")
     assert set(table["pool"]) == {"crowd"} and all("No result for expert" in words for words in said)
@@ -131,7 +131,7 @@ def test_a_finding_is_each_groups_own_also_from_a_file(study):
     for group in ("crowd", "expert"):
         part = study.where(pool=group)
         assert f"{group}: {hl.findings.compare(hl.scores(part), hl.compare(part))}" in finding
-    assert hl.findings.compare(*(pd.read_csv(io.StringIO(to_csv(table))) for table in (means, tests))) == finding
+    assert hl.findings.compare(*(pd.read_csv(io.BytesIO(to_csv(table))) for table in (means, tests))) == finding
     with pytest.raises(hl.StudyError, match="same per="):
         hl.findings.compare(means, hl.compare(study))
 

@@ -46,7 +46,7 @@ def test_a_system_keeps_its_colour_and_simulated_data_says_so(simulated):
     whole, part = hl.plots.scores(table), hl.plots.rank(hl.rank(simulated).query("system == 'uncommon'"))
     assert whole.collections[1].get_facecolor()[-1].tolist() == part.collections[1].get_facecolor()[0].tolist()
     assert whole.get_title("right") == "Simulated data"
-    assert "simulated" in to_csv(table)
+    assert b"simulated" in to_csv(table)
     assert "Simulated" in hl.to_latex(table, "Scores.")
 
 

@@ -10,10 +10,10 @@ from hlstudy.views.tables import to_csv, to_html
 
 def test_csv_cells_stay_text_in_a_spreadsheet():
     cells = ["=1+1", "+cmd", "@x", "-2+3", " =1", "\tx", "-3927", "+1.5e3", "a=b", None]
-    saved = pd.read_csv(io.StringIO(to_csv(pd.DataFrame({"id": cells, "n": -1.5}))), dtype=str, keep_default_na=False)
+    saved = pd.read_csv(io.BytesIO(to_csv(pd.DataFrame({"id": cells, "n": -1.5}))), dtype=str, keep_default_na=False)
     assert saved["id"].tolist() == [*(f"'{cell}" for cell in cells[:6]), *cells[6:9], ""]
     assert set(saved["n"]) == {"-1.5"}
-    assert to_csv(pd.DataFrame({"=1+1": [2]})).startswith("'=1+1")
+    assert to_csv(pd.DataFrame({"=1+1": [2]})).startswith(b"'=1+1")
 
 
 def test_html_is_escaped(odd):
@@ -125,4 +125,4 @@ def test_the_pilot_does_not_claim_to_have_saved(simulated, monkeypatch):
 def test_csv_equals_that_of_pandas(rows, names):
     texts = ["plain", 'a "quote"', "a, comma", "two\nlines", None, "é"]
     table = pd.DataFrame({"text": (texts * 7500)[:rows], "number": [row + 0.5 for row in range(rows)]})[names]
-    assert to_csv(table) == table.to_csv(index=False, lineterminator="\r\n")
+    assert to_csv(table).decode() == table.to_csv(index=False, lineterminator="\r\n")

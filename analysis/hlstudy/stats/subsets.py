@@ -69,9 +69,11 @@ def top_share(counts: NDArray[np.number], k: int | Ints) -> Floats:
     k = np.broadcast_to(k, counts.shape[:-1])[..., None]
     cut = np.take_along_axis(np.sort(counts, axis=-1), -k, -1)  # With so many ties, sorting beats partitioning.
     above, tied = counts > cut, counts == cut
-    places_left = k - np.count_nonzero(above, axis=-1, keepdims=True)
-    chance_if_tied = places_left / np.count_nonzero(tied, axis=-1, keepdims=True)
-    return np.where(tied, chance_if_tied, above)
+    ones = np.ones(counts.shape[-1])  # A product counts many short rows faster than a sum does.
+    share = tied.astype(float)
+    share *= ((k[..., 0] - above @ ones) / (share @ ones))[..., None]
+    share += above
+    return share
 
 
 def half_overlaps(stack: Stack, k: Ints, n_resamples: int, rng: np.random.Generator) -> Floats:

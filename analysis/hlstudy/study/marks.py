@@ -18,7 +18,7 @@ from hlstudy.study.keys import key_codes, numbered
 from hlstudy.study.layout import Layout, Unit
 from hlstudy.text.spans import Stretches, covered_units
 
-_NUMBERS_IN_A_STACK = 100_000
+_NUMBERS_IN_A_STACK = 400_000
 """Few enough for the processor's cache."""
 _PART_OF_A_SENTENCE = 0.5
 

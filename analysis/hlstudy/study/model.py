@@ -700,7 +700,7 @@ class Study:
         loaded, strangers = all_rows(self.tables), set(names)
         for table, columns in STUDY_COLUMNS.items():
             if strangers and "annotator" in columns and table in loaded:
-                strangers -= set(loaded[table]["annotator"].unique())
+                strangers -= set(loaded[table]["annotator"].unique().tolist())
         if strangers:
             raise StudyError(
                 f"Nobody in the study is called {first_few(sorted(map(str, strangers)), 5)}. "

@@ -80,8 +80,8 @@ def with_row_labels(table: pd.DataFrame | pd.Series) -> pd.DataFrame:
     return frame.reset_index(allow_duplicates=False)
 
 
-def to_csv(table: pd.DataFrame) -> str:
-    """CSV in which a spreadsheet runs no cell."""
+def to_csv(table: pd.DataFrame) -> bytes:
+    """CSV, as UTF-8, in which a spreadsheet runs no cell."""
     added: dict[str, Any] = {}
     if state := simulated(table):
         added["data"] = state
@@ -93,17 +93,18 @@ def to_csv(table: pd.DataFrame) -> str:
     # The csv module looks at every character of every cell, which takes seconds for a large study's tables.
     columns = [_csv_cells(str(name), column) for name, column in table.items()]
     starts = range(0, len(table) + 1, _LINES_AT_ONCE)
-    return "".join([_csv_lines([cells[at : at + _LINES_AT_ONCE] for cells in columns]) for at in starts])
-
-
-def _csv_lines(columns: list[pa.DictionaryArray]) -> str:
     if not columns:
-        return ""
+        return b""
+    pieces = [_csv_lines([cells[at : at + _LINES_AT_ONCE] for cells in columns]) for at in starts]
+    return b"\r\n".join([*pieces, b""])
+
+
+def _csv_lines(columns: list[pa.DictionaryArray]) -> pa.Buffer:
     lines = pc.binary_join_element_wise(*(cells.dictionary_decode() for cells in columns), _COMMA)
     if len(columns) == 1:  # An empty line would be no row.
         lines = pc.replace_substring_regex(lines, "^$", '""')
     whole = pc.binary_join(pa.LargeListArray.from_arrays([0, len(lines)], lines), _LINE_END)
-    return f"{whole[0].as_py()}\r\n"
+    return whole[0].as_buffer()
 
 
 def _without_attrs(table: pd.DataFrame) -> pd.DataFrame:
@@ -120,6 +121,8 @@ def not_a_formula(cell: str) -> str:
 
 def _csv_cell(text: str) -> str:
     """Quoted as RFC 4180 says."""
+    if text.isalnum():  # as most ids are
+        return text
     text = not_a_formula(text)
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 

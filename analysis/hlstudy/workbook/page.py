@@ -155,7 +155,7 @@ class Page:
         if not self._files:
             return None
         table = with_row_labels(table)
-        contents = {".csv": to_csv(table).encode()}
+        contents = {".csv": to_csv(table)}
         if latex and len(table) <= _MOST_LATEX_ROWS:
             contents[".tex"] = to_latex(table, latex).encode()
         if latex:

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 _SMALL_STUDY_BYTES = 50_000_000
 _SECONDS_IF_LARGE = {
+    "00_overview": 0.5,
     "01_annotators": 5,
     "02_agreement": 3,
     "03_systems": 9,
@@ -92,8 +93,7 @@ class Run:
         from hlstudy.readers.load import load
         from hlstudy.study.building.people.privacy import Pseudonyms
         from hlstudy.study.memory import release_memory
-        from hlstudy.views.methods import description_of
-        from hlstudy.workbook.snapshot import Snapshot, save_snapshot
+        from hlstudy.workbook.snapshot import save_snapshot
 
         self.say("Reading the study")
         study = load(self.paths.path)
@@ -111,11 +111,11 @@ class Run:
 
         wanted = self._keys.keys() - self._skipped
         self._results = {name: result for name, result in self._output.manifest.results.items() if name in wanted}
-        import_module("hlstudy.workbook.assembly")  # now, while the notebooks' imports are still going on
         is_small = sum(table.stat().st_size for table in (scratch / "study").iterdir()) < _SMALL_STUDY_BYTES
         jobs = [self._job(notebook, scratch, shown_path, is_small) for notebook in self._out_of_date(digests, is_small)]
-        with ThreadPoolExecutor(1) as meanwhile:  # Counting a large study's people and answers takes a second.
-            description = meanwhile.submit(description_of, Snapshot(scratch / "study").study())
+        with ThreadPoolExecutor(1) as meanwhile:
+            meanwhile.submit(import_module, "hlstudy.workbook.assembly")
+            description = meanwhile.submit(_description, scratch / "study")
             written = self._run(jobs, digests)
         self._publish(written, description.result(), scratch, inputs)
 
@@ -204,6 +204,14 @@ class Run:
         if self.paths.path.is_file() and self.paths.path.name not in set(study.sources["file"]):
             return "path/to/the/export"
         return Path(os.path.relpath(self.paths.path, self.out / "notebooks")).as_posix()
+
+
+def _description(snapshot: Path) -> str:
+    """Counting a large study's people and answers takes a second."""
+    from hlstudy.views.methods import description_of
+    from hlstudy.workbook.snapshot import Snapshot
+
+    return description_of(Snapshot(snapshot).study())
 
 
 def _lacking(notebook: Notebook, study: "Study") -> str:

@@ -103,7 +103,7 @@ def test_the_saved_table_is_a_gold_file(tmp_path, text):
     marks = [(person, *mark) for person in "pqr" for mark in [("007", 0, len(text)), ("b", None, None)]]
     raw = {"documents.csv": frame("document text", ("007", text), ("b", text))}
     raw["highlights.csv"] = frame("annotator document start end", *marks)
-    saved = to_csv(hl.consensus(hl.load(write(tmp_path / "raw", raw).parent)))
+    saved = to_csv(hl.consensus(hl.load(write(tmp_path / "raw", raw).parent))).decode()
     gold = hl.load(write(tmp_path / "raw", {"gold.csv": saved}).parent).gold_marks()
     assert gold.documents.tolist() == [True, True]
     assert gold.units.tolist() == [True, False]

@@ -84,7 +84,7 @@ def test_model_labelled_output_says_so_and_is_never_a_person():
     assert "good is model-labelled" in hl.findings.metric_agreement(table)
     assert hl.plots.metric_agreement(table).get_title("right") == "Model-labelled: good"
     assert "Model-labelled: good" in hl.to_latex(table, "Metrics.")
-    assert "model_labelled" in to_csv(table)
+    assert b"model_labelled" in to_csv(table)
     assert "model-labelled" in hl.methods_paragraph(study)
     with pytest.raises(hl.StudyError, match="never pooled"):
         study_of(**given | {"ratings": given["ratings"].replace({"p": "good"})})

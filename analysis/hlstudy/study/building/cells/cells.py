@@ -14,7 +14,6 @@ from hlstudy.errors import Problem, suggest, toml_key
 from hlstudy.study.building.reading import Part, Reading
 from hlstudy.study.coded import CODED, is_coded, plain, respelt
 from hlstudy.study.kinds import JUDGEMENT_TABLES
-from hlstudy.study.memory import release_memory
 from hlstudy.study.schema import FILE, NUMBERS, ROW, STUDY_COLUMNS, TABLES
 
 _COUNTS = ("position", "start", "end", "vote", "row", "rows")
@@ -41,7 +40,6 @@ def typed_table(name: str, reading: Reading) -> pd.DataFrame | None:
     for column in frame.columns.intersection([FILE, *CODED.get(name, ())]) if len(frames) > 1 else ():
         frame[column] = frame[column].astype("str").astype("category")
     del frames  # so that each column's cells go as its numbers come
-    release_memory()
     given = [column for column in schema.columns if column in NUMBERS and column in frame]
     no_text, no_number = _no_text(frame.index), pd.Series(np.nan, frame.index)  # The absent columns share these.
     for column in schema.columns:

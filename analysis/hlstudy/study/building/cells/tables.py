@@ -14,7 +14,6 @@ from hlstudy.study.building.places.bad_places import count_from_zero
 from hlstudy.study.building.reading import Part, Reading
 from hlstudy.study.building.texts.descriptions import marked_if_textless
 from hlstudy.study.kinds import JUDGEMENT_TABLES
-from hlstudy.study.memory import release_memory
 from hlstudy.study.schema import TABLES
 from hlstudy.study.settings.whole import Settings
 
@@ -29,7 +28,6 @@ def typed_tables(reading: Reading, settings: Settings) -> dict[str, pd.DataFrame
     largest_first = sorted(TABLES, key=lambda name: -_millions_of_rows(name, reading))
     typed = {name: typed_table(name, reading) for name in progress(largest_first, "checking cells")}
     given = {name: frame for name in TABLES if (frame := typed.pop(name)) is not None}
-    release_memory()
     unify_float_ids(given)
     refuse_respelt_ids(given, reading)
     count_from_zero(given, settings.read, reading)

@@ -1,5 +1,6 @@
 """Where people's ids could show: in the names of systems, files and comparisons."""
 
+import numpy as np
 import pandas as pd
 
 from hlstudy.errors import Problem
@@ -44,12 +45,16 @@ def comparison_ids(frame: pd.DataFrame, pseudonyms: Pseudonyms) -> pd.Series:
     """An id for each comparison: the given one, if it is unique and leads to nobody."""
     key = ["annotator", "document", "comparison"]
     comparison = key_codes(frame, key)
-    distinct = frame.loc[is_first(comparison), key].astype("str")
-    if distinct["comparison"].notna().all() and distinct["comparison"].is_unique:
-        pairs = zip(distinct["annotator"].tolist(), distinct["comparison"].tolist(), strict=True)
-        tells = (len(who) > 2 and who.lower() in name.lower() for who, name in pairs)
-        if not (pseudonyms.enabled and (may_be_a_platforms(distinct["comparison"]) or any(tells))):
+    if frame["comparison"].notna().all():
+        distinct = frame.loc[is_first(comparison), key].astype("str")
+        if distinct["comparison"].is_unique and not (pseudonyms.enabled and _may_lead_to_someone(distinct)):
             return frame["comparison"]
-    names = pd.array([f"c{number + 1}" for number in range(len(distinct))], dtype="str")
-    del distinct
+    names = ("c" + pd.Series(np.arange(comparison.max() + 1) + 1, dtype="int64[pyarrow]").astype("str")).array
     return pd.Series((pd.Categorical(names) if is_coded(frame["annotator"]) else names).take(comparison), frame.index)
+
+
+def _may_lead_to_someone(comparisons: pd.DataFrame) -> bool:
+    if may_be_a_platforms(comparisons["comparison"]):
+        return True
+    pairs = zip(comparisons["annotator"].tolist(), comparisons["comparison"].tolist(), strict=True)
+    return any(len(who) > 2 and who.lower() in name.lower() for who, name in pairs)

@@ -27,7 +27,7 @@ def person_key(annotator: str) -> str:
 
 
 def as_whole_number(key: str) -> str:
-    return found[1] if (found := _FLOAT.fullmatch(key)) else key
+    return found[1] if "." in key and (found := _FLOAT.fullmatch(key)) else key
 
 
 class Keys:

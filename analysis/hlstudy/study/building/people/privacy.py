@@ -51,7 +51,7 @@ class Pseudonyms:
     ) -> None:
         """``other_ids`` get no pseudonym, and are removed wherever they could identify someone."""
         self.enabled = enabled
-        originals = pd.concat([column.dropna().drop_duplicates().astype("str") for column in columns]).unique()
+        originals = pd.concat([pd.Series(column.unique()).astype("str") for column in columns]).dropna().unique()
         width = max(3, len(str(len(originals))))
         self.names: dict[str, str] = {
             original: f"anon-{number:0{width}}" if enabled else original
@@ -160,8 +160,10 @@ class Pseudonyms:
     def _less_own_id(self, cells: pd.Series, annotators: pd.Series) -> pd.Series:
         """Someone who answers with their own id. A number, or a letter or two, may well be an answer."""
         cells = cells.astype("str")
-        own = (cells.str.strip().str.lower() == annotators.str.lower()) & (annotators.str.len() > 2)
-        own &= ~annotators.str.isdigit()
+        own = cells.str.strip().str.lower() == annotators.str.lower()
+        if not own.any():
+            return cells
+        own &= (annotators.str.len() > 2) & ~annotators.str.isdigit()
         return cells.mask(own, annotators[own].map(self.names))
 
 
@@ -186,9 +188,9 @@ def _changed(
 
     def changed(values: pd.Series) -> pd.Series:
         chosen = values.notna().to_numpy() if search is None else search.may_hold_one(values)
-        values = values.copy()
-        if chosen.any():
-            values[chosen] = [change(value) for value in values[chosen].tolist()]
-        return values
+        if not chosen.any():
+            return values
+        pairs = zip(values.tolist(), chosen.tolist(), strict=True)
+        return pd.Series([change(value) if is_chosen else value for value, is_chosen in pairs], dtype="str")
 
     return respelt(cells, changed)

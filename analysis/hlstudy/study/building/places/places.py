@@ -16,7 +16,6 @@ from hlstudy.study.building.reading import Reading
 from hlstudy.study.building.texts.numbering import PREFIXED_ID, as_numbers
 from hlstudy.study.building.texts.texts import JOINED
 from hlstudy.study.keys import is_first, is_repeated, key_codes, numbered, spellings
-from hlstudy.study.memory import release_memory
 from hlstudy.study.schema import AROUND_QUOTE, COLLECTED_HERE, FILE
 from hlstudy.study.settings.read import ReadSettings
 from hlstudy.text.countings import cuts_a_word
@@ -108,7 +107,6 @@ def resolve_places(
     frame = frame.assign(**{_OWNER: key_codes(frame, [who, _DOCUMENT])})
     bad = BadPlaces(table, settings or ReadSettings(), reading)
     frame = with_offsets_at_quotes(frame, documents["text"].tolist(), frame[_DOCUMENT], bad)
-    release_memory()
     by_id = frame["sentence"].notna()
     by_offsets = ~by_id & (frame["start"].notna() | frame["end"].notna())
     by_quote = ~by_id & ~by_offsets & frame["quote"].notna()
