@@ -10,7 +10,9 @@ from nbformat.v4 import new_code_cell, new_notebook
 
 import hlstudy as hl
 from builders import frame, write
+from hlstudy.study.memory import handed_over
 from hlstudy.workbook.rendering import output_html, prose_html
+from hlstudy.workbook.snapshot import Snapshot, save_snapshot
 from running import run_here
 
 ROOT = Path(__file__).parents[2]
@@ -113,3 +115,38 @@ def test_a_table_keeps_its_row_labels(tmp_path, keys, columns):
     hl.Page(tmp_path).table(RATINGS.groupby(keys)[columns].max(), "t")
     saved = pd.read_csv(tmp_path / "tables/t.csv")
     assert (list(saved), set(saved["system"])) == ([*keys, "rating"], {"a", "bb"})
+
+
+def test_estimates_that_are_handed_over_are_the_same_and_follow_their_data(tmp_path, monkeypatch):
+    ratings = hl.simulate(documents=30, raters=40).ratings[["annotator", "document", "system", "rating"]]
+    ratings.loc[ratings["annotator"] == ratings["annotator"][0], "rating"] = 5  # so that someone is flagged
+    only = "--only", "01,04,05"
+
+    def tables(out):
+        return {path.name: path.read_text("utf-8") for path in (tmp_path / out / "tables").glob("*.csv")}
+
+    for given in (ratings, ratings.assign(rating=11 - ratings["rating"])):
+        write(tmp_path, {"raw/ratings.csv": given})
+        run(tmp_path, *only, "--out", tmp_path / "apart")
+        with monkeypatch.context() as patched:
+            patched.setattr("hlstudy.workbook.run._SMALL_STUDY_BYTES", 0)
+            run(tmp_path, *only, "--out", tmp_path / "handed")
+        assert "with_and_without.csv" in tables("apart")
+        assert tables("handed") == tables("apart")
+
+
+def test_a_result_is_worked_out_once_in_a_run_and_brings_what_it_was_read_from(tmp_path):
+    calls = []
+
+    @handed_over
+    def highest(study, column):
+        calls.append(column)
+        return study.ratings[column].max()
+
+    save_snapshot(hl.Study.from_frames(ratings=RATINGS), tmp_path / "study")
+    first, second = (Snapshot(tmp_path / "study", hands_over=True) for _ in range(2))
+    assert (highest(first.study(), "rating"), highest(second.study(), "rating"), len(calls)) == (4, 4, 1)
+    assert "ratings" in second.reads
+    assert highest(second.study(), "system") == "bb"
+    assert highest(second.study().without(["anon-003", "anon-005"]), "rating") == 3
+    assert (highest(Snapshot(tmp_path / "study").study(), "rating"), len(calls)) == (4, 4)

@@ -70,7 +70,7 @@ def top_share(counts: NDArray[np.number], k: int | Ints) -> Floats:
     cut = np.take_along_axis(np.sort(counts, axis=-1), -k, -1)  # With so many ties, sorting beats partitioning.
     above, tied = counts > cut, counts == cut
     ones = np.ones(counts.shape[-1])  # A product counts many short rows faster than a sum does.
-    share = tied.astype(float)
+    share: Floats = tied.astype(float)
     share *= ((k[..., 0] - above @ ones) / (share @ ones))[..., None]
     share += above
     return share
