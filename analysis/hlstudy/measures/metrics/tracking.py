@@ -109,12 +109,13 @@ def compare_metrics(
     document, units = _documents(study, human.index)
     rows = []
     for (a, first), (b, second) in combinations(metrics.items(), 2):
-        items = np.column_stack([human, first, second])
-        shared = np.isfinite(items).all(axis=1)
+        scores = np.array([human, first, second], dtype=float)
+        shared = np.isfinite(scores).all(axis=0)
         if np.count_nonzero(total(system, shared)) >= 2:
+            items = scores.compress(shared, axis=1).T  # Each column stays in one piece, which is quicker to sum.
             names = {"metric_a": metric_name(*a), "metric_b": metric_name(*b)}
-            rows.append(names | _closer_over_systems(system[shared], items[shared], confidence_level))
-            rows.append(names | _closer_within_documents(document[shared], items[shared], units, confidence_level))
+            rows.append(names | _closer_over_systems(system[shared], items, confidence_level))
+            rows.append(names | _closer_within_documents(document[shared], items, units, confidence_level))
     if not rows:
         raise MissingData("Comparing metrics needs two that scored the same systems.")
     tests = pd.concat(with_holm(level.copy()) for _, level in pd.DataFrame(rows).groupby("level", sort=False))
