@@ -118,9 +118,12 @@ def test_a_table_keeps_its_row_labels(tmp_path, keys, columns):
 
 
 def test_estimates_that_are_handed_over_are_the_same_and_follow_their_data(tmp_path, monkeypatch):
-    ratings = hl.simulate(documents=30, raters=40).ratings[["annotator", "document", "system", "rating"]]
+    study = hl.simulate(documents=12, annotators=5, raters=40)
+    ratings = study.ratings[["annotator", "document", "system", "rating"]]
     ratings.loc[ratings["annotator"] == ratings["annotator"][0], "rating"] = 5  # so that someone is flagged
-    only = "--only", "01,04,05"
+    sentences = study.sentences[["document", "sentence", "text"]]
+    write(tmp_path, {"raw/sentences.csv": sentences, "raw/highlights.csv": study.highlights})
+    only = "--only", "01,04,05,10"
 
     def tables(out):
         return {path.name: path.read_text("utf-8") for path in (tmp_path / out / "tables").glob("*.csv")}

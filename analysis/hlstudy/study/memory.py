@@ -40,7 +40,7 @@ def remembered(function: Callable[P, T]) -> Callable[P, T]:
 
 
 def handed_over(function: Callable[P, T]) -> Callable[P, T]:
-    """`remembered`, and in a run also by the notebooks that follow. For a small result that several of them need.
+    """`remembered`, and in a run also by the notebooks that follow. For a costly result that several of them need.
 
     The first argument is the study. The others are text and numbers, which mean the same in every process.
     """
@@ -52,7 +52,7 @@ def handed_over(function: Callable[P, T]) -> Callable[P, T]:
         study: Any = args[0]
         if HANDOVER not in study.memory:
             return function(*args, **kwargs)
-        name = repr((function.__module__, function.__name__, args[1:], kwargs))
+        name = repr((function.__module__, function.__qualname__, args[1:], kwargs))
         result: T = study.memory[HANDOVER](name, partial(compute, *args, **kwargs))
         return result
 

@@ -24,7 +24,7 @@ from hlstudy.study.kinds import BEST_WORST, COMPREHENSION, KINDS, TIME, VIEW, By
 from hlstudy.study.layout import Layout, Unit
 from hlstudy.study.mark_scores import mark_criteria, scored_views
 from hlstudy.study.marks import Marks, Text, among, sentence_marks, usual_unit, word_marks
-from hlstudy.study.memory import remembered
+from hlstudy.study.memory import handed_over, remembered
 from hlstudy.study.nesting import independent_units
 from hlstudy.study.responses import SERVED_SCALE
 from hlstudy.study.schema import NO_HIGHLIGHTS, PART_OF, STUDY_COLUMNS, TABLES
@@ -314,7 +314,7 @@ class Study:
         self._check_label(label)
         if self._parent is not None:
             return self._parent.marks(unit=unit, label=self.scope.label if label is None else label)
-        return self._marks(unit or self.unit, label)
+        return self._sentence_marks(label) if (unit or self.unit) == "sentence" else self._word_marks(label)
 
     def gold_marks(self, *, unit: Unit | None = None, label: str | None = None) -> Gold:
         """Which documents have gold, and which units are gold, in the layout of `marks`.
@@ -383,10 +383,12 @@ class Study:
         """A name that the whole study lacks is a mistake. One group may well lack a label or a criterion."""
         return StudyError(message) if self._all_groups is None else MissingData(message)
 
+    @handed_over
+    def _sentence_marks(self, label: str | None) -> Marks:
+        return sentence_marks(self.text, self.assignments, self.highlights, self.spans, label)
+
     @remembered
-    def _marks(self, unit: Unit, label: str | None) -> Marks:
-        if unit == "sentence":
-            return sentence_marks(self.text, self.assignments, self.highlights, self.spans, label)
+    def _word_marks(self, label: str | None) -> Marks:
         if not self.has("spans") and len(self.highlights):
             raise MissingData("Word-level agreement needs marks that came as offsets or quotes.")
         return word_marks(self.text, self.words, self.assignments, self._whole_sentences, self.spans, label)
@@ -477,12 +479,16 @@ class Study:
 
     def _shown_empty(self) -> pd.DataFrame | None:
         """The views of another kind of judgement, with ``empty`` where the system picked nothing. None, if none did."""
-        empty = self.system_runs[~among(self.system_runs, self.systems, "system")]
+        empty = self._runs_without_picks()
         for by in ("rating", "ranking", "preference") if len(empty) else ():
             if frames := [one.frame for one in self.judged(by).values()]:
                 shown = max(frames, key=len)
                 return shown.assign(empty=among(shown, empty, "system"))
         return None
+
+    @handed_over
+    def _runs_without_picks(self) -> pd.DataFrame:
+        return self.system_runs[~among(self.system_runs, self.systems, "system")]
 
     @remembered
     def rows_of(self, table: str, document: str) -> pd.DataFrame:
