@@ -18,6 +18,6 @@ def test_short_long_and_empty_rows_keep_their_cells_and_places_across_blocks(mon
         monkeypatch.setattr(delimited, "_BLOCK_BYTES", block_bytes)
         rows = [",".join(rng.choices(cells, k=rng.choice([0, 1, 3, 3, 3, 5]))) for _ in range(30)]
         text = line_end.join(["system,rating,document", *rows, ""])
-        found = delimited.Delimited.of("a.csv", text, {"system", "rating"}).cells()
+        found = delimited.Delimited.of("a.csv", text.encode(), {"system", "rating"}).cells()
         expected = [row + [""] * (found.shape[1] - len(row)) for row in csv.reader(io.StringIO(text, newline=""))]
         assert found.to_numpy().tolist() == expected

@@ -1,10 +1,14 @@
 import io
 
+import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import hlstudy as hl
 from builders import frame, load, rows, study_of, write
+from hlstudy.study.building.texts.texts import _joined, _locate
 
 TEXT = "Rain fell. It stopped. The sun rose."
 DOCUMENTS = frame("document text", ("d", TEXT))
@@ -206,3 +210,12 @@ def test_a_folder_of_exports_or_one_file_is_a_study(tmp_path):
     write(tmp_path, {"batch 2.csv": RATINGS, "notes.md": "hello", "report/ratings.csv": "junk"})
     assert len(hl.load(tmp_path).ratings) == len(hl.load(tmp_path / "batch 2.csv").ratings) == 2
     assert rows(hl.load(tmp_path).dropped, "file") == [("notes.md",)]
+
+
+@given(st.lists(st.lists(st.text(" \n\u00a0aé😀.", max_size=5), min_size=1, max_size=4), min_size=1, max_size=3))
+def test_sentences_without_a_text_lie_where_a_search_of_their_joined_text_finds_them(documents):
+    sentences = pd.Series([sentence for document in documents for sentence in document], dtype="str")
+    texts, offsets = _joined(sentences, np.array(list(map(len, documents))))
+    assert texts.to_pylist() == [" ".join(document) for document in documents]
+    searched = [_locate(document, [0] * len(document), " ".join(document)) for document in documents]
+    assert list(map(tuple, offsets.tolist())) == [place for places in searched for place in places]

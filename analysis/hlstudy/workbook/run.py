@@ -1,6 +1,7 @@
 """One run of the workbook: run what is out of date, then publish the report."""
 
 import os
+import shutil
 import tempfile
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -187,7 +188,9 @@ class Run:
         with writing_to(scratch.parent):
             new |= assemble(Snapshot(scratch / "study").study(), description, self._name, chapters, changed, scratch)
         complete = _OUT_OF_DATE not in self._skipped.values()
-        self._output.publish(new, inputs if complete else "", self._results, force=self.force)
+        with ThreadPoolExecutor(1) as meanwhile:  # Deleting a large study's copy takes about as long.
+            meanwhile.submit(shutil.rmtree, scratch / "study", ignore_errors=True)
+            self._output.publish(new, inputs if complete else "", self._results, force=self.force)
 
     def _is_fresh(self, name: str, result: Result | None, digests: dict[str, str]) -> bool:
         return (

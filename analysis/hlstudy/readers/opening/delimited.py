@@ -26,7 +26,7 @@ _TEXT = pa.large_string()
 _CODES = pa.dictionary(pa.int32(), _TEXT)
 _BLANK = pa.scalar("", _TEXT)
 _QUOTED = r'(?<![^,;\t|\r\n]) ?"(?:[^"]++|"")*+"(?![^,;\t|\r\n])'
-_RECORD = re.compile(rf"(?:{_QUOTED}|[^\r\n][^\r\n\" ]*+)*+(?:\r\n|\r|\n|\Z)")
+_RECORD = re.compile(rf"(?:{_QUOTED}|[^\r\n][^\r\n\" ]*+)*+(?:\r\n|\r|\n|\Z)".encode())
 """One row, which goes on past a line break inside quotes."""
 _COMMON_NAMES = {alias for aliases in ALIASES.values() for alias in aliases}
 _ALSO_ANSWERS = ("left", "right")
@@ -56,29 +56,30 @@ class Delimited:
     is_quoted: bool
 
     @classmethod
-    def of(cls, name: str, text: str, vocabulary: Collection[str]) -> "Delimited":
-        records = list(islice(_RECORD.finditer(text), HEADER_WITHIN))
-        cells = [re.split(f"[{_SEPARATORS}]", record[0][:100_000], maxsplit=2000) for record in records]
+    def of(cls, name: str, data: bytes, vocabulary: Collection[str]) -> "Delimited":
+        """``data`` is the whole file, as UTF-8."""
+        found = list(islice(_RECORD.finditer(data), HEADER_WITHIN))
+        records = [record[0].decode() for record in found]
+        cells = [re.split(f"[{_SEPARATORS}]", record[:100_000], maxsplit=2000) for record in records]
         above = header_index(cells, vocabulary)
-        header, *below = (re.sub(_QUOTED, _as_one_word, record[0]) for record in records[above:])
+        header, *below = (re.sub(_QUOTED, _as_one_word, record) for record in records[above:])
         separator = _separator(header, below)
         width = header.count(separator) + 1
         if width == 1:
             remedy = "Separate the columns with commas, semicolons or tabs, under a row of column names."
-            raise Unreadable(name, f"no columns found in {records[above][0].strip()[:60]!r}", remedy, above + 1)
+            raise Unreadable(name, f"no columns found in {records[above].strip()[:60]!r}", remedy, above + 1)
         if width > MAX_COLUMNS:
             raise Unreadable(
                 name, f"more than the limit of {MAX_COLUMNS:,} columns", "Delete the empty ones.", above + 1
             )
-        text = text[records[above].start() :].replace("\0", " ")
-        if separator * MAX_COLUMNS in text:
+        data = data[found[above].start() :].replace(b"\0", b" ")
+        if (too_wide := data.find(separator.encode() * MAX_COLUMNS)) >= 0:
             message = f"a row has more than the limit of {MAX_COLUMNS:,} cells"
-            line = text.count("\n", 0, text.index(separator * MAX_COLUMNS)) + above + 1
-            raise Unreadable(name, message, "Delete the empty ones.", line)
+            raise Unreadable(name, message, "Delete the empty ones.", data.count(b"\n", 0, too_wide) + above + 1)
         if header.count(f"{separator} ") == width - 1:
-            text = _without_leading_spaces(text, separator)
-        is_quoted = '"' in text and not _quotes_are_text(name, text, separator, above)
-        return cls(text.encode(), above, width, separator, is_quoted)
+            data = _without_leading_spaces(data.decode(), separator).encode()
+        is_quoted = b'"' in data and not _quotes_are_text(name, data.decode(), separator, above)
+        return cls(data, above, width, separator, is_quoted)
 
     @property
     def is_large(self) -> bool:

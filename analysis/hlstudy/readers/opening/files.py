@@ -83,8 +83,25 @@ class File:
     def text(self) -> str:
         """The text exactly as saved: offsets count its line ends as they are."""
         data = self.data
+        return self._decoded(data, self._encoding_in(data))
+
+    @property
+    def as_utf8(self) -> bytes:
+        """`text`, for a parser that reads bytes."""
+        data = self.data
+        encoding = self._encoding_in(data)
+        if encoding == "ascii" and data.isascii():  # It is UTF-8 as it stands, and a large file is spared two copies.
+            return data
+        text = self._decoded(data, encoding)
+        del data
+        return text.encode()
+
+    def _encoding_in(self, data: bytes) -> str:
+        return _encoding_of(data) if self._held is None else self._encoding  # Read a large file once.
+
+    def _decoded(self, data: bytes, encoding: str) -> str:
         try:
-            return data.decode(_encoding_of(data) if self._held is None else self._encoding)  # Read a large file once.
+            return data.decode(encoding)
         except UnicodeDecodeError as error:
             message = f"not text in any one encoding (byte {error.start})"
             raise Unreadable(self.name, message, "Save it again as UTF-8.") from None

@@ -99,13 +99,10 @@ def read_sheets(file: File, vocabulary: Collection[str], *, is_mapped: bool = Fa
         return [_parquet(file)]
     if file.suffix in EXCEL:
         return _tabs(file, vocabulary)
-    text = file.text
-    if file.head.startswith("```") and (fenced := _FENCE.match(text)):
-        text = fenced[1]
+    fenced = _FENCE.match(file.text) if file.head.startswith("```") else None
     if file.suffix in JSON or (file.suffix not in ROW_FORMATS and file.head.startswith(("[", "{"))):
-        return [from_records(file.name, *_json_records(file, text))]
-    table = Delimited.of(file.name, text, vocabulary)
-    del text  # A large file should not be held twice beside its cells.
+        return [from_records(file.name, *_json_records(file, fenced[1] if fenced else file.text))]
+    table = Delimited.of(file.name, fenced[1].encode() if fenced else file.as_utf8, vocabulary)
     cells = table.cells(as_codes=table.is_large and not is_mapped and _is_table_of_votes(table.header))
     return [replace(_below_header(file.name, cells), separator=table.separator)]
 

@@ -6,17 +6,21 @@ from typing import get_args
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from hlstudy.stats.arrays import Ints, total
 from hlstudy.study.building.reading import Reading
 from hlstudy.study.building.texts.kept_texts import KeptTexts, Languages
 from hlstudy.study.building.texts.numbering import EARLIER_SPLIT, Citations
 from hlstudy.study.keys import numbered
 from hlstudy.study.schema import COLLECTED_HERE, FILE, STUDY_COLUMNS
 from hlstudy.text.blocks import Block, BlockKind, from_cell
+from hlstudy.text.tokens import arrow_text
 
 JOINED = "_joined"
 """True for a document whose text we put together from its sentences: outside offsets cannot refer to it."""
 _NAMED_IN_A_NOTE = 5
+_SPACE = pa.scalar(" ", pa.large_string())
 
 
 def build_corpus(
@@ -47,25 +51,32 @@ def build_corpus(
     sentences = sentences.reset_index(drop=True)
     bounds = np.searchsorted(np.sort(code), np.arange(len(order) + 1)).tolist()
     pieces, hints = pa.array(sentences["text"]), sentences["start"].fillna(0).astype(int).tolist()
-    joined = np.zeros(len(order), dtype=bool)
+    # A document that has words in its sentences and no text of its own need not be searched for them.
+    has_words = total(np.sort(code), sentences["text"].str.strip() != "", len(order)) > 0
+    joined = has_words & (documents["text"].fillna("") == "").to_numpy()
     releases = {name: entry.read_as_in for name, entry in kept.now.items()}
     as_shown = set(sentences.loc[sentences[COLLECTED_HERE].notna(), "document"] if COLLECTED_HERE in sentences else ())
     offsets = np.zeros((len(sentences), 2), dtype=np.int64)
     split: list[tuple[str, str, str, int, int]] = []
-    for d, name in enumerate(order):
+    for d, name in zip(np.flatnonzero(~joined).tolist(), order[~joined].tolist(), strict=True):
         rows = slice(bounds[d], bounds[d + 1])
         if given := pieces[rows].to_pylist():
             found = _locate(given, hints[rows], texts[d])
             if found is None:
-                joined[d], texts[d], blocks[d] = True, " ".join(given), []
-                found = _locate(given, [0] * len(given), texts[d]) or []
-            elif name in as_shown and not blocks[d]:
+                joined[d] = True
+                continue
+            if name in as_shown and not blocks[d]:
                 releases[name] = kept.release_of_shown(name, texts[d], found, languages)
             offsets[rows] = found
         elif text := texts[d]:
             entry = kept.split(name, text, blocks[d], cited.get(name, Citations()), languages)
             releases[name] = entry.read_as_in
             split.extend((name, id_, text[start:end], start, end) for id_, start, end in entry.sentences or ())
+    whole = pa.array(texts, pa.large_string())
+    if joined.any():
+        of_joined = np.repeat(joined, np.diff(bounds))
+        made_up, offsets[of_joined] = _joined(sentences["text"][of_joined], np.diff(bounds)[joined])
+        whole = pc.replace_with_mask(whole, pa.array(joined), made_up)
     sentences[["start", "end"]] = offsets
     if split:
         made = pd.DataFrame(split, columns=["document", "sentence", "text", "start", "end"])
@@ -73,12 +84,12 @@ def build_corpus(
         sentences = sentences.iloc[np.argsort(order.get_indexer(sentences["document"]), kind="stable")]
     sentences = sentences.astype({"start": np.int64, "end": np.int64}).reset_index(drop=True)
     sentences["position"] = sentences.groupby("document", sort=False).cumcount()
-    documents["blocks"] = documents["blocks"].where(np.array(list(map(bool, blocks)), dtype=bool))
+    documents["blocks"] = documents["blocks"].where(np.array(list(map(bool, blocks)), dtype=bool) & ~joined)
     reading.problems += kept.moved_marks(cited, dict(zip(order.tolist(), documents[FILE].tolist(), strict=True)))
     release = pd.Series([releases.get(name) for name in order], dtype="str")
     _note_earlier_rules(documents.assign(_release=release), reading)
     earlier = release.notna()
-    return documents.assign(text=pd.Series(texts, dtype="str"), **{JOINED: joined, EARLIER_SPLIT: earlier}), sentences
+    return documents.assign(text=pd.array(whole, dtype="str"), **{JOINED: joined, EARLIER_SPLIT: earlier}), sentences
 
 
 def omitted_text(kept: KeptTexts, documents: pd.DataFrame) -> pd.DataFrame:
@@ -135,6 +146,19 @@ def _distinct(frame: pd.DataFrame, key: list[str], reading: Reading) -> pd.DataF
 def whole_text(sentences: list[str], hints: list[int], text: str) -> str:
     """The text that `build_corpus` gives a document with these sentences."""
     return " ".join(sentences) if _locate(sentences, hints, text) is None else text
+
+
+def _joined(sentences: pd.Series, counts: Ints) -> tuple[pa.Array, Ints]:
+    """Texts of so many sentences each, with a space between them, and where `_locate` would find each sentence."""
+    bounds = np.append(0, np.cumsum(counts))
+    texts = pc.binary_join(pa.LargeListArray.from_arrays(bounds, arrow_text(sentences)), _SPACE)
+    length, core = sentences.str.len().to_numpy(), sentences.str.strip().str.len().to_numpy()
+    leading_space = length - sentences.str.lstrip().str.len().to_numpy()
+    place = np.cumsum(length + 1) - (length + 1)
+    text_start = np.repeat(place[bounds[:-1]], counts)
+    # A blank sentence lies where the last one ended.
+    end = np.maximum.accumulate(np.where(core > 0, place + leading_space + core, text_start)) - text_start
+    return texts, np.column_stack([end - core, end])
 
 
 def _locate(sentences: list[str], hints: list[int], text: str) -> list[tuple[int, int]] | None:
