@@ -106,6 +106,8 @@ class Delimited:
             table = self._parsed(self.data, self.width, kind=_CODES if as_codes else _TEXT)
         except pa.ArrowInvalid:  # Some rows are shorter or longer than the header.
             table = self._with_uneven_rows(self._parsed(self.data, self.width, set_aside), uneven)
+        if not as_codes:  # To take rows from a column in pieces, Arrow joins the pieces each time.
+            table = table.combine_chunks()
         frame = table.to_pandas(types_mapper={_TEXT: pd.StringDtype(na_value=np.nan)}.get)
         return frame.set_axis(pd.RangeIndex(self.above, self.above + len(frame)))
 

@@ -19,7 +19,7 @@ from hlstudy.study.schema import FILE, NUMBERS, ROW, STUDY_COLUMNS, TABLES
 _COUNTS = ("position", "start", "end", "vote", "row", "rows")
 _VERBATIM = ("text", "quote")
 _FEW_CELLS, _MANY_CELLS = 200, 10_000
-_BLANKS_IN_A_PIECE = 2**18
+_BLANKS_IN_A_PIECE = 2**20
 _SHORT_SCALE = 10
 _DECIMAL_COMMA = r"[-−]?(\d+,(\d{1,2}|\d{4,})|0,\d+|[\d.]+\.\d{3},\d+)"
 _THOUSANDS_DOT = r"[-−]?[1-9]\d{0,2}\.\d{3}"
