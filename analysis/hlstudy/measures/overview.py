@@ -5,6 +5,7 @@ import pandas as pd
 from hlstudy.errors import first_few
 from hlstudy.measures.measure import measure
 from hlstudy.study.kinds import JUDGEMENT_TABLES
+from hlstudy.study.marks import among
 from hlstudy.study.model import Study
 from hlstudy.study.schema import TABLES
 from hlstudy.study.summary_marks import is_mark
@@ -73,16 +74,13 @@ def _marks(study: Study, name: str) -> tuple[int, int]:
         marks = int(is_mark(study.summary_highlights).sum())
         return marks, len(study.summary_highlights) - marks
     if name == "highlights":
-        passes, sentences, spans, key = study.assignments, study.highlights, study.spans, ["annotator", "document"]
+        passes, sentences, spans, who = study.assignments, study.highlights, study.spans, "annotator"
     elif name == "systems":
-        passes, sentences, spans, key = study.system_runs, study.systems, study.system_spans, ["system", "document"]
+        passes, sentences, spans, who = study.system_runs, study.systems, study.system_spans, "system"
     else:
         return len(study.stored(name)), 0
-    by_span = pd.MultiIndex.from_frame(spans[key])
-    by_sentence = pd.MultiIndex.from_frame(sentences[key])
-    everyone = pd.MultiIndex.from_frame(passes[key])
-    unmarked = ~everyone.isin(by_span) & ~everyone.isin(by_sentence)
-    return len(spans) + int((~by_sentence.isin(by_span)).sum()), int(unmarked.sum())
+    unmarked = ~among(passes, spans, who) & ~among(passes, sentences, who)
+    return len(spans) + int((~among(sentences, spans, who)).sum()), int(unmarked.sum())
 
 
 def _why_they_differ(missing: int, dropped: int) -> list[str]:

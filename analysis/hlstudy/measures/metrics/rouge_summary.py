@@ -46,8 +46,8 @@ def rouge_means(scores: pd.DataFrame, *, confidence_level: float = 0.95) -> pd.D
     settings, frames = rouge_settings(scores), []
     for metric, part in scores.groupby("metric"):
         sizes = part.groupby("system", as_index=False).agg(documents=("document", "size"), words=("words", "mean"))
-        for name in sorted(MEASURES):
-            systems, clusters = _by_system(part, name)
+        lined_up, clusters = _by_system(part, sorted(MEASURES))
+        for name, systems in lined_up.items():
             means = [
                 with_interval("mean", clusters.mean(*own), confidence_level, share=True) for own in systems.values()
             ]
@@ -78,17 +78,19 @@ def rouge_tests(scores: pd.DataFrame, *, of: str = "f1", confidence_level: float
         raise MissingData("Only one system has ROUGE scores, so there is nothing to compare.")
     settings, frames = rouge_settings(scores), []
     for metric, part in scores.groupby("metric"):
-        tests = paired_tests(*_by_system(part, of), confidence_level).rename(columns={"shared": "documents"})
+        lined_up, clusters = _by_system(part, [of])
+        tests = paired_tests(lined_up[of], clusters, confidence_level).rename(columns={"shared": "documents"})
         frames.append(pd.DataFrame({"metric": metric, "measure": of, **tests}))
     return pd.concat(frames, ignore_index=True).assign(**settings)
 
 
-def _by_system(scores: pd.DataFrame, of: str) -> tuple[dict[str, Scores], DocumentClusters]:
-    """One metric's scores, with the systems in alphabetical order and their documents lined up."""
-    wide = scores.pivot(index="document", columns="system", values=of)
-    systems = {name: Scores(wide[name].to_numpy(), np.ones(len(wide))) for name in wide}
+def _by_system(scores: pd.DataFrame, measures: list[str]) -> tuple[dict[str, dict[str, Scores]], DocumentClusters]:
+    """One metric's scores by measure, with the systems in alphabetical order and their documents lined up."""
+    wide = scores.pivot(index="document", columns="system", values=measures)
+    weight = np.ones(len(wide))
+    lined_up = {of: {name: Scores(own.to_numpy(), weight) for name, own in wide[of].items()} for of in measures}
     units = np.arange(len(wide))
     if PART_OF in scores:  # A document that is part of nothing stays a unit of its own.
         whole = codes(scores.groupby("document")[PART_OF].first().reindex(wide.index))
         units = np.where(whole < 0, units, len(wide) + whole)
-    return systems, DocumentClusters(units)
+    return lined_up, DocumentClusters(units)

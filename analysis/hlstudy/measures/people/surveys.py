@@ -129,9 +129,9 @@ def _options(study: Study, item: str) -> tuple[str, ...]:
 
 
 def _counted(answers: pd.Series) -> pd.Series:
-    numbers = pd.to_numeric(answers, errors="coerce")
     if answers.nunique() <= _MOST_ANSWERS:
         return answers.value_counts().sort_index()
+    numbers = pd.to_numeric(answers, errors="coerce")
     if numbers.notna().all():
         bands = numbers.groupby(pd.qcut(numbers, 4, duplicates="drop"), observed=True).agg(["min", "max", "size"])
         return pd.Series(bands["size"].array, [f"{a:g} to {b:g}" for a, b in bands[["min", "max"]].to_numpy()])
