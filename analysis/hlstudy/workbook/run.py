@@ -24,19 +24,20 @@ if TYPE_CHECKING:
     from hlstudy.study.model import Study
 
 _SMALL_STUDY_BYTES = 50_000_000
-_SECONDS_IF_LARGE = {
-    "00_overview": 0.5,
-    "01_annotators": 5,
-    "02_agreement": 3,
-    "03_systems": 9,
-    "04_votes": 6,
-    "05_wins": 2.5,
-    "06_rouge": 5.5,
-    "07_surveys": 1.5,
-    "08_plan": 2,
-    "10_consensus": 1.5,
+_USUAL_SECONDS = {
+    "00_overview": (0.1, 0.5),
+    "01_annotators": (0.5, 5),
+    "02_agreement": (1.3, 3),
+    "03_systems": (1.1, 9),
+    "04_votes": (1.2, 6),
+    "05_wins": (0.8, 2.5),
+    "06_rouge": (1.1, 5.5),
+    "07_surveys": (0.7, 1.2),
+    "08_plan": (0.6, 1.5),
+    "09_explore": (0.2, 0.8),
+    "10_consensus": (0.1, 1.2),
 }
-"""Roughly, at 10,000 documents (benchmarks/scale.py). Only their order matters."""
+"""Roughly, on the example and at 10,000 documents (benchmarks/scale.py). Only their order matters."""
 _EVERY_FILE = "every file"
 _OUT_OF_DATE = "Not run on the current data. Run the workbook without --only."
 
@@ -228,7 +229,5 @@ def _effort(notebook: Notebook, results: dict[str, Result], is_small: bool) -> f
     """Its last run's seconds, or a guess. Starting the longest first ends the run soonest."""
     if notebook.name in results:
         return results[notebook.name].seconds
-    if not is_small:
-        return _SECONDS_IF_LARGE.get(notebook.name, 1)
-    # In a small study, the time goes on what is shown.
-    return sum(source.count("hl.plots.") + source.count("hl.findings.") for _, source, _ in notebook.cells)
+    if_small, if_large = _USUAL_SECONDS.get(notebook.name, (1, 1))
+    return if_small if is_small else if_large
