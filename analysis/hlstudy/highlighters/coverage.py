@@ -1,9 +1,10 @@
 """A stand-in for Recollect: take the sentence that gains most with its neighbours, discount them, repeat."""
 
 import numpy as np
+from scipy import sparse
 
 from hlstudy.highlighters.corpus import Corpus, unit_rows
-from hlstudy.stats.arrays import Floats
+from hlstudy.stats.arrays import Floats, Ints, ranges, total
 
 
 def score(corpus: Corpus) -> Floats:
@@ -22,7 +23,23 @@ def score(corpus: Corpus) -> Floats:
         tops = np.flatnonzero(gain == np.maximum.reduceat(gain, corpus.starts)[corpus.document])
         best = tops[np.searchsorted(tops, corpus.starts)][corpus.budget > round_]
         picked[best] = gain[best]
-        cosines = vectors[best] @ across  # A sentence is in one row at most, since each pick is of another document.
-        reward[cosines.indices] *= np.maximum(1 - cosines.data, 0)
+        reward *= np.maximum(1 - _cosines_with(best, vectors, across), 0)
     left = (1 - 1e-9) * (vectors @ (across @ reward))  # just short of a tie with the last pick
     return np.where(np.isnan(picked), left, picked)
+
+
+def _cosines_with(picks: Ints, vectors: sparse.csr_array, across: sparse.csr_array) -> Floats:
+    """Each sentence's cosine with the pick of its document: ``(vectors[picks] @ across).sum(axis=0)``.
+
+    It is needed once for each pick, and setting up that product takes several times as long as its sums do.
+    """
+    of_picks = _entries(vectors, picks)[0]
+    sharing, counts = _entries(across, vectors.indices[of_picks])
+    products = across.data[sharing] * np.repeat(vectors.data[of_picks], counts)
+    return total(across.indices[sharing], products, vectors.shape[0])
+
+
+def _entries(matrix: sparse.csr_array, rows: Ints) -> tuple[Ints, Ints]:
+    """Where the entries of these rows are stored, and how many each has."""
+    counts = matrix.indptr[rows + 1] - matrix.indptr[rows]
+    return ranges(matrix.indptr[rows], counts), counts
