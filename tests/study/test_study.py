@@ -219,3 +219,19 @@ def test_sentences_without_a_text_lie_where_a_search_of_their_joined_text_finds_
     assert texts.to_pylist() == [" ".join(document) for document in documents]
     searched = [_locate(document, [0] * len(document), " ".join(document)) for document in documents]
     assert list(map(tuple, offsets.tolist())) == [place for places in searched for place in places]
+
+
+def test_someone_whose_first_row_is_left_out_still_read_the_document():
+    highlights = pd.DataFrame(
+        [("p", "d", 0, 4, "Snow"), ("q", "d", 0, 10, "Rain fell."), ("p", "d", 11, 19, "We left.")],
+        columns=["annotator", "document", "start", "end", "quote"],
+    )
+    study = hl.Study.from_frames(
+        documents={"document": ["d"], "text": ["Rain fell. We left."]},
+        highlights=highlights,
+        language="en",
+        anonymize=False,
+        read={"bad_rows": "list"},
+    )
+    assert study.assignments["annotator"].tolist() == ["p", "q"]
+    assert study.highlights["annotator"].tolist() == ["p", "q"]

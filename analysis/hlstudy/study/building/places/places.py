@@ -15,7 +15,7 @@ from hlstudy.study.building.places.cross_checks import refuse_contradicted_sente
 from hlstudy.study.building.reading import Reading
 from hlstudy.study.building.texts.numbering import PREFIXED_ID, as_numbers
 from hlstudy.study.building.texts.texts import JOINED
-from hlstudy.study.keys import is_first, is_repeated, key_codes, numbered, spellings
+from hlstudy.study.keys import is_repeated, key_codes, numbered, spellings
 from hlstudy.study.schema import AROUND_QUOTE, COLLECTED_HERE, FILE
 from hlstudy.study.settings.read import ReadSettings
 from hlstudy.text.countings import cuts_a_word
@@ -142,7 +142,7 @@ def resolve_places(
         marks = pd.concat([named, covered], ignore_index=True)
         marks = marks[(marks.index < len(named)) | ~marks.duplicated([_OWNER, "_sentence"])]
 
-    seen = frame[is_first(frame[_OWNER].to_numpy())]
+    seen = frame.drop_duplicates(_OWNER)
     if "seconds" in seen:
         seen = seen.assign(seconds=frame.groupby(_OWNER)["seconds"].max().reindex(seen[_OWNER]).to_numpy())
     # Someone none of whose quotes were found did mark something, so they do not count as marking nothing.
