@@ -21,7 +21,6 @@ MAX_COLUMNS = 20_000
 _SEPARATORS = ",\t;|"
 _SPARE_CELLS = 4
 _BLOCK_BYTES = 2**23
-_LONGEST_HEADER = 2**16
 _TEXT = pa.large_string()
 _CODES = pa.dictionary(pa.int32(), _TEXT)
 _BLANK = pa.scalar("", _TEXT)
@@ -54,6 +53,8 @@ class Delimited:
     width: int
     separator: str
     is_quoted: bool
+    titles: list[str]
+    """The header's, unless a quote keeps a separator inside one."""
 
     @classmethod
     def of(cls, name: str, data: bytes, vocabulary: Collection[str]) -> "Delimited":
@@ -79,17 +80,12 @@ class Delimited:
         if header.count(f"{separator} ") == width - 1:
             data = _without_leading_spaces(data.decode(), separator).encode()
         is_quoted = b'"' in data and not _quotes_are_text(name, data.decode(), separator, above)
-        return cls(data, above, width, separator, is_quoted)
+        titles = [title.strip(' "\r\n') for title in records[above].split(separator)]
+        return cls(data, above, width, separator, is_quoted, titles)
 
     @property
     def is_large(self) -> bool:
         return len(self.data) > _BLOCK_BYTES
-
-    @property
-    def header(self) -> list[str]:
-        """The titles, where no quote keeps a separator inside one."""
-        line = re.split(rb"[\r\n]", self.data[:_LONGEST_HEADER], maxsplit=1)[0].decode(errors="replace")
-        return [title.strip(' "') for title in line.split(self.separator)]
 
     def cells(self, *, as_codes: bool = False) -> pd.DataFrame:
         """The cells as text, indexed by their row in the file from 0. Short rows are filled up with blanks.

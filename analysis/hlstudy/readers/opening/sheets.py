@@ -103,7 +103,7 @@ def read_sheets(file: File, vocabulary: Collection[str], *, is_mapped: bool = Fa
     if file.suffix in JSON or (file.suffix not in ROW_FORMATS and file.head.startswith(("[", "{"))):
         return [from_records(file.name, *_json_records(file, fenced[1] if fenced else file.text))]
     table = Delimited.of(file.name, fenced[1].encode() if fenced else file.as_utf8, vocabulary)
-    cells = table.cells(as_codes=table.is_large and not is_mapped and _is_table_of_votes(table.header))
+    cells = table.cells(as_codes=table.is_large and not is_mapped and _is_table_of_votes(table.titles))
     return [replace(_below_header(file.name, cells), separator=table.separator)]
 
 

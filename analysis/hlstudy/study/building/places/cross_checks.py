@@ -1,5 +1,6 @@
 """A row that gives its place twice must give the same place."""
 
+from collections.abc import Iterable
 from functools import cache
 
 import numpy as np
@@ -10,7 +11,7 @@ from hlstudy.study.building.texts.texts import JOINED
 from hlstudy.text.quotes import QuoteFinder, fold
 
 
-def with_offsets_at_quotes(frame: pd.DataFrame, texts: list[str], text: pd.Series, bad: BadPlaces) -> pd.DataFrame:
+def with_offsets_at_quotes(frame: pd.DataFrame, texts: Iterable[str], text: pd.Series, bad: BadPlaces) -> pd.DataFrame:
     """Where a row has both offsets and a quote, the quote decides, and the offsets say which occurrence of it.
 
     ``text`` is each row's place in ``texts``.
@@ -18,6 +19,7 @@ def with_offsets_at_quotes(frame: pd.DataFrame, texts: list[str], text: pd.Serie
     both = frame["sentence"].isna() & frame["start"].notna() & frame["quote"].notna()
     if not both.any():
         return frame
+    texts = list(texts)  # Only now, since few studies need them all as Python strings.
     finder = cache(lambda document: QuoteFinder(texts[document], []))
     places = []
     for start, end, quote, document in frame[["start", "end", "quote"]].assign(text=text)[both].itertuples(index=False):

@@ -106,8 +106,7 @@ def resolve_places(
     )
     frame = frame.assign(**{_OWNER: key_codes(frame, [who, _DOCUMENT])})
     bad = BadPlaces(table, settings or ReadSettings(), reading)
-    if frame["quote"].notna().any():
-        frame = with_offsets_at_quotes(frame, documents["text"].tolist(), frame[_DOCUMENT], bad)
+    frame = with_offsets_at_quotes(frame, documents["text"], frame[_DOCUMENT], bad)
     by_id = frame["sentence"].notna()
     by_offsets = ~by_id & (frame["start"].notna() | frame["end"].notna())
     by_quote = ~by_id & ~by_offsets & frame["quote"].notna()

@@ -49,10 +49,11 @@ def build_corpus(
     if (np.diff(code) < 0).any():
         sentences = sentences.iloc[np.argsort(code, kind="stable")]
     sentences = sentences.reset_index(drop=True)
-    bounds = np.searchsorted(np.sort(code), np.arange(len(order) + 1)).tolist()
+    code = np.sort(code)
+    bounds = np.searchsorted(code, np.arange(len(order) + 1)).tolist()
     pieces, hints = pa.array(sentences["text"]), sentences["start"].fillna(0).astype(int).tolist()
     # A document that has words in its sentences and no text of its own need not be searched for them.
-    has_words = total(np.sort(code), sentences["text"].str.strip() != "", len(order)) > 0
+    has_words = total(code, sentences["text"].str.strip() != "", len(order)) > 0
     joined = has_words & (documents["text"].fillna("") == "").to_numpy()
     releases = {name: entry.read_as_in for name, entry in kept.now.items()}
     as_shown = set(sentences.loc[sentences[COLLECTED_HERE].notna(), "document"] if COLLECTED_HERE in sentences else ())
